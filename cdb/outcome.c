@@ -1,0 +1,133 @@
+#include "cdb/outcome.h"
+
+#include <scsi/sg_lib.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool sense_of(const struct reply *reply, struct sg_scsi_sense_hdr *sense)
+{
+	return reply->sense_length &&
+	       sg_scsi_normalize_sense(reply->sense, reply->sense_length, sense);
+}
+
+static enum outcome attention_outcome(const struct sg_scsi_sense_hdr *sense)
+{
+	if (sense->asc == 0x29)
+		return OUTCOME_RESET;
+	if (sense->asc == 0x28 || (sense->asc == 0x2a && sense->ascq == 0x09))
+		return OUTCOME_CHANGED;
+	return OUTCOME_ATTENTION;
+}
+
+static enum outcome sense_outcome(const struct reply *reply)
+{
+	struct sg_scsi_sense_hdr sense;
+
+	if (!sense_of(reply, &sense))
+		return OUTCOME_FAILED;
+	/* A deferred error belongs to an earlier command, and this one did not run. */
+	bool deferred = sense.response_code & 1;
+
+	switch (sense.sense_key) {
+	case SPC_SK_RECOVERED_ERROR:
+		if (deferred)
+			return OUTCOME_ATTENTION;
+		return reply->residual ? OUTCOME_SHORT : OUTCOME_RECOVERED;
+	case SPC_SK_NOT_READY:
+		return sense.asc == 0x3a ? OUTCOME_NO_MEDIUM : OUTCOME_NOT_READY;
+	case SPC_SK_MEDIUM_ERROR:
+		return OUTCOME_MEDIUM_ERROR;
+	case SPC_SK_ILLEGAL_REQUEST:
+		return sense.asc == 0x25 ? OUTCOME_GONE : OUTCOME_REJECTED;
+	case SPC_SK_DATA_PROTECT:
+		return OUTCOME_REJECTED;
+	case SPC_SK_UNIT_ATTENTION:
+		return attention_outcome(&sense);
+	default:
+		return OUTCOME_FAILED;
+	}
+}
+
+enum outcome reply_outcome(const struct reply *reply)
+{
+	switch (reply->host_status) {
+	case HOST_OK:
+		break;
+	case HOST_NO_CONNECT:
+	case HOST_BAD_TARGET:
+	case HOST_TRANSPORT_LOST:
+		return OUTCOME_GONE;
+	case HOST_TIME_OUT:
+		return OUTCOME_TIMEOUT;
+	case HOST_RESET:
+		return OUTCOME_RESET;
+	default:
+		return OUTCOME_FAILED;
+	}
+	switch (reply->status) {
+	case SAM_STAT_GOOD:
+		return reply->residual ? OUTCOME_SHORT : OUTCOME_GOOD;
+	case SAM_STAT_CHECK_CONDITION:
+		return sense_outcome(reply);
+	case SAM_STAT_BUSY:
+	case SAM_STAT_TASK_SET_FULL:
+		return OUTCOME_BUSY;
+	case SAM_STAT_RESERVATION_CONFLICT:
+		return OUTCOME_REJECTED;
+	default:
+		return OUTCOME_FAILED;
+	}
+}
+
+const char *outcome_name(enum outcome outcome)
+{
+	static const char *const names[] = {
+		[OUTCOME_GOOD] = "good",
+		[OUTCOME_RECOVERED] = "recovered",
+		[OUTCOME_ATTENTION] = "attention",
+		[OUTCOME_SHORT] = "short",
+		[OUTCOME_MEDIUM_ERROR] = "medium-error",
+		[OUTCOME_REJECTED] = "rejected",
+		[OUTCOME_BUSY] = "busy",
+		[OUTCOME_NOT_READY] = "not-ready",
+		[OUTCOME_FAILED] = "failed",
+		[OUTCOME_TIMEOUT] = "time-out",
+		[OUTCOME_RESET] = "reset",
+		[OUTCOME_CHANGED] = "changed",
+		[OUTCOME_NO_MEDIUM] = "no-medium",
+		[OUTCOME_GONE] = "gone",
+	};
+
+	return names[outcome];
+}
+
+static void describe_sense(const struct sg_scsi_sense_hdr *sense, char *text, size_t size)
+{
+	static const char lead[] = "Additional sense: ";
+	char key[40], detail[128];
+
+	sg_get_sense_key_str(sense->sense_key, sizeof(key), key);
+	sg_get_asc_ascq_str(sense->asc, sense->ascq, sizeof(detail), detail);
+	snprintf(text, size, "%s: %s", key,
+		 detail + (strncmp(detail, lead, strlen(lead)) ? 0 : strlen(lead)));
+}
+
+void reply_describe(const struct reply *reply, char *text, size_t size)
+{
+	struct sg_scsi_sense_hdr sense;
+
+	if (reply->host_status == HOST_TIME_OUT)
+		snprintf(text, size, "the command timed out");
+	else if (reply->host_status == HOST_RESET)
+		snprintf(text, size, "the bus was reset");
+	else if (reply->host_status && reply_outcome(reply) == OUTCOME_GONE)
+		snprintf(text, size, "the drive was removed or set offline");
+	else if (reply->host_status)
+		snprintf(text, size, "transport error (host status 0x%02x)", reply->host_status);
+	else if (reply->residual && reply_outcome(reply) == OUTCOME_SHORT)
+		snprintf(text, size, "short transfer (%u bytes missing)", reply->residual);
+	else if (sense_of(reply, &sense))
+		describe_sense(&sense, text, size);
+	else
+		sg_get_scsi_status_str(reply->status, (int)size, text);
+}

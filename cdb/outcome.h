@@ -1,0 +1,60 @@
+/* Turns a finished command's status, sense and residual into one outcome. */
+#pragma once
+
+#include "cdb/cdb.h"
+
+enum { SENSE_SIZE = 32 };
+
+/* Linux's host_status. */
+enum host_status {
+	HOST_OK = 0x00,
+	HOST_NO_CONNECT = 0x01,
+	HOST_TIME_OUT = 0x03,
+	HOST_BAD_TARGET = 0x04,
+	HOST_RESET = 0x08,
+	HOST_TRANSPORT_LOST = 0x0f,
+};
+
+struct reply {
+	uint8_t status, host_status, sense_length;
+	uint32_t residual;
+	uint8_t sense[SENSE_SIZE];
+};
+
+/* In order of gravity: see the three tests below. */
+enum outcome {
+	OUTCOME_GOOD,
+	OUTCOME_RECOVERED,
+	OUTCOME_ATTENTION, /* news from the drive; the command did not run and can be sent again */
+	OUTCOME_SHORT,
+	OUTCOME_MEDIUM_ERROR,
+	OUTCOME_REJECTED,
+	OUTCOME_BUSY,
+	OUTCOME_NOT_READY,
+	OUTCOME_FAILED,
+	OUTCOME_TIMEOUT,
+	OUTCOME_RESET,
+	OUTCOME_CHANGED, /* another medium or capacity: no longer the drive that was checked */
+	OUTCOME_NO_MEDIUM,
+	OUTCOME_GONE,
+};
+
+static inline bool outcome_succeeded(enum outcome outcome)
+{
+	return outcome <= OUTCOME_RECOVERED;
+}
+
+static inline bool outcome_ends_load(enum outcome outcome)
+{
+	return outcome >= OUTCOME_TIMEOUT;
+}
+
+static inline bool outcome_is_reset(enum outcome outcome)
+{
+	return outcome == OUTCOME_TIMEOUT || outcome == OUTCOME_RESET;
+}
+
+enum outcome reply_outcome(const struct reply *reply);
+const char *outcome_name(enum outcome outcome);
+/* One line, such as "Medium Error: Unrecovered read error". */
+void reply_describe(const struct reply *reply, char *text, size_t size);

@@ -1,0 +1,73 @@
+/* Builds SCSI commands. */
+#pragma once
+
+#include "cdb/cdb.h"
+
+enum scsi_opcode {
+	SCSI_TEST_UNIT_READY = 0x00,
+	SCSI_INQUIRY = 0x12,
+	SCSI_MODE_SELECT_6 = 0x15,
+	SCSI_MODE_SENSE_6 = 0x1a,
+	SCSI_START_STOP_UNIT = 0x1b,
+	SCSI_READ_CAPACITY_10 = 0x25,
+	SCSI_READ_10 = 0x28,
+	SCSI_WRITE_10 = 0x2a,
+	SCSI_SYNCHRONIZE_CACHE = 0x35,
+	SCSI_LOG_SENSE = 0x4d,
+	SCSI_MODE_SELECT_10 = 0x55,
+	SCSI_MODE_SENSE_10 = 0x5a,
+	SCSI_ATA_16 = 0x85,
+	SCSI_READ_16 = 0x88,
+	SCSI_WRITE_16 = 0x8a,
+	SCSI_SERVICE_ACTION_IN = 0x9e,
+	SCSI_ATA_12 = 0xa1,
+};
+
+enum { SCSI_FUA = 0x08, SCSI_READ_CAPACITY_16 = 0x10 };
+
+enum vpd_page {
+	VPD_SUPPORTED = 0x00,
+	VPD_SERIAL = 0x80,
+	VPD_IDENTIFIERS = 0x83,
+	VPD_ATA = 0x89,
+	VPD_LIMITS = 0xb0,
+	VPD_CHARACTERISTICS = 0xb1,
+	VPD_ACTUATORS = 0xb9,
+};
+
+enum mode_page { MODE_CACHING = 0x08, MODE_CONTROL = 0x0a };
+
+enum log_page {
+	LOG_SUPPORTED = 0x00,
+	LOG_WRITE_ERRORS = 0x02,
+	LOG_READ_ERRORS = 0x03,
+	LOG_TEMPERATURE = 0x0d,
+	LOG_SAS_PORTS = 0x18,
+	LOG_EXCEPTIONS = 0x2f,
+};
+
+/* The two sizes of MODE SENSE and MODE SELECT, whose data have different headers. */
+enum mode_form { MODE_FORM_10, MODE_FORM_6 };
+
+/* A read or a write, for SCSI and ATA alike. */
+struct transfer {
+	uint64_t lba;
+	uint32_t blocks;
+	bool write;
+	bool fua;
+};
+
+/* Uses the 10-byte form unless the last block or the count would not fit in it. */
+void scsi_transfer(struct cdb *cdb, const struct transfer *transfer);
+
+struct cdb scsi_test_unit_ready(void);
+struct cdb scsi_start_unit(void);
+struct cdb scsi_flush(void);
+struct cdb scsi_inquiry(uint16_t length);
+struct cdb scsi_inquiry_page(enum vpd_page page, uint16_t length);
+struct cdb scsi_read_capacity_10(void);
+struct cdb scsi_read_capacity_16(uint32_t length);
+struct cdb scsi_mode_sense(enum mode_form form, enum mode_page page, uint8_t length);
+/* Never asks the drive to save the page. */
+struct cdb scsi_mode_select(enum mode_form form, uint8_t length);
+struct cdb scsi_log_sense(enum log_page page, uint16_t length);
