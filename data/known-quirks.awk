@@ -1,0 +1,47 @@
+# Turns known-quirks.tsv into C initialisers, and stops the build at a row that is malformed.
+BEGIN {
+	FS = "\t"
+	avoid["-"] = "AVOID_NOTHING"
+	avoid["read-log"] = "AVOID_READ_LOG"
+	avoid["ata"] = "AVOID_ATA"
+}
+
+function refuse(why) {
+	printf "%s:%d: %s\n", FILENAME, FNR, why >"/dev/stderr"
+	exit 1
+}
+
+function quoted(text) {
+	gsub(/[\\"?]/, "\\\\&", text)
+	return "\"" text "\""
+}
+
+function tags(text) {
+	if (text !~ /^(-|0|[1-9][0-9]*)$/)
+		refuse("a number of tags must be a whole number or -")
+	return text == "-" ? -1 : text
+}
+
+{
+	sub(/\r$/, "")
+	if (FNR == 1)
+		sub(/^[^ -~]+/, "") # a byte-order mark
+}
+
+/^#/ || /^[ \t]*$/ || $1 == "source" { next }
+
+{
+	if (NF != 10)
+		refuse("a row needs 10 columns, separated by tabs; this one has " NF)
+	if ($0 ~ /[^\t -~]/)
+		refuse("a row must be printable ASCII")
+	for (i = 1; i <= NF; i++) {
+		gsub(/^ +| +$/, "", $i)
+		if ($i == "")
+			refuse("column " i " is empty")
+	}
+	if (!($9 in avoid))
+		refuse("avoid must be -, read-log or ata")
+	printf "{%s, %s, %s, %s, %s, %s, %s, %s, %s, %s},\n", quoted($1), quoted($2), quoted($3),
+	    quoted($4), quoted($5), tags($6), tags($7), quoted($8), avoid[$9], quoted($10)
+}

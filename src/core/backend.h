@@ -1,0 +1,96 @@
+/* What lies under a device: a real kernel or the simulator. */
+#pragma once
+
+#include "cdb/ata.h"
+#include "cdb/mode.h"
+#include "cdb/outcome.h"
+#include "core/drive.h"
+#include "core/error.h"
+
+/* Long, because the kernel answers a time-out with resets that can hit other disks. */
+#define COMMAND_TIMEOUT (60 * SECOND)
+/* The longest that `collect` waits. */
+#define COLLECT_TICK (100 * MILLISECOND)
+
+enum { MAX_MEMBERS = 8, MAX_TRANSFER = 1 << 20, ATA_INFORMATION_SIZE = 60 + ATA_PAGE };
+
+enum direction { DATA_NONE, DATA_IN, DATA_OUT };
+
+struct command {
+	struct cdb cdb;
+	enum direction direction;
+	uint32_t length;
+};
+
+struct completion {
+	uint16_t tag, member;
+	struct reply reply;
+};
+
+struct backend;
+
+struct transport_ops {
+	/* Sends one command and waits for it. */
+	int (*execute)(struct backend *, const struct command *, uint8_t *data, struct reply *,
+		       struct error *);
+	/* Gives the first `tags` tags a buffer of at least `bytes` each. No tags frees them all. */
+	int (*reserve)(struct backend *, unsigned tags, uint32_t bytes, struct error *);
+	uint8_t *(*buffer)(struct backend *, unsigned tag);
+	int (*send)(struct backend *, unsigned tag, const struct command *, struct error *);
+	/* Waits for completions, for one tick at most, and returns how many it put in `done`, which
+	 * has room for MAX_DEPTH. `when` is the time of the wake-up. */
+	int (*collect)(struct backend *, struct completion *done, uint64_t *when, struct error *);
+	uint64_t (*now)(struct backend *);
+	/* From now on shares `leader`'s clock, and reports through its `collect` as `member`. */
+	void (*join)(struct backend *, struct backend *leader, unsigned member);
+	/* Restores what `undo` lists, gives up the claim, and frees the back end. */
+	void (*close)(struct backend *);
+};
+
+/* What the host knows of a drive without asking it. */
+struct host_view {
+	struct path path; /* all but the limits */
+	struct inquiry inquiry;
+	uint64_t bytes;
+	unsigned queue_depth, can_queue, nr_requests;
+	bool simulated, untagged, read_only, host_managed;
+	char host[32]; /* drives with the same one share `can_queue` */
+	char uplink[64]; /* drives with the same one share an adapter's bandwidth */
+	char attachment[320]; /* names this connection of this drive, and no later one */
+	uint8_t ata_information[ATA_INFORMATION_SIZE]; /* the kernel's copy of VPD page 0x89 */
+};
+
+/* The first two count every attempt by every user, and wrap. */
+struct counters {
+	uint32_t done, failed;
+	unsigned queue_depth;
+	uint64_t cpu_time; /* of the calling thread */
+};
+
+enum claim { CLAIM_HELD, CLAIM_BUSY, CLAIM_NO_BLOCK_NODE };
+
+/* What must be put back, however the program ends. */
+struct undo {
+	bool depth_changed;
+	struct command mode_select; /* of length 0 if the write cache is as it was */
+	uint8_t mode_data[MODE_DATA_SIZE];
+};
+
+struct host_ops {
+	void (*view)(struct backend *, struct host_view *);
+	int (*counters)(struct backend *, struct counters *, struct error *);
+	int (*set_queue_depth)(struct backend *, unsigned depth, struct error *);
+	/* Shuts out other runs of tagdepth, and then claims the disk on all its paths if it can. */
+	int (*claim)(struct backend *, enum claim *, struct error *);
+	/* Names the mounts, holders and processes that use the disk; empty if it finds none. */
+	void (*users)(struct backend *, char *text, size_t size);
+	/* Names a signature on the claimed disk; empty if there is none. */
+	int (*signature)(struct backend *, char *text, size_t size, struct error *);
+	/* Returns a record that is acted on even after SIGKILL. Fill it in before each change. */
+	struct undo *(*guard)(struct backend *, struct error *);
+};
+
+struct backend {
+	const struct transport_ops *transport;
+	const struct host_ops *host;
+};

@@ -1,0 +1,77 @@
+/* What is known about a drive and the way to it. All text in these records is printable ASCII. */
+#pragma once
+
+#include "cdb/identity.h"
+
+enum { MAX_DEPTH = 256, MAX_LIMITS = 8 };
+
+enum tristate { STATE_UNKNOWN, STATE_OFF, STATE_ON };
+
+static inline enum tristate tristate(bool on)
+{
+	return on ? STATE_ON : STATE_OFF;
+}
+
+struct drive {
+	char vendor[33], model[161], firmware[33];
+	char inquiry_model[17], inquiry_firmware[5]; /* cut short, as udev sees them */
+	char id[65];
+	char serial[SERIAL_SIZE]; /* never saved */
+	char token[24]; /* stands in for a serial that is of no use; never saved */
+	bool simulated, ata, tagged, supports_fua, write_protected;
+	uint64_t blocks;
+	unsigned block_size, physical_block_size, first_aligned;
+	unsigned rpm;
+	unsigned ncq_depth;
+	unsigned queue_depth; /* in force when the drive was opened */
+	enum zoning zoning;
+	enum tristate write_cache, read_cache, read_ahead;
+	enum tristate free_reordering, error_aborts_others, queuing_disabled;
+	struct block_range actuators[MAX_ACTUATORS];
+	unsigned actuator_count;
+};
+
+enum bus { BUS_SCSI, BUS_SATA, BUS_UAS, BUS_USB };
+
+struct depth_limit {
+	char layer[64];
+	unsigned depth;
+};
+
+struct path {
+	char node[256]; /* /dev/sgN, or a simulated drive's name */
+	char block[32]; /* sdX; empty if there is no block node */
+	enum bus bus;
+	char driver[32];
+	char adapter[16], bridge[16]; /* PCI and USB vendor:product */
+	char kernel[72];
+	bool libata;
+	enum tristate ncq; /* whether libata is queuing */
+	bool depth_writable;
+	unsigned max_transfer; /* bytes */
+	unsigned max_sectors_kb;
+	struct depth_limit limits[MAX_LIMITS];
+	unsigned limit_count;
+	unsigned depth_limit; /* the least of `limits` */
+	char limited_by[64];
+};
+
+static inline bool path_is_usb(const struct path *path)
+{
+	return path->bus == BUS_UAS || path->bus == BUS_USB;
+}
+
+/* A count of -1 is one that the drive did not give. */
+struct health {
+	char overall[32]; /* libatasmart's word for it, such as GOOD; empty if unknown */
+	int64_t bad_sectors, crc_errors;
+	bool has_temperature;
+	double celsius;
+	char ncq_error[96]; /* the last failed queued command, from the drive's log */
+	char missing[160]; /* why there is no reading */
+};
+
+#define HEALTH_UNKNOWN ((struct health){.bad_sectors = -1, .crc_errors = -1})
+
+/* NULL-terminated, in the order of each enum. */
+extern const char *const bus_names[], *const zoning_names[];

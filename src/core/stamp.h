@@ -1,0 +1,15 @@
+/* The content of every block that tagdepth writes: four 64-bit words in host order (run, address,
+ * generation, key), then noise that follows from them and does not compress. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct stamp {
+	uint64_t run, lba, generation;
+};
+
+/* Fills `blocks` blocks, the first with `stamp` and the rest with the addresses after it. */
+void stamp_fill(uint8_t *data, const struct stamp *stamp, uint32_t blocks, uint32_t block_size);
+/* False if the block does not begin with a stamp. */
+bool stamp_read(const uint8_t *block, struct stamp *stamp);
