@@ -1,0 +1,135 @@
+/*
+ * A second process that outlives SIGKILL. Closing a descriptor does not cancel its commands, so
+ * the guardian keeps the claim until the drive is idle, and then puts the settings back.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "linux/internal.h"
+
+/* In memory that both processes share. */
+struct guardian {
+	struct undo undo;
+	bool drained;
+	uint32_t failed_at_start;
+	pid_t pid;
+	int lifeline; /* the parent's end of a pipe; the guardian acts when it closes */
+};
+
+enum { POLL_US = 10000, POLLS_A_SECOND = 100, HIGHEST_FD = 4096 };
+
+static bool is_needed(const struct sg_device *device, int fd)
+{
+	for (unsigned i = 0; i < device->claim_count; i++)
+		if (device->claims[i] == fd)
+			return true;
+	for (int i = 0; i < ATTR_COUNT; i++)
+		if (device->attributes[i] == fd)
+			return true;
+	return fd == device->fd;
+}
+
+static void wait_until_idle(const struct sg_device *device)
+{
+	/* Commands that wait in the host are not counted, so one idle reading is not enough. */
+	enum { IDLE_READINGS = 5, CLAIMED_SECONDS = 600, SHARED_SECONDS = 10 };
+	int polls = POLLS_A_SECOND * (device->claim_count ? CLAIMED_SECONDS : SHARED_SECONDS);
+	uint32_t busy;
+
+	for (int idle = 0; idle < IDLE_READINGS && polls--; usleep(POLL_US)) {
+		if (!attribute_read(device->attributes[ATTR_BUSY], &busy))
+			return;
+		idle = busy ? 0 : idle + 1;
+	}
+}
+
+static void restore(const struct sg_device *device, struct guardian *guardian)
+{
+	enum { TRIES = 4 }; /* the first may only collect a unit attention */
+	struct undo *undo = &guardian->undo;
+	uint32_t original = device->view.queue_depth, depth, failed;
+	struct reply reply;
+
+	for (int tries = undo->mode_select.length ? TRIES : 0; tries--;)
+		if (sg_io(device->fd, &undo->mode_select, undo->mode_data, &reply) ||
+		    (!reply.status && !reply.host_status) || reply.host_status == HOST_TIME_OUT)
+			break;
+	if (!attribute_read(device->attributes[ATTR_DEPTH], &depth) ||
+	    !attribute_read(device->attributes[ATTR_FAILED], &failed) || depth == original)
+		return;
+	/* Only TASK SET FULL makes the kernel lower it, and libata never reports that. */
+	if (undo->depth_changed ||
+	    (depth < original && failed != guardian->failed_at_start && !device->view.path.libata))
+		attribute_write(device->attributes[ATTR_DEPTH], original);
+}
+
+/* The parent has threads, so nothing here may take a lock. */
+static void stand_guard(const struct sg_device *device, struct guardian *guardian, int lifeline)
+{
+	sigset_t all;
+	char byte;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	/* Out of reach of a kill aimed at the process group or at the program's name. */
+	setsid();
+	prctl(PR_SET_NAME, GUARDIAN_NAME);
+	for (int fd = 0; fd < HIGHEST_FD; fd++)
+		if (fd != lifeline && !is_needed(device, fd))
+			close(fd);
+	while (read(lifeline, &byte, 1) < 0 && errno == EINTR)
+		continue;
+	if (!guardian->drained)
+		wait_until_idle(device);
+	restore(device, guardian);
+	_exit(0);
+}
+
+struct undo *guardian_start(struct backend *backend, struct error *error)
+{
+	struct sg_device *device = sg_device(backend);
+	struct guardian *guardian = mmap(NULL, sizeof(*guardian), PROT_READ | PROT_WRITE,
+					 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	int ends[2] = {-1, -1};
+	pid_t pid = -1;
+
+	if (guardian != MAP_FAILED && !pipe2(ends, O_CLOEXEC)) {
+		attribute_read(device->attributes[ATTR_FAILED], &guardian->failed_at_start);
+		pid = fork();
+		if (pid == 0)
+			stand_guard(device, guardian, ends[0]);
+	}
+	if (pid < 0)
+		error_set(error, ERROR_FAILED,
+			  "cannot start the process that restores settings: %s", strerror(errno));
+	close(ends[0]);
+	if (pid < 0) {
+		close(ends[1]);
+		munmap(guardian, sizeof(*guardian));
+		return NULL;
+	}
+	guardian->pid = pid;
+	guardian->lifeline = ends[1];
+	device->guardian = guardian;
+	return &guardian->undo;
+}
+
+void guardian_dismiss(struct sg_device *device)
+{
+	struct guardian *guardian = device->guardian;
+
+	if (!guardian)
+		return;
+	guardian->drained = !device->in_flight;
+	close(guardian->lifeline);
+	/* With a command stuck in the drive, the guardian stays on alone. */
+	for (int polls = 3 * POLLS_A_SECOND; polls-- && !waitpid(guardian->pid, NULL, WNOHANG);)
+		usleep(POLL_US);
+	munmap(guardian, sizeof(*guardian));
+}
