@@ -1,0 +1,232 @@
+/* A rotating drive's arm: serves one job at a time, and reads ahead when it has none. */
+#include <math.h>
+
+#include "sim/internal.h"
+
+static void start_work(struct sim *sim);
+
+static double span_time(const struct platter *platter, uint64_t from, uint64_t to)
+{
+	return (platter_position(platter, to) - platter_position(platter, from)) * platter->turn;
+}
+
+/* Brings read-ahead up to the present. */
+static void read_ahead(struct sim *sim)
+{
+	struct arm *arm = &sim->arm;
+	const struct platter *platter = &arm->platter;
+
+	if (arm->busy || !arm->filling || sim_time(sim) < arm->head_time)
+		return;
+	double turns = (double)(sim_time(sim) - arm->head_time) / platter->turn;
+	uint64_t reached = platter_block_at(platter, platter_position(platter, arm->head) + turns);
+
+	reached = MAX(arm->head, MIN(reached, arm->ahead_to));
+	arm->head_time += (uint64_t)span_time(platter, arm->head, reached);
+	arm->head = arm->filling->end = reached;
+	if (reached >= arm->ahead_to && turns > 0)
+		arm->filling = NULL;
+}
+
+static uint64_t ahead_of(const struct sim *sim, uint64_t lba, double kibibytes)
+{
+	return MIN(lba + blocks_of(sim, kibibytes), sim->blocks);
+}
+
+/* A hit makes room, so read-ahead goes on; if it had stopped, once the place comes round again. */
+static void serve_from_cache(struct sim *sim, struct segment *segment, struct task *task)
+{
+	struct arm *arm = &sim->arm;
+
+	arm->last_read_end = task->meaning.lba + task->meaning.blocks;
+	if (!arm->busy && !arm->filling && !arm->wrote_last && segment->end == arm->head) {
+		double here = platter_position(&arm->platter, arm->head);
+
+		arm->filling = segment;
+		arm->head_time = sim_time(sim) +
+				 (uint64_t)platter_access(&arm->platter, here, here, sim_time(sim));
+	}
+	if (segment == arm->filling)
+		arm->ahead_to =
+			MAX(arm->ahead_to, ahead_of(sim, arm->last_read_end, sim->spec.ahead_kib));
+	cache_deliver(sim, segment, task);
+	firmware_finish(task);
+}
+
+static bool holds(const struct segment *segment, const struct task *task)
+{
+	return segment && task->meaning.action == CDB_READ && !task->meaning.fua &&
+	       segment->start <= task->meaning.lba &&
+	       task->meaning.lba + task->meaning.blocks <= segment->end;
+}
+
+bool arm_continues(const struct sim *sim, uint64_t lba, bool write)
+{
+	const struct arm *arm = &sim->arm;
+
+	if (write)
+		return arm->wrote_last && lba == arm->head && sim_time(sim) == arm->head_time;
+	return arm->filling && arm->filling->start <= lba && lba <= arm->head;
+}
+
+/* Time lost to a fault or to vibration is paid in whole turns. */
+static double slip(struct sim *sim, double lost)
+{
+	struct arm *arm = &sim->arm;
+	double turns = floor((arm->debt + lost) / arm->platter.turn);
+
+	arm->debt += lost - turns * arm->platter.turn;
+	return turns * arm->platter.turn;
+}
+
+/* The time of a scattered write that does not go straight to its place, or 0. */
+static double detour_time(struct sim *sim, const struct job *job, double transfer)
+{
+	enum { TURNS_TO_REWRITE_A_BAND = 24, STREAM_KIB = 2048 };
+	struct arm *arm = &sim->arm;
+	bool was_logging = arm->logged_last, follows = job->lba == arm->last_write_end;
+
+	arm->write_run = follows ? arm->write_run + job->blocks : 0;
+	arm->logged_last = job->write && arm->write_run < blocks_of(sim, STREAM_KIB);
+	if (job->write && !follows && sim->spec.media_cache > 0 && !sim->firmware.write_cache)
+		return transfer + 0.4 * arm->platter.turn;
+	if (!arm->logged_last || sim->spec.smr_mib <= 0)
+		return 0;
+	arm->logged_blocks += job->blocks;
+	if (!follows && arm->logged_blocks > blocks_of(sim, sim->spec.smr_mib * 1024))
+		return TURNS_TO_REWRITE_A_BAND * arm->platter.turn;
+	return transfer + (job->task || !was_logging ? arm->platter.turn : 0);
+}
+
+static uint64_t finish_time(struct sim *sim, const struct job *job)
+{
+	struct arm *arm = &sim->arm;
+	const struct platter *platter = &arm->platter;
+	uint64_t now = sim_time(sim), from = job->continues ? arm->head : job->lba;
+	double transfer = span_time(platter, from, job->lba + job->blocks);
+	double time = detour_time(sim, job, transfer), lost = 0;
+
+	if (time > 0)
+		return now + (uint64_t)time;
+	if (job->continues && job->slowed)
+		lost = transfer * (1 / sim->spec.cliff_ratio - 1);
+	time = transfer;
+	if (!job->continues)
+		time += platter_access(platter, platter_position(platter, arm->head),
+				       platter_position(platter, from), now);
+	time += slip(sim, lost + (time + lost) * firmware_drift(sim));
+	return (job->continues ? arm->head_time : now) + (uint64_t)time;
+}
+
+static void finish_read(struct sim *sim, const struct job *job)
+{
+	struct arm *arm = &sim->arm;
+	bool in_sequence = job->lba == arm->last_read_end;
+
+	if (!job->continues)
+		arm->committed_to = ahead_of(sim, job->lba, sim->spec.min_ahead_kib);
+	arm->last_read_end = arm->filling->end = arm->head;
+	arm->ahead_to = ahead_of(sim, arm->head,
+				 sim->spec.shy > 0 && !in_sequence ? 0 : sim->spec.ahead_kib);
+	arm->committed_to = MIN(arm->committed_to, arm->ahead_to);
+	cache_deliver(sim, arm->filling, job->task);
+}
+
+static void finish_job(void *subject)
+{
+	struct sim *sim = subject;
+	struct arm *arm = &sim->arm;
+	const struct job *job = &arm->job;
+
+	arm->busy = false;
+	arm->head = job->lba + job->blocks;
+	arm->head_time = sim_time(sim);
+	arm->wrote_last = job->write;
+	if (job->write)
+		arm->last_write_end = arm->head;
+	else
+		finish_read(sim, job);
+	if (job->task)
+		firmware_finish(job->task);
+	else
+		sim->cache.dirty_blocks -= job->blocks;
+	cache_admit(sim);
+	start_work(sim);
+}
+
+static void start_job(struct sim *sim)
+{
+	struct arm *arm = &sim->arm;
+	struct job *job = &arm->job;
+	bool forced = job->task && job->task->meaning.fua && job->lba != arm->head;
+
+	job->continues = !forced && arm_continues(sim, job->lba, job->write);
+	if (job->write) {
+		arm->filling = NULL;
+	} else if (!job->continues) {
+		arm->filling = forced ? NULL : cache_find(sim, job->lba);
+		if (arm->filling && arm->filling->end < job->lba + job->blocks) {
+			job->blocks -= arm->filling->end - job->lba;
+			job->lba = arm->filling->end;
+		} else {
+			arm->filling = cache_recycle(sim, job->lba);
+		}
+	}
+	arm->run = job->continues ? arm->run + 1 : 0;
+	arm->busy = true;
+	agenda_add(sim->agenda, finish_time(sim, job), finish_job, sim);
+}
+
+static void ring_alarm(void *subject)
+{
+	struct sim *sim = subject;
+
+	sim->arm.alarm_set = false;
+	start_work(sim);
+}
+
+static void start_work(struct sim *sim)
+{
+	struct arm *arm = &sim->arm;
+
+	if (arm->busy)
+		return;
+	read_ahead(sim);
+	for (unsigned i = 0; arm->filling && i < arm->waiting.count;)
+		if (holds(arm->filling, arm->waiting.tasks[i]))
+			serve_from_cache(sim, arm->filling, line_up_take(&arm->waiting, i));
+		else
+			i++;
+	if (choose_job(sim, &arm->job)) {
+		start_job(sim);
+	} else if ((arm->waiting.count || sim->cache.dirty_count) && !arm->alarm_set) {
+		/* Work is waiting for the read-ahead that the drive has committed to. */
+		double left = span_time(&arm->platter, arm->head, arm->committed_to);
+
+		arm->alarm_set = true;
+		agenda_add(sim->agenda,
+			   MAX(arm->head_time + (uint64_t)left, sim_time(sim)) + MICROSECOND,
+			   ring_alarm, sim);
+	}
+}
+
+void arm_accept(struct task *task)
+{
+	struct sim *sim = task->sim;
+	enum cdb_action action = task->meaning.action;
+
+	read_ahead(sim);
+	struct segment *segment = action == CDB_READ ? cache_find(sim, task->meaning.lba) : NULL;
+
+	task->position = platter_position(&sim->arm.platter, task->meaning.lba);
+	if (holds(segment, task))
+		serve_from_cache(sim, segment, task);
+	else if (action == CDB_FLUSH)
+		line_up_add(&sim->cache.flushes, task);
+	else if (action == CDB_WRITE && !is_durable(task))
+		line_up_add(&sim->cache.crowded, task);
+	else
+		line_up_add(&sim->arm.waiting, task);
+	cache_admit(sim);
+	start_work(sim);
+}

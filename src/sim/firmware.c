@@ -1,0 +1,266 @@
+/* The drive's controller: moves data over the bus, and is where most faults live. */
+#include <math.h>
+#include <scsi/sg_lib.h>
+
+#include "sim/internal.h"
+
+#define SPIN_UP (8 * SECOND)
+
+void set_sense(struct task *task, uint8_t key, uint8_t asc, uint8_t ascq)
+{
+	task->reply = (struct reply){.status = SAM_STAT_CHECK_CONDITION, .sense_length = 18};
+	sg_build_sense_buffer(false, task->reply.sense, key, asc, ascq);
+}
+
+static uint64_t next_stall(struct sim *sim, uint64_t after)
+{
+	return after + from_seconds(-sim->spec.stall_every_s * log(random_fraction(&sim->random)));
+}
+
+void firmware_init(struct sim *sim)
+{
+	sim->firmware = (struct firmware){
+		.write_cache = sim->spec.wce > 0,
+		.stopped = sim->spec.asleep > 0,
+		.next_stall = sim->spec.stall_every_s > 0 ? next_stall(sim, 0) : NEVER,
+	};
+	sim->firmware.drift_period = 30 + 170 * random_fraction(&sim->random);
+	sim->firmware.drift_phase = random_fraction(&sim->random);
+	if (sim->spec.rpm > 0)
+		platter_init(&sim->arm.platter, &sim->spec, sim->blocks);
+}
+
+double firmware_drift(const struct sim *sim)
+{
+	const struct firmware *firmware = &sim->firmware;
+
+	if (sim->spec.drift <= 0)
+		return 0;
+	double cycles = to_seconds(sim_time(sim)) / firmware->drift_period + firmware->drift_phase;
+
+	return sim->spec.drift * (1 + sin(2 * M_PI * cycles)) / 2;
+}
+
+bool is_durable(const struct task *task)
+{
+	return !task->sim->firmware.write_cache ||
+	       (task->meaning.fua && task->sim->spec.ignore_fua <= 0);
+}
+
+bool is_blank(const struct task *task)
+{
+	return task->meaning.action == CDB_READ &&
+	       ratio_of(task->meaning.lba, task->sim->blocks) >= 1 - task->sim->spec.unwritten;
+}
+
+static void freeze(struct sim *sim, uint64_t duration)
+{
+	sim->firmware.frozen_until = MAX(sim->firmware.frozen_until, sim_time(sim) + duration);
+}
+
+/* When the controller, which does one thing at a time, will have moved a command's data. */
+static uint64_t use_bus(struct task *task)
+{
+	struct sim *sim = task->sim;
+	const struct spec *spec = &sim->spec;
+	double time = spec->overhead_us * 1e3 +
+		      task->command.length * 1e3 * bus_sharers(sim) / spec->bus_mb_s;
+
+	if (spec->rpm <= 0)
+		time *= 1 + firmware_drift(sim);
+	sim->firmware.bus_free = MAX(sim->firmware.bus_free, sim_time(sim)) + (uint64_t)time;
+	return sim->firmware.bus_free;
+}
+
+static void respond(struct task *task, uint64_t when)
+{
+	struct sim *sim = task->sim;
+
+	if (sim_time(sim) >= sim->firmware.next_stall) {
+		freeze(sim, from_seconds(sim->spec.stall_s));
+		sim->firmware.next_stall = next_stall(sim, sim->firmware.frozen_until);
+	}
+	agenda_add(sim->agenda, MAX(when, sim->firmware.frozen_until), kernel_complete, task);
+}
+
+static bool strikes(struct task *task, double edge)
+{
+	return is_above(task, edge) && chance(task->sim, task->sim->spec.fault_rate);
+}
+
+/* How many blocks carry on from `first`. A stripe puts distant ones side by side. */
+static uint32_t run_length(const uint8_t *data, const struct stamp *first, uint32_t blocks,
+			   size_t block_size)
+{
+	struct stamp last;
+
+	while (blocks > 1 && !(stamp_read(data + (blocks - 1) * block_size, &last) &&
+			       last.lba == first->lba + blocks - 1))
+		blocks--;
+	return blocks;
+}
+
+static void store(struct task *task)
+{
+	struct sim *sim = task->sim;
+	const struct spec *spec = &sim->spec;
+	uint32_t blocks = task->meaning.blocks;
+	uint32_t shift = strikes(task, spec->misplace_write) ? blocks : 0;
+	bool damage = strikes(task, spec->damage_write);
+
+	if (sim->firmware.lose_next || strikes(task, spec->lose_write))
+		blocks = 0;
+	if (strikes(task, spec->tear_write))
+		blocks /= 2;
+	sim->firmware.lose_next = false;
+	for (uint32_t done = 0, count; done < blocks; done += count) {
+		const uint8_t *data = task->data + (size_t)done * sim->block_size;
+		struct stamp stamp;
+		bool stamped = stamp_read(data, &stamp);
+
+		count = run_length(data, &stamp, blocks - done, sim->block_size);
+		stamp.lba += shift;
+		medium_write(sim->medium, task->meaning.lba + done, count, &stamp,
+			     damage || !stamped);
+	}
+}
+
+static void load(struct task *task)
+{
+	struct sim *sim = task->sim;
+	double place = ratio_of(task->meaning.lba, sim->blocks);
+
+	if (place >= sim->spec.bad_from && place < sim->spec.bad_to) {
+		sim->firmware.media_errors++;
+		sim->firmware.last_error_lba = task->meaning.lba;
+		set_sense(task, SPC_SK_MEDIUM_ERROR, 0x11, 0);
+		return;
+	}
+	task->unfetched = true;
+	task->garbled = strikes(task, sim->spec.garble_above);
+	if (chance(sim, sim->spec.recovered_rate))
+		set_sense(task, SPC_SK_RECOVERED_ERROR, 0x18, 0);
+	else if (chance(sim, sim->spec.short_rate))
+		task->reply.residual = task->command.length / 2;
+}
+
+void firmware_finish(void *subject)
+{
+	struct task *task = subject;
+
+	if (task->meaning.action == CDB_READ)
+		load(task);
+	else if (task->meaning.action == CDB_WRITE)
+		store(task);
+	respond(task, task->meaning.action == CDB_READ ? use_bus(task) : 0);
+}
+
+static void to_mechanism(void *subject)
+{
+	struct task *task = subject;
+
+	task->arrived = sim_time(task->sim);
+	if (task->sim->spec.rpm > 0)
+		arm_accept(task);
+	else
+		flash_accept(task);
+}
+
+static void misbehave(struct sim *sim)
+{
+	if (sim->spec.effect == EFFECT_STALL)
+		freeze(sim, from_seconds(sim->spec.stall_s));
+	sim->firmware.abort_next |= sim->spec.effect == EFFECT_ERROR;
+	sim->firmware.lose_next |= sim->spec.effect == EFFECT_LOSS;
+}
+
+static int intruder_of(const struct task *task)
+{
+	if (task->meaning.action == CDB_FLUSH)
+		return INTRUDER_FLUSH;
+	if (task->meaning.ata_command == ATA_IDENTIFY)
+		return INTRUDER_IDENTIFY;
+	if (task->meaning.ata_command == ATA_SMART)
+		return INTRUDER_SMART;
+	return task->command.cdb.bytes[0] == SCSI_INQUIRY ? INTRUDER_INQUIRY : INTRUDER_NONE;
+}
+
+static void check_transfer(struct task *task)
+{
+	struct sim *sim = task->sim;
+	const struct spec *spec = &sim->spec;
+
+	if (spec->size_kib > 0 && task->command.length > spec->size_kib * 1024 &&
+	    chance(sim, spec->fault_rate))
+		misbehave(sim);
+	if (task->meaning.lba + task->meaning.blocks > sim->blocks) {
+		set_sense(task, SPC_SK_ILLEGAL_REQUEST, 0x21, 0);
+	} else if (strikes(task, spec->reset_above)) {
+		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x29, 0);
+	} else if (chance(sim, spec->attention_rate)) {
+		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x2a, 0x01);
+	} else if (chance(sim, spec->link_error_rate)) {
+		sim->firmware.link_errors++;
+		set_sense(task, SPC_SK_ABORTED_COMMAND, 0x47, 0);
+	} else if (sim->firmware.abort_next || strikes(task, spec->error_above)) {
+		sim->firmware.abort_next = false;
+		set_sense(task, SPC_SK_ABORTED_COMMAND, 0, 0);
+	}
+}
+
+/* An ATA drive spins up by itself; a SCSI drive has to be told. */
+static void check_ready(struct task *task)
+{
+	struct sim *sim = task->sim;
+	enum cdb_action action = task->meaning.action;
+	bool media = action == CDB_READ || action == CDB_WRITE;
+	bool asks = task->command.cdb.bytes[0] == SCSI_TEST_UNIT_READY;
+
+	if (sim->spec.no_medium > 0 && (media || asks)) {
+		set_sense(task, SPC_SK_NOT_READY, 0x3a, 0);
+	} else if (sim->firmware.stopped && (action == CDB_START || (media && is_ata_drive(sim)))) {
+		sim->firmware.stopped = false;
+		freeze(sim, SPIN_UP);
+	} else if (sim->firmware.stopped && (media || asks) && !is_ata_drive(sim)) {
+		set_sense(task, SPC_SK_NOT_READY, 0x04, 0x02);
+	}
+}
+
+/* libata reports a time-out as an aborted command. */
+static void hang(struct task *task)
+{
+	if (task->sim->spec.bus == SIM_SATA)
+		set_sense(task, SPC_SK_ABORTED_COMMAND, 0, 0);
+	else
+		task->reply.host_status = HOST_TIME_OUT;
+	respond(task, sim_time(task->sim) + COMMAND_TIMEOUT);
+}
+
+void firmware_receive(void *subject)
+{
+	struct task *task = subject;
+	struct sim *sim = task->sim;
+	enum cdb_action action = task->meaning.action;
+	bool media = action == CDB_READ || action == CDB_WRITE;
+
+	if (sim->spec.mixed && task->among_others && intruder_of(task) == sim->spec.mixed)
+		misbehave(sim);
+	check_ready(task);
+	if (media && !task->reply.status)
+		check_transfer(task);
+
+	if (task->reply.status || (action == CDB_FLUSH && sim->spec.ignore_flush > 0)) {
+		respond(task, use_bus(task));
+	} else if (media && strikes(task, sim->spec.hang_above)) {
+		hang(task);
+	} else if (is_blank(task)) {
+		firmware_finish(task);
+	} else if (action == CDB_READ) {
+		to_mechanism(task);
+	} else if (action == CDB_WRITE || action == CDB_FLUSH) {
+		agenda_add(sim->agenda, use_bus(task), to_mechanism, task);
+	} else {
+		(task->meaning.ata ? answer_ata : answer_scsi)(task);
+		respond(task, use_bus(task));
+	}
+}

@@ -1,0 +1,71 @@
+/* An SSD: pages spread over channels that read in parallel, and a write buffer that drains at a
+ * steady rate. */
+#include <math.h>
+
+#include "sim/internal.h"
+
+enum { PAGE = 16384 };
+
+static double with_noise(struct sim *sim, double time)
+{
+	return time * (0.85 + 0.3 * random_fraction(&sim->random)) * (1 + firmware_drift(sim));
+}
+
+static uint64_t read_time(struct sim *sim, const struct task *task)
+{
+	unsigned channels = (unsigned)fmin(sim->spec.channels, sim->spec.window);
+	uint64_t first = task->meaning.lba * sim->block_size, done = 0;
+
+	for (uint64_t page = first / PAGE; page * PAGE < first + task->command.length; page++) {
+		uint64_t *free = &sim->flash.channel_free[(page + scramble(page >> 10)) % channels];
+
+		*free = MAX(*free, sim_time(sim)) +
+			(uint64_t)with_noise(sim, sim->spec.read_us * 1e3);
+		done = MAX(done, *free);
+	}
+	return done;
+}
+
+static uint64_t write_time(struct sim *sim, const struct task *task)
+{
+	struct flash *flash = &sim->flash;
+	double byte_time = 1e3 / sim->spec.media_mb_s;
+
+	flash->programmed_at = MAX(flash->programmed_at, sim_time(sim)) +
+			       (uint64_t)with_noise(sim, task->command.length * byte_time);
+	if (is_durable(task))
+		return flash->programmed_at + (uint64_t)(sim->spec.program_us * 1e3);
+	return surplus(flash->programmed_at, (uint64_t)(sim->spec.cache_kib * 1024 * byte_time));
+}
+
+/* Past a cliff, the controller spends so long on each command of a stream that it sets the pace. */
+static uint64_t past_cliff(struct sim *sim, const struct task *task, uint64_t done)
+{
+	const struct spec *spec = &sim->spec;
+	bool write = task->meaning.action == CDB_WRITE;
+	double pages = ceil(task->command.length / (double)PAGE);
+	double bus = spec->overhead_us * 1e3 + task->command.length * 1e3 / spec->bus_mb_s;
+	double media = write ? task->command.length * 1e3 / spec->media_mb_s
+			     : pages * spec->read_us * 1e3 / spec->channels;
+	double time = fmax(bus, media) * (1 + firmware_drift(sim)) / spec->cliff_ratio;
+
+	if (task->meaning.lba != sim->flash.last_end ||
+	    !is_above(task, write ? spec->write_cliff : spec->read_cliff))
+		return done;
+	sim->flash.paced_until = MAX(sim->flash.paced_until, sim_time(sim)) + (uint64_t)time;
+	return MAX(done, sim->flash.paced_until);
+}
+
+void flash_accept(struct task *task)
+{
+	struct sim *sim = task->sim;
+	uint64_t done = sim->flash.programmed_at;
+
+	if (task->meaning.action != CDB_FLUSH) {
+		done = task->meaning.action == CDB_READ ? read_time(sim, task)
+							: write_time(sim, task);
+		done = past_cliff(sim, task, done);
+		sim->flash.last_end = task->meaning.lba + task->meaning.blocks;
+	}
+	agenda_add(sim->agenda, done, firmware_finish, task);
+}

@@ -1,0 +1,204 @@
+/*
+ * A command goes from the transport (sim.c) through the kernel (kernel.c) to the firmware
+ * (firmware.c), which answers from its pages, or hands it to the arm or the flash.
+ */
+#pragma once
+
+#include "cdb/decode.h"
+#include "core/random.h"
+#include "sim/agenda.h"
+#include "sim/medium.h"
+#include "sim/platter.h"
+#include "sim/sim.h"
+
+enum { MAX_TASKS = MAX_DEPTH + 1, MAX_SEGMENTS = 32, MAX_DIRTY = 256, MAX_CHANNELS = 64 };
+
+struct task {
+	struct sim *sim;
+	unsigned tag;
+	struct command command;
+	struct cdb_meaning meaning;
+	struct reply reply;
+	uint8_t *data;
+	uint32_t data_size;
+	bool finished;
+	bool among_others; /* other commands were outstanding when it was sent */
+	bool unfetched, garbled; /* a read's data is only made when someone looks at it */
+	unsigned depth; /* commands in the drive when it came, itself included */
+	uint64_t arrived;
+	double position;
+};
+
+/* In order of arrival. */
+struct line_up {
+	struct task *tasks[MAX_TASKS];
+	unsigned count;
+};
+
+struct kernel {
+	struct line_up waiting;
+	unsigned queue_depth, issued;
+	bool blocked; /* after TASK SET FULL, until something completes */
+	bool exclusive; /* an unqueued ATA command is running */
+	bool ncq_dropped;
+	uint32_t done, failed;
+	unsigned unexplained_errors, full_windows;
+	uint64_t last_full_window;
+};
+
+struct firmware {
+	bool write_cache, stopped;
+	bool abort_next, lose_next;
+	uint64_t bus_free, frozen_until, next_stall;
+	double drift_period, drift_phase;
+	unsigned link_errors, media_errors;
+	uint64_t last_error_lba;
+};
+
+struct segment {
+	uint64_t start, end, used;
+};
+
+/* A write that has been acknowledged from the cache. */
+struct dirty {
+	uint64_t lba, blocks;
+	double position;
+	bool slowed;
+};
+
+struct cache {
+	struct segment segments[MAX_SEGMENTS];
+	uint64_t uses;
+	struct dirty dirty[MAX_DIRTY];
+	unsigned dirty_count;
+	uint64_t dirty_blocks;
+	struct line_up crowded, flushes; /* writes that wait for room; flushes that wait for none */
+};
+
+/* What the arm is doing: a task, or else a piece of a cached write. */
+struct job {
+	struct task *task;
+	uint64_t lba, blocks;
+	bool write, slowed, continues;
+};
+
+struct arm {
+	struct platter platter;
+	struct line_up waiting;
+	bool busy, alarm_set, wrote_last, logged_last;
+	struct job job;
+	uint64_t head, head_time; /* the head was, or will be, at this block at this time */
+	struct segment *filling; /* by read-ahead, which runs to `ahead_to` */
+	uint64_t ahead_to, committed_to;
+	uint64_t last_read_end, last_write_end, write_run, logged_blocks;
+	unsigned run; /* commands served without a seek */
+	double debt; /* lost time that has not yet added up to a turn */
+};
+
+struct flash {
+	uint64_t channel_free[MAX_CHANNELS], programmed_at, paced_until, last_end;
+};
+
+struct sim {
+	struct backend backend;
+	struct spec spec;
+	uint64_t blocks, random, cpu_time;
+	uint32_t block_size;
+	struct agenda *agenda, own_agenda;
+	struct sim *leader;
+	unsigned member, members;
+	bool on_shared_bus;
+	struct task tasks[MAX_TASKS]; /* the last is for single commands */
+	struct task *ready[MAX_MEMBERS * MAX_DEPTH];
+	unsigned ready_count;
+	struct undo undo;
+
+	struct kernel kernel;
+	struct firmware firmware;
+	struct cache cache;
+	struct arm arm;
+	struct flash flash;
+	struct medium *medium;
+};
+
+static inline struct sim *sim_of(struct backend *backend)
+{
+	return (struct sim *)backend;
+}
+
+static inline uint64_t sim_time(const struct sim *sim)
+{
+	return sim->agenda->now;
+}
+
+static inline bool chance(struct sim *sim, double probability)
+{
+	return probability > 0 && random_fraction(&sim->random) < probability;
+}
+
+/* For faults that set in above a depth, where 0 means never. */
+static inline bool is_above(const struct task *task, double edge)
+{
+	return edge > 0 && task->depth > edge;
+}
+
+static inline uint64_t blocks_of(const struct sim *sim, double kibibytes)
+{
+	return (uint64_t)(kibibytes * 1024) / sim->block_size;
+}
+
+static inline bool is_ata_drive(const struct sim *sim)
+{
+	return sim->spec.bus != SIM_SCSI;
+}
+
+/* sim.c */
+void line_up_add(struct line_up *line, struct task *task);
+struct task *line_up_take(struct line_up *line, unsigned index);
+void task_ready(struct task *task);
+unsigned bus_sharers(const struct sim *sim);
+
+/* host.c */
+extern const struct host_ops sim_host;
+bool has_vanished(const struct sim *sim);
+
+/* kernel.c */
+void kernel_submit(struct task *task);
+void kernel_complete(void *task);
+bool kernel_uses_ncq(const struct sim *sim);
+
+/* firmware.c */
+void firmware_init(struct sim *sim);
+void firmware_receive(void *task);
+/* The mechanism has done its part. */
+void firmware_finish(void *task);
+void set_sense(struct task *task, uint8_t key, uint8_t asc, uint8_t ascq);
+/* The share by which the drive is slower just now. */
+double firmware_drift(const struct sim *sim);
+/* Whether a write must reach the medium before it is acknowledged. */
+bool is_durable(const struct task *task);
+bool is_blank(const struct task *task);
+
+/* pages.c, sata.c */
+void answer_scsi(struct task *task);
+void answer_ata(struct task *task);
+void give_data(struct task *task, const uint8_t *data, size_t length);
+void put_padded(uint8_t *field, size_t length, const char *text);
+void make_inquiry(const struct sim *sim, uint8_t data[36]);
+void make_ata_information(const struct sim *sim, uint8_t page[ATA_INFORMATION_SIZE]);
+
+/* cache.c */
+struct segment *cache_find(struct sim *sim, uint64_t lba);
+struct segment *cache_recycle(struct sim *sim, uint64_t lba);
+void cache_deliver(struct sim *sim, struct segment *segment, const struct task *task);
+/* Acknowledges the writes that now fit, and the flushes that have nothing left to wait for. */
+void cache_admit(struct sim *sim);
+struct job cache_take_dirty(struct sim *sim, unsigned index);
+
+/* scheduler.c: false if the arm should wait. */
+bool choose_job(struct sim *sim, struct job *job);
+
+/* arm.c, flash.c */
+void arm_accept(struct task *task);
+bool arm_continues(const struct sim *sim, uint64_t lba, bool write);
+void flash_accept(struct task *task);

@@ -1,0 +1,230 @@
+/* The simulated transport. */
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/internal.h"
+
+static const char prefix[] = "sim:";
+
+/* Drives with shared=1 each run on their own clock, so they split the bus evenly while they hold
+ * buffers. */
+static atomic_uint shared_bus_users;
+
+unsigned bus_sharers(const struct sim *sim)
+{
+	return MAX(sim->leader->members, sim->on_shared_bus ? atomic_load(&shared_bus_users) : 1);
+}
+
+void line_up_add(struct line_up *line, struct task *task)
+{
+	line->tasks[line->count++] = task;
+}
+
+struct task *line_up_take(struct line_up *line, unsigned index)
+{
+	struct task *task = line->tasks[index];
+
+	line->count--;
+	memmove(&line->tasks[index], &line->tasks[index + 1],
+		(line->count - index) * sizeof(struct task *));
+	return task;
+}
+
+void task_ready(struct task *task)
+{
+	struct sim *leader = task->sim->leader;
+
+	task->finished = true;
+	if (task->tag < MAX_DEPTH)
+		leader->ready[leader->ready_count++] = task;
+}
+
+static int submit(struct task *task, const struct command *command, struct error *error)
+{
+	struct sim *sim = task->sim;
+	uint64_t cost = (uint64_t)(sim->spec.cpu_us * 1e3);
+
+	if (has_vanished(sim))
+		return fail(error, ERROR_FAILED, "the drive was removed or set offline");
+	sim->leader->cpu_time += cost;
+	agenda_pass(sim->agenda, cost);
+	task->command = *command;
+	task->reply = (struct reply){0};
+	task->finished = task->unfetched = task->garbled = false;
+	cdb_decode(&command->cdb, &task->meaning);
+	kernel_submit(task);
+	return 0;
+}
+
+static uint8_t *fetch(struct task *task)
+{
+	if (task->unfetched) {
+		medium_read(task->sim->medium, task->meaning.lba, task->meaning.blocks, task->data);
+		task->data[task->command.length / 2 + 100] ^= task->garbled;
+		task->unfetched = false;
+	}
+	return task->data;
+}
+
+static int sim_execute(struct backend *backend, const struct command *command, uint8_t *data,
+		       struct reply *reply, struct error *error)
+{
+	struct sim *sim = sim_of(backend);
+	struct task *task = &sim->tasks[MAX_DEPTH];
+
+	task->data = data;
+	if (submit(task, command, error))
+		return -1;
+	while (!task->finished)
+		agenda_step(sim->agenda, sim_time(sim) + SECOND);
+	fetch(task);
+	task->data = NULL;
+	*reply = task->reply;
+	return 0;
+}
+
+static int sim_reserve(struct backend *backend, unsigned tags, uint32_t bytes, struct error *error)
+{
+	struct sim *sim = sim_of(backend);
+
+	if (sim->spec.shared > 0 && sim->on_shared_bus != (tags > 0)) {
+		sim->on_shared_bus = tags > 0;
+		atomic_fetch_add(&shared_bus_users, tags ? 1 : -1);
+	}
+	for (unsigned tag = 0; tag < (tags ? tags : MAX_DEPTH); tag++) {
+		struct task *task = &sim->tasks[tag];
+
+		if (tags && task->data_size >= bytes)
+			continue;
+		free(task->data);
+		task->data = tags ? calloc(1, bytes) : NULL;
+		task->data_size = task->data ? bytes : 0;
+		task->unfetched = false;
+		if (tags && !task->data)
+			return fail_no_memory(error);
+	}
+	return 0;
+}
+
+static uint8_t *sim_buffer(struct backend *backend, unsigned tag)
+{
+	return fetch(&sim_of(backend)->tasks[tag]);
+}
+
+static int sim_send(struct backend *backend, unsigned tag, const struct command *command,
+		    struct error *error)
+{
+	return submit(&sim_of(backend)->tasks[tag], command, error);
+}
+
+/* Mostly short, and now and then twenty times as long. */
+static uint64_t wake_up_delay(struct sim *sim)
+{
+	double mean = sim->spec.jitter_us * 1e3 * (chance(sim, 0.01) ? 20 : 1);
+
+	return (uint64_t)(-mean * log(random_fraction(&sim->random)));
+}
+
+static int sim_collect(struct backend *backend, struct completion *done, uint64_t *when,
+		       struct error *error)
+{
+	struct sim *sim = sim_of(backend);
+	uint64_t tick = sim_time(sim) + COLLECT_TICK;
+
+	(void)error;
+	if (!sim->ready_count) {
+		while (!sim->ready_count && agenda_step(sim->agenda, tick))
+			continue;
+		agenda_pass(sim->agenda, sim->spec.jitter_us > 0 ? wake_up_delay(sim) : 0);
+	}
+	unsigned count = MIN(sim->ready_count, MAX_DEPTH);
+
+	for (unsigned i = 0; i < count; i++) {
+		const struct task *task = sim->ready[i];
+
+		done[i] = (struct completion){task->tag, task->sim->member, task->reply};
+	}
+	sim->ready_count -= count;
+	memmove(sim->ready, sim->ready + count, sim->ready_count * sizeof(struct task *));
+	*when = sim_time(sim);
+	return (int)count;
+}
+
+static uint64_t sim_now(struct backend *backend)
+{
+	return sim_time(sim_of(backend));
+}
+
+static void sim_join(struct backend *backend, struct backend *leader, unsigned member)
+{
+	struct sim *sim = sim_of(backend);
+
+	/* The drive comes to rest, and the leader's clock catches up with its own. */
+	while (sim->agenda->count)
+		agenda_step(sim->agenda, NEVER);
+	sim->leader = sim_of(leader);
+	agenda_pass(sim->leader->agenda, surplus(sim_time(sim), sim_time(sim->leader)));
+	sim->agenda = sim->leader->agenda;
+	sim->member = member;
+	sim->leader->members++;
+}
+
+static void sim_close(struct backend *backend)
+{
+	sim_reserve(backend, 0, 0, NULL);
+	medium_free(sim_of(backend)->medium);
+	free(backend);
+}
+
+static const struct transport_ops sim_transport = {
+	.execute = sim_execute,
+	.reserve = sim_reserve,
+	.buffer = sim_buffer,
+	.send = sim_send,
+	.collect = sim_collect,
+	.now = sim_now,
+	.join = sim_join,
+	.close = sim_close,
+};
+
+bool sim_is_named(const char *name)
+{
+	return !strncmp(name, prefix, strlen(prefix));
+}
+
+static int build(struct sim *sim, const char *name, uint64_t seed, struct error *error)
+{
+	const struct spec *spec = &sim->spec;
+
+	if (spec_parse(name + strlen(prefix), &sim->spec, error))
+		return -1;
+	sim->backend = (struct backend){&sim_transport, &sim_host};
+	sim->block_size = (uint32_t)spec->block;
+	sim->blocks = (uint64_t)round(spec->gigabytes * 1e9 / spec->block);
+	sim->random = digest(seed, spec->serial, strlen(spec->serial));
+	sim->agenda = &sim->own_agenda;
+	sim->leader = sim;
+	sim->members = 1;
+	for (unsigned tag = 0; tag < MAX_TASKS; tag++)
+		sim->tasks[tag] = (struct task){.sim = sim, .tag = tag};
+	sim->kernel.queue_depth = (unsigned)spec->queue_depth;
+	sim->kernel.ncq_dropped = spec->ncq_dropped > 0;
+	firmware_init(sim);
+	uint64_t written = (uint64_t)((double)sim->blocks * (1 - spec->unwritten));
+
+	sim->medium = medium_new(sim->block_size, spec->unwritten > 0 ? written : UINT64_MAX);
+	return sim->medium ? 0 : fail_no_memory(error);
+}
+
+struct backend *sim_open(const char *name, uint64_t seed, struct error *error)
+{
+	struct sim *sim = calloc(1, sizeof(*sim));
+
+	if (sim ? build(sim, name, seed, error) : fail_no_memory(error)) {
+		free(sim);
+		return NULL;
+	}
+	return &sim->backend;
+}

@@ -1,0 +1,9 @@
+/* The simulated back end: a drive and its host, in virtual time. docs/simulator.md has the model.
+ */
+#pragma once
+
+#include "core/backend.h"
+
+bool sim_is_named(const char *name);
+/* `name` is sim:NAME[,KEY=VALUE]... The same name and seed give the same drive. */
+struct backend *sim_open(const char *name, uint64_t seed, struct error *error);

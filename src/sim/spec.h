@@ -1,0 +1,106 @@
+/* The parameters of a simulated drive. */
+#pragma once
+
+#include "core/error.h"
+
+/* Name, least and greatest value. docs/simulator.md says what each one does. */
+#define SPEC_NUMBERS(X) \
+	X(gigabytes, 0.001, 1e5) \
+	X(block, 512, 8192) \
+	X(physical, 0, 65536) \
+	X(rpm, 0, 30000) \
+	X(media_mb_s, 0.5, 1e4) \
+	X(settle_ms, 0, 100) \
+	X(stroke_ms, 0, 200) \
+	X(overhead_us, 0, 1e5) \
+	X(bus_mb_s, 0.5, 1e4) \
+	X(segments, 1, 32) \
+	X(ahead_kib, 0, 65536) \
+	X(min_ahead_kib, 0, 65536) \
+	X(keep_kib, 0, 65536) \
+	X(shy, 0, 1) \
+	X(cache_kib, 0, 1048576) \
+	X(cache_segments, 1, 256) \
+	X(wce, 0, 1) \
+	X(window, 1, 256) \
+	X(age_ms, 0, 1e5) \
+	X(elevator, 0, 1) \
+	X(channels, 1, 64) \
+	X(read_us, 1, 1e5) \
+	X(program_us, 1, 1e5) \
+	X(actuators, 1, 8) \
+	X(queue_depth, 0, 1024) \
+	X(can_queue, 0, 8192) \
+	X(ncq, 0, 32) \
+	X(max_kib, 8, 32768) \
+	X(host_us, 0, 1e5) \
+	X(cpu_us, 0.1, 1e5) \
+	X(shared, 0, 1) \
+	X(mounted, 0, 1) \
+	X(foreign_iops, 0, 1e6) \
+	X(signature, 0, 1) \
+	X(read_only, 0, 1) \
+	X(no_block_node, 0, 1) \
+	X(host_managed, 0, 1) \
+	X(ncq_dropped, 0, 1) \
+	X(ncq_errors, 0, 1e6) \
+	X(asleep, 0, 1) \
+	X(no_medium, 0, 1) \
+	X(vanish_s, 0, 1e6) \
+	X(task_set, 1, 256) \
+	X(read_cliff, 0, 256) \
+	X(write_cliff, 0, 256) \
+	X(cliff_ratio, 0.01, 1) \
+	X(fifo_above, 0, 256) \
+	X(burst, 0, 1e6) \
+	X(writes_starve, 0, 1) \
+	X(error_above, 0, 256) \
+	X(garble_above, 0, 256) \
+	X(hang_above, 0, 256) \
+	X(reset_above, 0, 256) \
+	X(lose_write, 0, 256) \
+	X(misplace_write, 0, 256) \
+	X(tear_write, 0, 256) \
+	X(damage_write, 0, 256) \
+	X(fault_rate, 0, 1) \
+	X(size_kib, 0, 1024) \
+	X(ignore_fua, 0, 1) \
+	X(ignore_flush, 0, 1) \
+	X(media_cache, 0, 1) \
+	X(smr_mib, 0, 1e6) \
+	X(drift, 0, 2) \
+	X(stall_every_s, 0, 1e6) \
+	X(stall_s, 0, 50) \
+	X(jitter_us, 0, 1e5) \
+	X(unwritten, 0, 1) \
+	X(bad_from, 0, 1) \
+	X(bad_to, 0, 1) \
+	X(link_error_rate, 0, 1) \
+	X(recovered_rate, 0, 1) \
+	X(short_rate, 0, 1) \
+	X(attention_rate, 0, 1) \
+	X(failing, 0, 1) \
+	X(bad_sectors, 0, 65535)
+
+/* SIM_HBA is a SATA drive behind a SAS adapter that does its own translation. */
+enum sim_bus { SIM_SCSI, SIM_SATA, SIM_HBA, SIM_UAS, SIM_USB };
+enum intruder {
+	INTRUDER_NONE,
+	INTRUDER_FLUSH,
+	INTRUDER_INQUIRY,
+	INTRUDER_IDENTIFY,
+	INTRUDER_SMART
+};
+enum effect { EFFECT_ERROR, EFFECT_STALL, EFFECT_LOSS };
+
+struct spec {
+	char name[256]; /* as given, without the serial */
+	char vendor[9], model[41], firmware[9], serial[21];
+	int bus, mixed, effect;
+#define DECLARE(name, least, most) double name;
+	SPEC_NUMBERS(DECLARE)
+#undef DECLARE
+};
+
+/* `text` is NAME[,KEY=VALUE]... */
+int spec_parse(const char *text, struct spec *spec, struct error *error);
