@@ -1,0 +1,191 @@
+/* Decides what a run may do to a drive. No option overrides any refusal here. */
+#include <string.h>
+
+#include "device/internal.h"
+
+static uint64_t byte_at(const struct position *position, uint64_t capacity)
+{
+	if (!position->in_percent)
+		return position->bytes;
+	return position->percent >= 100 ? capacity
+					: (uint64_t)((double)capacity * position->percent / 100);
+}
+
+/* Both ends move inwards, to whole physical blocks. */
+static int set_range(struct device *device, const struct access *access, struct error *error)
+{
+	const struct drive *drive = &device->drive;
+	uint64_t capacity = drive->blocks * drive->block_size;
+	uint64_t start = byte_at(&access->start, capacity), end = byte_at(&access->end, capacity);
+	uint64_t step = drive->physical_block_size / drive->block_size;
+	uint64_t offset = drive->first_aligned % step;
+
+	if (MAX(start, end) > capacity)
+		return fail(error, ERROR_USAGE,
+			    "--range goes past the end of the drive, at %ju bytes",
+			    (uintmax_t)capacity);
+	device->guard.first =
+		offset + roundup(surplus(howmany(start, drive->block_size), offset), step);
+	device->guard.end = offset + surplus(end / drive->block_size, offset) / step * step;
+	if (device->guard.end <= device->guard.first)
+		return fail(error, ERROR_USAGE,
+			    "--range holds no whole block; END must be after START");
+	return 0;
+}
+
+bool device_answers_to(const struct device *device, const char *serial)
+{
+	const struct drive *drive = &device->drive;
+	const char *own = *drive->token ? drive->token : drive->serial;
+
+	serial += strspn(serial, " \t");
+	size_t length = strlen(own);
+
+	return length && !strncmp(serial, own, length) &&
+	       serial[length + strspn(serial + length, " \t\r\n")] == '\0';
+}
+
+static int check_consent(const struct device *device, const struct access *access,
+			 struct error *error)
+{
+	const char *what = *device->drive.token ? "token" : "serial number";
+
+	if (!access->serials[0])
+		return fail(error, ERROR_UNSAFE,
+			    "this would write to the drive and destroy its data. To consent, add "
+			    "--destroy-data with the %s that 'tagdepth info' shows",
+			    what);
+	for (const char *const *serial = access->serials; *serial; serial++)
+		if (device_answers_to(device, *serial))
+			return 0;
+	return fail(error, ERROR_UNSAFE,
+		    "--destroy-data does not give this drive's %s; check the drive with 'tagdepth "
+		    "info'. Nothing was written",
+		    what);
+}
+
+static int refuse_in_use(const struct device *device, const char *deed, struct error *error)
+{
+	if (device->claim == CLAIM_NO_BLOCK_NODE)
+		return fail(
+			error, ERROR_UNSAFE,
+			"refusing to %s: the drive has no block node to claim, and may belong to "
+			"a RAID volume",
+			deed);
+	return fail(error, ERROR_UNSAFE,
+		    "refusing to %s: the disk is in use (%s); release it first", deed,
+		    device->users);
+}
+
+static int check_writable(struct device *device, struct error *error)
+{
+	char signature[160];
+
+	if (device->drive.zoning == ZONING_HOST_MANAGED)
+		return fail(
+			error, ERROR_UNSAFE,
+			"refusing to write: a host-managed zoned disk takes no scattered writes");
+	if (device->in_use)
+		return refuse_in_use(device, "write", error);
+	if (device->view.read_only || device->drive.write_protected)
+		return fail(error, ERROR_UNSAFE, "refusing to write: the disk is set read-only");
+	if (device->backend->host->signature(device->backend, signature, sizeof(signature), error))
+		return -1;
+	if (*signature)
+		return fail(error, ERROR_UNSAFE,
+			    "refusing to write: there is %s. If that data can go, erase it with "
+			    "'wipefs --all'",
+			    signature);
+	return 0;
+}
+
+static int check_ata(const struct device *device, struct error *error)
+{
+	if (device->in_use && device->path.bus != BUS_SCSI)
+		return refuse_in_use(device, "send ATA commands", error);
+	if (!device->ata_answers && !device->path.libata)
+		return fail(error, ERROR_USAGE, "--commands ata: %s; use --commands scsi",
+			    *device->ata_withheld ? device->ata_withheld
+						  : "this is not an ATA drive");
+	if (device->ata_form == ATA_FORM_12 || !device->ata.lba48)
+		return fail(
+			error, ERROR_USAGE,
+			"--commands ata: this path refuses 48-bit commands; use --commands scsi");
+	/* A bridge that merges sectors would make an ATA address mean another place. */
+	if (device->ata.capacity.block_size != device->drive.block_size ||
+	    (!device->path.libata && device->ata.capacity.blocks != device->drive.blocks))
+		return fail(error, ERROR_USAGE,
+			    "--commands ata: this path renumbers the drive's blocks; use "
+			    "--commands scsi");
+	return 0;
+}
+
+/* Only libata is known to queue these. mpt3sas runs them singly, and others cannot be seen into. */
+static int use_ata(struct device *device, struct error *error)
+{
+	device->ata_commands = true;
+	if (!device->path.libata) {
+		device->fua_reads = false;
+		path_add_limit(&device->path, "the translator, which runs ATA PASS-THROUGH singly",
+			       1);
+	}
+	int outcome = device_touch(device, false, error);
+
+	if (outcome == OUTCOME_REJECTED)
+		return fail(error, ERROR_USAGE,
+			    "--commands ata: this path refuses ATA reads; use --commands scsi");
+	return outcome < 0 ? -1 : 0;
+}
+
+/* A drive in standby takes seconds over its first read, which must not count as a measurement. */
+static int wake(struct device *device, struct error *error)
+{
+	int outcome = device_touch(device, false, error);
+
+	if (outcome < 0)
+		return -1;
+	if (outcome_ends_load(outcome) || outcome == OUTCOME_REJECTED ||
+	    outcome == OUTCOME_NOT_READY)
+		return fail(error, ERROR_FAILED, "the drive cannot be read (%s)",
+			    outcome_name(outcome));
+	device->spun_down = false;
+	return 0;
+}
+
+static int check_request(struct device *device, const struct access *access, struct error *error)
+{
+	bool changes = access->writes || access->switches_cache;
+
+	if (set_range(device, access, error) ||
+	    ((changes || access->serials[0]) && check_consent(device, access, error)) ||
+	    (changes && check_writable(device, error)) ||
+	    (access->ata_commands && check_ata(device, error)))
+		return -1;
+	if (access->raise_to && device->in_use)
+		return refuse_in_use(device, "raise queue_depth", error);
+	if (access->switches_cache && !device->drive.read_cache)
+		return fail(error, ERROR_USAGE, "--write-cache: the drive has no caching page");
+	device->guard.may_write = changes;
+	return 0;
+}
+
+int device_grant(struct device *device, const struct access *access, struct error *error)
+{
+	struct audit audit;
+
+	if (check_request(device, access, error))
+		return -1;
+	device->undo = device->backend->host->guard(device->backend, error);
+	if (!device->undo || wake(device, error) || device_probe_queuing(device, error) ||
+	    device_raise_depth(device, access->raise_to, error))
+		return -1;
+	path_find_limits(&device->path, &device->view, &device->drive);
+	if (access->ata_commands && use_ata(device, error))
+		return -1;
+	if (access->fua && !device_takes_fua_writes(device))
+		return fail(error, ERROR_USAGE, "--fua: %s",
+			    device->path.libata ? "libata needs NCQ for that, and it is off"
+						: "the drive does not support it");
+	device->settled = true;
+	return device_audit(device, &audit, error);
+}

@@ -1,0 +1,195 @@
+/* The only two ways to a back end's transport. Both pass the guard. */
+#include <scsi/sg_lib.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/internal.h"
+
+const char *const operation_names[] = {"read", "write", "flush", "inquiry", "identify", "smart"};
+
+static int refuse(const struct command *command, const char *objection, struct error *error)
+{
+	char name[64];
+
+	sg_get_command_name(command->cdb.bytes, PDT_DISK, sizeof(name), name);
+	return fail(error, ERROR_FAILED, "the guard stopped a %s command: %s", name, objection);
+}
+
+static bool queues_ata(const struct device *device)
+{
+	return device->path.ncq == STATE_ON && !device->queuing_off;
+}
+
+static void build_transfer(const struct device *device, const struct request *request,
+			   struct command *command)
+{
+	struct transfer transfer = {request->lba, request->blocks, request->operation == OP_WRITE,
+				    request->fua};
+
+	if (!device->ata_commands)
+		scsi_transfer(&command->cdb, &transfer);
+	else if (queues_ata(device))
+		ata_transfer_queued(&command->cdb, &transfer, device->drive.block_size);
+	else
+		ata_transfer_unqueued(&command->cdb, &transfer, device->drive.block_size);
+	command->direction = transfer.write ? DATA_OUT : DATA_IN;
+	command->length = request->blocks * device->drive.block_size;
+}
+
+static void build(const struct device *device, const struct request *request,
+		  struct command *command)
+{
+	enum { INQUIRY_LENGTH = 36 };
+
+	switch (request->operation) {
+	case OP_FLUSH:
+		*command = (struct command){
+			.cdb = device->ata_commands ? ata_flush(device->ata_form) : scsi_flush()};
+		break;
+	case OP_INQUIRY:
+		*command = (struct command){scsi_inquiry(INQUIRY_LENGTH), DATA_IN, INQUIRY_LENGTH};
+		break;
+	case OP_IDENTIFY:
+		*command = (struct command){ata_identify(device->ata_form), DATA_IN, ATA_PAGE};
+		break;
+	case OP_SMART:
+		*command = (struct command){ata_smart(device->ata_form, SMART_DATA), DATA_IN,
+					    ATA_PAGE};
+		break;
+	default:
+		build_transfer(device, request, command);
+	}
+}
+
+int device_send(struct device *device, unsigned tag, const struct request *request,
+		struct error *error)
+{
+	struct command command;
+
+	build(device, request, &command);
+	const char *objection = guard_objection(&device->guard, &command, NULL);
+
+	if (objection)
+		return refuse(&command, objection, error);
+	return device->backend->transport->send(device->backend, tag, &command, error);
+}
+
+static int execute_once(struct device *device, const struct command *command, uint8_t *data,
+			struct reply *reply, struct error *error)
+{
+	const struct transport_ops *transport = device->backend->transport;
+	const char *objection = guard_objection(&device->guard, command, data);
+	uint64_t start = transport->now(device->backend);
+
+	if (objection)
+		return refuse(command, objection, error);
+	if (transport->execute(device->backend, command, data, reply, error))
+		return -1;
+	enum outcome outcome = timed_outcome(reply, transport->now(device->backend) - start);
+
+	device_count(device, reply);
+	device->unresponsive |= outcome == OUTCOME_TIMEOUT;
+	return outcome;
+}
+
+int device_execute(struct device *device, const struct command *command, uint8_t *data,
+		   struct reply *reply, struct error *error)
+{
+	enum { MOST_ATTENTIONS = 8 };
+
+	for (int attentions = 0;; attentions++) {
+		int outcome = execute_once(device, command, data, reply, error);
+		bool old_news = !device->settled &&
+				(outcome == OUTCOME_RESET || outcome == OUTCOME_CHANGED);
+
+		if (attentions == MOST_ATTENTIONS || (outcome != OUTCOME_ATTENTION && !old_news))
+			return outcome;
+	}
+}
+
+int device_request(struct device *device, const struct request *request, uint8_t *data,
+		   struct error *error)
+{
+	struct command command;
+	struct reply reply;
+
+	build(device, request, &command);
+	return device_execute(device, &command, data, &reply, error);
+}
+
+int device_touch(struct device *device, bool fua, struct error *error)
+{
+	struct request read = {.lba = device->guard.first, .blocks = 1, .fua = fua};
+	uint8_t *block = malloc(device->drive.block_size);
+	int outcome = block ? device_request(device, &read, block, error) : fail_no_memory(error);
+
+	free(block);
+	return outcome;
+}
+
+struct bytes device_query(struct device *device, struct cdb cdb, uint8_t *data, uint32_t length)
+{
+	struct command command = {cdb, DATA_IN, length};
+	struct error ignored;
+	struct reply reply;
+
+	memset(data, 0, length);
+	int outcome = device->unresponsive
+			      ? -1
+			      : device_execute(device, &command, data, &reply, &ignored);
+
+	if (outcome < 0 || (!outcome_succeeded(outcome) && outcome != OUTCOME_SHORT))
+		return (struct bytes){0};
+	return (struct bytes){data, surplus(length, reply.residual)};
+}
+
+bool device_query_registers(struct device *device, struct cdb cdb, struct ata_registers *registers)
+{
+	struct command command = {.cdb = cdb};
+	struct error ignored;
+	struct reply reply;
+
+	return !device->unresponsive &&
+	       device_execute(device, &command, NULL, &reply, &ignored) == OUTCOME_RECOVERED &&
+	       parse_ata_registers((struct bytes){reply.sense, reply.sense_length}, registers);
+}
+
+int device_audit(struct device *device, struct audit *audit, struct error *error)
+{
+	struct counters now;
+
+	if (device->backend->host->counters(device->backend, &now, error))
+		return -1;
+	device->kernel_done += (uint32_t)(now.done - device->counters.done);
+	device->kernel_failed += (uint32_t)(now.failed - device->counters.failed);
+	device->counters = now;
+	*audit =
+		(struct audit){(int64_t)(device->kernel_done - device->own_done),
+			       (int64_t)(device->kernel_failed - device->own_failed), now.cpu_time};
+	return 0;
+}
+
+bool device_may_query_ata(const struct device *device)
+{
+	return device->ata_answers && device->guard.avoid < AVOID_ATA;
+}
+
+unsigned device_unqueued_commands(const struct device *device)
+{
+	/* Other translators than libata may turn INQUIRY into IDENTIFY. */
+	bool inquiry_is_safe = device->path.libata || device->path.bus == BUS_SCSI ||
+			       (!device->in_use && device->guard.avoid < AVOID_ATA);
+	bool ata = device_may_query_ata(device);
+
+	return (unsigned)device->guard.may_write << OP_FLUSH |
+	       (unsigned)inquiry_is_safe << OP_INQUIRY | (unsigned)ata << OP_IDENTIFY |
+	       (unsigned)(ata && device->ata.smart_enabled) << OP_SMART;
+}
+
+/* libata obeys the bit without claiming to, but only while it is queuing. */
+bool device_takes_fua_writes(const struct device *device)
+{
+	if (device->path.libata)
+		return device->path.ncq == STATE_ON;
+	return device->drive.supports_fua;
+}

@@ -1,0 +1,133 @@
+/* One drive: its identity, limits, settings and health. Only this layer holds a back end. */
+#pragma once
+
+#include "cdb/ata_reply.h"
+#include "core/quantity.h"
+#include "core/record.h"
+#include "device/guard.h"
+
+enum operation { OP_READ, OP_WRITE, OP_FLUSH, OP_INQUIRY, OP_IDENTIFY, OP_SMART };
+
+extern const char *const operation_names[];
+
+struct request {
+	uint64_t lba;
+	uint32_t blocks;
+	uint8_t operation;
+	bool fua;
+	uint16_t stream;
+};
+
+/* What the kernel's counters show beyond our own commands, since the drive was opened. */
+struct audit {
+	int64_t surplus_done, surplus_failed;
+	uint64_t cpu_time;
+};
+
+struct device {
+	struct backend *backend;
+	struct host_view view;
+	struct drive drive;
+	struct path path;
+	struct guard guard;
+	enum claim claim;
+	bool in_use;
+	char users[400];
+	bool settled; /* from here on, a reset or a change of medium is news */
+	bool unresponsive;
+	bool spun_down;
+	bool fua_reads; /* a read can be forced to the medium */
+
+	struct ata_identity ata;
+	uint8_t identify[ATA_PAGE];
+	enum ata_form ata_form;
+	bool ata_answers; /* to ATA PASS-THROUGH */
+	bool ata_commands; /* reads and writes go that way */
+	char ata_withheld[160]; /* why no ATA query is sent */
+
+	struct undo *undo;
+	unsigned queue_depth; /* what it should be while queuing */
+	bool queuing_off;
+	enum tristate write_cache;
+	enum mode_form mode_form;
+
+	uint64_t own_done, own_failed, kernel_done, kernel_failed;
+	struct counters counters;
+};
+
+/* libata reports a time-out as an ordinary error, so the clock has to tell. */
+static inline enum outcome timed_outcome(const struct reply *reply, uint64_t latency)
+{
+	if (!reply->status && !reply->host_status && !reply->residual)
+		return OUTCOME_GOOD;
+	enum outcome outcome = reply_outcome(reply);
+
+	return outcome > OUTCOME_ATTENTION && outcome < OUTCOME_TIMEOUT &&
+			       latency > COMMAND_TIMEOUT - 2 * SECOND
+		       ? OUTCOME_TIMEOUT
+		       : outcome;
+}
+
+/* Counts a finished command as the kernel does. */
+static inline void device_count(struct device *device, const struct reply *reply)
+{
+	device->own_done++;
+	if (!reply->status && !reply->host_status)
+		return;
+	device->own_failed++;
+	/* The consent was for the medium that was there before. */
+	if (device->settled && reply_outcome(reply) == OUTCOME_CHANGED)
+		device->guard.may_write = false;
+}
+
+/* What the user asks of a drive that is to be measured. */
+struct access {
+	struct position start, end;
+	const char *const *serials; /* given as consent; NULL-terminated */
+	bool writes, fua, switches_cache, ata_commands;
+	unsigned raise_to; /* 0 leaves queue_depth alone */
+};
+
+/* open.c. With `to_measure`, a drive that another tagdepth has is refused and a stopped one is
+ * started; without, the first counts as in use and the second is left asleep. */
+struct device *device_open(const char *name, uint64_t seed, bool to_measure, struct error *error);
+/* Restores the settings. The device is gone afterwards, even if that fails. */
+int device_close(struct device *device, struct error *error);
+typedef void drive_visitor(void *context, const struct drive *, const struct path *,
+			   const char *users);
+void device_list(drive_visitor *visit, void *context);
+
+/* access.c: checks all that must hold before measuring, and opens the guard that far. */
+int device_grant(struct device *device, const struct access *access, struct error *error);
+bool device_answers_to(const struct device *device, const char *serial);
+
+/* limits.c */
+void device_share_adapter(struct device *device, unsigned drives);
+
+/* command.c */
+int device_send(struct device *device, unsigned tag, const struct request *request,
+		struct error *error);
+/* Sends one request and waits. Returns its outcome, or -1 if it could not be sent. */
+int device_request(struct device *device, const struct request *request, uint8_t *data,
+		   struct error *error);
+int device_audit(struct device *device, struct audit *audit, struct error *error);
+bool device_may_query_ata(const struct device *device);
+/* A bit for each operation, other than reads and writes, that may be mixed into a load. */
+unsigned device_unqueued_commands(const struct device *device);
+bool device_takes_fua_writes(const struct device *device);
+
+/* settings.c: each does nothing if the setting is so already. */
+bool device_has_baseline(const struct device *device);
+int device_set_queuing(struct device *device, bool on, struct error *error);
+int device_set_write_cache(struct device *device, enum cache_mode mode, struct error *error);
+/* Puts back a queue_depth that the kernel lowered after `retried` commands. */
+int device_mend_depth(struct device *device, bool retried, struct error *error);
+/* Fails if libata has given up on NCQ since the drive was opened. */
+int device_check_ncq(struct device *device, struct error *error);
+
+/* health.c */
+void device_health(struct device *device, struct health *health);
+
+/* dump.c: what `skdump --save` or `hdparm --Istdout` wrote. */
+enum { LARGEST_DUMP = 65536 };
+int dump_parse(struct bytes file, struct drive *drive, struct health *health, struct error *error);

@@ -1,0 +1,122 @@
+/* Reads the identity, and the health if it is there, from a saved dump. */
+#include <ctype.h>
+#include <scsi/sg_unaligned.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+#include "device/internal.h"
+
+enum { WORDS = ATA_PAGE / 2 };
+
+static bool is_record_tag(const uint8_t *tag)
+{
+	return !memcmp(tag, "IDFY", 4) || !memcmp(tag, "SM", 2);
+}
+
+static int identify_from_records(struct bytes file, uint8_t *page, struct error *error)
+{
+	bool found = false;
+
+	for (size_t at = 0, length; at < file.length; at += 8 + length) {
+		length =
+			file.length - at < 8 ? SIZE_MAX : sg_get_unaligned_be32(file.data + at + 4);
+		if (length > surplus(file.length - at, 8))
+			return fail(error, ERROR_USAGE, "this skdump file is cut short");
+		if (length != (memcmp(file.data + at, "SMST", 4) ? ATA_PAGE : 4) ||
+		    !is_record_tag(file.data + at))
+			return fail(error, ERROR_USAGE, "this skdump file is damaged at byte %zu",
+				    at);
+		if (!memcmp(file.data + at, "IDFY", 4)) {
+			memcpy(page, file.data + at + 8, ATA_PAGE);
+			found = true;
+		}
+	}
+	return found ? 0 : fail(error, ERROR_USAGE, "this skdump file has no IDENTIFY record");
+}
+
+/* Adds the words of a line that holds nothing else. hdparm's heading, a shell prompt and the like
+ * hold other things. */
+static unsigned read_line(const uint8_t *line, size_t length, uint8_t *page, unsigned words)
+{
+	unsigned count = words;
+
+	for (size_t at = 0; at < length;) {
+		char word[5] = "";
+		size_t digits = 0;
+
+		for (; at < length && isxdigit(line[at]) && digits < 4; at++)
+			word[digits++] = (char)line[at];
+		/* Bytes outside ASCII are a byte-order mark or no-break spaces from a web page. */
+		if ((digits && digits != 4) ||
+		    (at < length && !isspace(line[at]) && line[at] < 0x80))
+			return words;
+		if (digits && count < WORDS)
+			sg_put_unaligned_le16(strtoul(word, NULL, 16), page + 2 * (size_t)count);
+		count += digits > 0;
+		at++;
+	}
+	return count;
+}
+
+static int identify_from_text(struct bytes file, uint8_t *page, struct error *error)
+{
+	unsigned words = 0;
+
+	if (memchr(file.data, 0, file.length))
+		return fail(error, ERROR_USAGE,
+			    "neither a file from 'skdump --save' nor plain text from 'hdparm "
+			    "--Istdout'; "
+			    "if it is UTF-16, save it as UTF-8");
+	for (size_t start = 0, end; start < file.length; start = end + 1) {
+		for (end = start; end < file.length && !strchr("\r\n", file.data[end]);)
+			end++;
+		words = read_line(file.data + start, end - start, page, words);
+	}
+	if (!words)
+		return fail(
+			error, ERROR_USAGE,
+			"neither a file from 'skdump --save' nor the output of 'hdparm --Istdout'");
+	if (words != WORDS)
+		return fail(
+			error, ERROR_USAGE,
+			"has %u hexadecimal words, where 'hdparm --Istdout' gives %d for one drive",
+			words, WORDS);
+	return 0;
+}
+
+/* The strings that libata would make of it, which are what udev and the SCSI tables match. */
+static void set_inquiry_strings(struct drive *drive, const struct ata_identity *ata)
+{
+	const char *firmware = ata->firmware + (strlen(ata->firmware) > 4 ? 4 : 0);
+
+	TEXT_SET(drive->vendor, "ATA");
+	copy_padded(drive->inquiry_model, (const uint8_t *)ata->model, 16);
+	copy_padded(drive->inquiry_firmware, (const uint8_t *)firmware, 4);
+}
+
+int dump_parse(struct bytes file, struct drive *drive, struct health *health, struct error *error)
+{
+	bool records = file.length >= 8 && is_record_tag(file.data) && !file.data[4];
+	struct ata_identity ata;
+	uint8_t page[ATA_PAGE];
+
+	if ((records ? identify_from_records : identify_from_text)(file, page, error))
+		return -1;
+	if (!parse_identify((struct bytes){page, ATA_PAGE}, &ata))
+		return fail(error, ERROR_USAGE,
+			    "its IDENTIFY data has a wrong checksum, or is not that of a disk");
+	*drive = (struct drive){.blocks = ata.capacity.blocks,
+				.block_size = ata.capacity.block_size,
+				.physical_block_size = ata.capacity.physical_block_size};
+	drive_from_ata(drive, &ata);
+	set_inquiry_strings(drive, &ata);
+	TEXT_SET(drive->serial, "%s", ata.serial);
+	drive_name(drive, "", NULL);
+	*health = HEALTH_UNKNOWN;
+	if (records)
+		health_from_blob(file, health);
+	if (!*health->overall && !health->has_temperature && health->bad_sectors < 0)
+		TEXT_SET(health->missing, "the dump holds no SMART data");
+	return 0;
+}

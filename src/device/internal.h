@@ -1,0 +1,38 @@
+#pragma once
+
+#include "device/device.h"
+
+/* command.c */
+/* Returns the outcome, or -1 if the command could not be sent. */
+int device_execute(struct device *device, const struct command *command, uint8_t *data,
+		   struct reply *reply, struct error *error);
+/* What the drive answers; nothing if it will not. */
+struct bytes device_query(struct device *device, struct cdb cdb, uint8_t *data, uint32_t length);
+bool device_query_registers(struct device *device, struct cdb cdb, struct ata_registers *registers);
+/* Reads the first block of the range, and returns the outcome or -1. */
+int device_touch(struct device *device, bool fua, struct error *error);
+
+/* identify.c */
+void drive_from_view(const struct host_view *view, struct drive *drive, struct ata_identity *ata);
+void drive_from_ata(struct drive *drive, const struct ata_identity *ata);
+int device_identify(struct device *device, struct error *error);
+struct bytes device_caching_page(struct device *device, uint8_t *data, struct caching_page *page);
+
+/* serial.c */
+bool serial_is_usable(const char *serial);
+/* Sets `id`, and `token` if the serial is of no use. */
+void drive_name(struct drive *drive, const char *world_wide_name, const char *attachment);
+
+/* limits.c */
+void path_add_limit(struct path *path, const char *layer, unsigned depth);
+void path_find_limits(struct path *path, const struct host_view *view, const struct drive *drive);
+
+/* settings.c */
+int device_probe_queuing(struct device *device, struct error *error);
+int device_raise_depth(struct device *device, unsigned depth, struct error *error);
+int device_restore(struct device *device, struct error *error);
+
+/* health.c */
+void health_from_blob(struct bytes blob, struct health *health);
+
+enum { MODE_REPLY_SIZE = 192 };

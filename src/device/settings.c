@@ -1,0 +1,178 @@
+/* The two settings that a run may change. Each change is entered in the undo record first. */
+#include "device/internal.h"
+
+static int write_queue_depth(struct device *device, unsigned depth, struct error *error)
+{
+	struct audit audit;
+
+	if (device->backend->host->set_queue_depth(device->backend, depth, error))
+		return -1;
+	return device_audit(device, &audit, error);
+}
+
+/* A driver may round the value without saying so. */
+static int set_queue_depth(struct device *device, unsigned depth, struct error *error)
+{
+	device->undo->depth_changed = true;
+	if (write_queue_depth(device, depth, error))
+		return -1;
+	if (device->counters.queue_depth != depth)
+		return fail(error, ERROR_FAILED, "queue_depth is %u after being set to %u",
+			    device->counters.queue_depth, depth);
+	device->undo->depth_changed = depth != device->drive.queue_depth;
+	return 0;
+}
+
+/* libata refuses a FUA read exactly when it is not queuing, and nothing in sysfs tells. */
+int device_probe_queuing(struct device *device, struct error *error)
+{
+	struct path *path = &device->path;
+
+	if (path->libata && (!device->drive.ncq_depth || device->queue_depth == 1)) {
+		path->ncq = STATE_OFF;
+	} else if (!device->spun_down && (path->libata || device->drive.supports_fua)) {
+		int outcome = device_touch(device, true, error);
+
+		if (outcome < 0)
+			return -1;
+		if (outcome_ends_load(outcome))
+			return fail(error, ERROR_FAILED, "a read ended with: %s",
+				    outcome_name(outcome));
+		device->fua_reads = outcome != OUTCOME_REJECTED;
+		if (path->libata)
+			path->ncq = tristate(device->fua_reads);
+	}
+	return 0;
+}
+
+int device_check_ncq(struct device *device, struct error *error)
+{
+	if (device->path.ncq != STATE_ON || device->queuing_off)
+		return 0;
+	/* Our own queued command would be refused for the same reason, but less clearly. */
+	bool ata_commands = device->ata_commands;
+
+	device->ata_commands = false;
+	int status = device_probe_queuing(device, error);
+
+	device->ata_commands = ata_commands;
+	if (!status && device->path.ncq == STATE_OFF)
+		return fail(error, ERROR_FAILED,
+			    "libata turned NCQ off after errors, and tagdepth will not turn it on "
+			    "again; see dmesg");
+	return status;
+}
+
+bool device_has_baseline(const struct device *device)
+{
+	return device->path.ncq == STATE_ON && device->path.depth_writable && !device->in_use;
+}
+
+int device_set_queuing(struct device *device, bool on, struct error *error)
+{
+	if (!device_has_baseline(device) || device->queuing_off == !on)
+		return 0;
+	/* Going back would revive NCQ if libata had dropped it. */
+	if (!on && device_check_ncq(device, error))
+		return -1;
+	device->queuing_off = !on;
+	return set_queue_depth(device, on ? device->queue_depth : 1, error);
+}
+
+int device_raise_depth(struct device *device, unsigned depth, struct error *error)
+{
+	depth = MIN(depth, device->view.can_queue);
+	if (device->drive.ata)
+		depth = MIN(depth, device->drive.ncq_depth);
+	if (depth <= device->queue_depth || !device->path.depth_writable ||
+	    (device->path.ncq == STATE_OFF && device->queue_depth > 1))
+		return 0;
+	struct error refusal;
+
+	/* A driver that will go no higher is a limit like any other. */
+	device->undo->depth_changed = true;
+	if (write_queue_depth(device, depth, &refusal))
+		return 0;
+	device->queue_depth = device->view.queue_depth = device->counters.queue_depth;
+	return device_probe_queuing(device, error);
+}
+
+int device_mend_depth(struct device *device, bool retried, struct error *error)
+{
+	unsigned expected = device->queuing_off ? 1 : device->queue_depth;
+	unsigned found = device->counters.queue_depth;
+
+	if (found >= expected)
+		return 0;
+	if (!retried || device->path.libata || !device->path.depth_writable)
+		return fail(error, ERROR_FAILED,
+			    "queue_depth was changed from %u to %u during the run", expected,
+			    found);
+	return set_queue_depth(device, expected, error);
+}
+
+static int select_mode(struct device *device, const struct command *command, uint8_t *data,
+		       struct error *error)
+{
+	struct reply reply;
+	char cause[160];
+	int outcome = device_execute(device, command, data, &reply, error);
+
+	if (outcome < 0 || outcome_succeeded(outcome))
+		return outcome < 0 ? -1 : 0;
+	reply_describe(&reply, cause, sizeof(cause));
+	return fail(error, ERROR_FAILED, "the write cache cannot be switched: %s", cause);
+}
+
+static int switch_write_cache(struct device *device, bool on, struct error *error)
+{
+	uint8_t reply[MODE_REPLY_SIZE], data[MODE_DATA_SIZE];
+	struct undo *undo = device->undo;
+	struct caching_page caching;
+	struct bytes current = device_caching_page(device, reply, &caching);
+	size_t length = build_write_cache_data(current, device->mode_form, on, data);
+	struct command select = {scsi_mode_select(device->mode_form, length), DATA_OUT, length};
+
+	if (!length)
+		return fail(error, ERROR_FAILED,
+			    "the write cache cannot be switched: no caching page");
+	build_write_cache_data(current, device->mode_form, device->drive.write_cache == STATE_ON,
+			       undo->mode_data);
+	/* The guardian sends this one on its own, so it passes the guard now. */
+	if (!guard_objection(&device->guard, &select, undo->mode_data))
+		undo->mode_select = select;
+	device->write_cache = STATE_UNKNOWN;
+	int status = select_mode(device, &select, data, error);
+
+	/* A bridge may accept the change and drop it. */
+	if (device_caching_page(device, reply, &caching).length)
+		device->write_cache = tristate(caching.write_cache);
+	if (device->write_cache == device->drive.write_cache)
+		undo->mode_select.length = 0;
+	if (!status && device->write_cache != tristate(on))
+		return fail(error, ERROR_FAILED,
+			    "the write cache cannot be switched: the drive ignores it");
+	return status;
+}
+
+int device_set_write_cache(struct device *device, enum cache_mode mode, struct error *error)
+{
+	enum tristate wanted =
+		mode == CACHE_AS_FOUND ? device->drive.write_cache : tristate(mode == CACHE_ON);
+
+	return wanted == device->write_cache
+		       ? 0
+		       : switch_write_cache(device, wanted == STATE_ON, error);
+}
+
+int device_restore(struct device *device, struct error *error)
+{
+	int status = 0;
+
+	if (!device->undo)
+		return 0;
+	device->settled = device->unresponsive = false;
+	if (device->undo->depth_changed)
+		status = set_queue_depth(device, device->drive.queue_depth, error);
+	return device_set_write_cache(device, CACHE_AS_FOUND, error) || status ? -1 : 0;
+}

@@ -1,0 +1,170 @@
+#include "device/volume.h"
+
+#include "core/text.h"
+
+static int add_member(struct volume *volume, struct device *device, struct error *error)
+{
+	const struct device *first = volume->members[0];
+	uint32_t alignment = device->drive.physical_block_size / device->drive.block_size;
+
+	if (volume->count && (device->drive.block_size != volume->block_size ||
+			      device->drive.simulated != first->drive.simulated))
+		return fail(error, ERROR_USAGE,
+			    "a stripe's drives must have one block size, and be all real or all "
+			    "simulated");
+	if (volume->count)
+		device->backend->transport->join(device->backend, first->backend, volume->count);
+	volume->members[volume->count++] = device;
+	volume->alignment = MAX(volume->alignment, alignment);
+	volume->max_transfer = MIN(volume->max_transfer, device->path.max_transfer);
+	volume->depth_limit = MIN(volume->depth_limit, device->path.depth_limit);
+	volume->capacity += device->drive.blocks;
+	return 0;
+}
+
+int volume_init(struct volume *volume, struct device *const *devices, unsigned count,
+		uint32_t stripe, struct error *error)
+{
+	uint64_t shortest = UINT64_MAX;
+
+	*volume = (struct volume){.first = devices[0]->guard.first,
+				  .end = devices[0]->guard.end,
+				  .block_size = devices[0]->drive.block_size,
+				  .max_transfer = MAX_TRANSFER,
+				  .depth_limit = MAX_DEPTH,
+				  .stripe = stripe};
+	for (unsigned i = 0; i < count; i++) {
+		if (add_member(volume, devices[i], error))
+			return -1;
+		shortest = MIN(shortest, devices[i]->guard.end - devices[i]->guard.first);
+	}
+	if (stripe) {
+		volume->first = 0;
+		volume->end = shortest / stripe * stripe * count;
+	}
+	return volume->end ? 0 : fail(error, ERROR_USAGE, "--stripe is larger than the range");
+}
+
+static int reserve_members(struct volume *volume, unsigned tags, uint32_t bytes,
+			   struct error *error)
+{
+	for (unsigned i = 0; i < volume->count; i++) {
+		struct backend *backend = volume->members[i]->backend;
+
+		if (backend->transport->reserve(backend, tags, bytes, error))
+			return -1;
+	}
+	return 0;
+}
+
+void volume_release(struct volume *volume)
+{
+	reserve_members(volume, 0, 0, NULL);
+	stripe_release(volume);
+}
+
+int volume_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error)
+{
+	if (!reserve_members(volume, tags, bytes, error) &&
+	    (!volume->stripe || !stripe_reserve(volume, tags, bytes, error)))
+		return 0;
+	/* Whatever ran out will be needed to save the result. */
+	volume_release(volume);
+	return -1;
+}
+
+int volume_audit(struct volume *volume, struct audit *audit, struct error *error)
+{
+	*audit = (struct audit){0};
+	for (unsigned i = volume->count; i--;) {
+		struct audit own;
+
+		if (device_audit(volume->members[i], &own, error))
+			return -1;
+		audit->surplus_done += own.surplus_done;
+		audit->surplus_failed += own.surplus_failed;
+		audit->cpu_time = own.cpu_time;
+	}
+	return 0;
+}
+
+int volume_mend_depth(struct volume *volume, bool retried, struct error *error)
+{
+	for (unsigned i = 0; i < volume->count; i++)
+		if (device_mend_depth(volume->members[i], retried, error))
+			return -1;
+	return 0;
+}
+
+int volume_check_ncq(struct volume *volume, struct error *error)
+{
+	for (unsigned i = 0; i < volume->count; i++)
+		if (device_check_ncq(volume->members[i], error))
+			return -1;
+	return 0;
+}
+
+int volume_apply(struct volume *volume, const struct setup *setup, struct error *error)
+{
+	for (unsigned i = 0; i < volume->count; i++)
+		if (device_set_queuing(volume->members[i], setup->queuing, error) ||
+		    device_set_write_cache(volume->members[i], setup->write_cache, error))
+			return -1;
+	return 0;
+}
+
+static unsigned count_members(const struct volume *volume, bool (*test)(const struct device *))
+{
+	unsigned count = 0;
+
+	for (unsigned i = 0; i < volume->count; i++)
+		count += test(volume->members[i]);
+	return count;
+}
+
+static bool queues(const struct device *device)
+{
+	return device->path.libata ? device->path.ncq == STATE_ON : !device->ata_commands;
+}
+
+static bool forces_reads(const struct device *device)
+{
+	return device->fua_reads && !device->queuing_off;
+}
+
+static bool in_use(const struct device *device)
+{
+	return device->in_use;
+}
+
+bool volume_has_baseline(const struct volume *volume)
+{
+	return count_members(volume, device_has_baseline) == volume->count;
+}
+
+bool volume_queues(const struct volume *volume)
+{
+	return count_members(volume, queues) == volume->count;
+}
+
+bool volume_forces_reads(const struct volume *volume)
+{
+	return count_members(volume, forces_reads) == volume->count;
+}
+
+bool volume_in_use(const struct volume *volume)
+{
+	return count_members(volume, in_use) > 0;
+}
+
+void volume_users(const struct volume *volume, char *text, size_t size)
+{
+	*text = '\0';
+	for (unsigned i = 0; i < volume->count && !*text; i++) {
+		const struct device *device = volume->members[i];
+
+		device->backend->host->users(device->backend, text, size);
+		if (!*text)
+			text_set(text, size, "%s", device->users);
+	}
+}

@@ -1,0 +1,78 @@
+/* What a load is aimed at: one drive, or several striped together. */
+#pragma once
+
+#include "device/device.h"
+
+struct striped_request;
+
+struct volume {
+	struct device *members[MAX_MEMBERS];
+	unsigned count;
+	uint64_t first, end; /* in blocks */
+	uint64_t capacity;
+	uint32_t block_size, alignment; /* the second in blocks */
+	uint32_t max_transfer;
+	unsigned depth_limit;
+	uint32_t stripe; /* blocks; 0 for a single drive */
+	struct striped_request *striped;
+};
+
+/* The devices must have been granted access, and stay the caller's to close. */
+int volume_init(struct volume *volume, struct device *const *devices, unsigned count,
+		uint32_t stripe, struct error *error);
+/* Frees the tags' buffers and descriptors. They can be reserved again. */
+void volume_release(struct volume *volume);
+int volume_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error);
+int volume_audit(struct volume *volume, struct audit *audit, struct error *error);
+int volume_mend_depth(struct volume *volume, bool retried, struct error *error);
+int volume_check_ncq(struct volume *volume, struct error *error);
+int volume_apply(struct volume *volume, const struct setup *setup, struct error *error);
+bool volume_has_baseline(const struct volume *volume);
+/* False where depth 1 is all there is, and is not even tagged. */
+bool volume_queues(const struct volume *volume);
+bool volume_forces_reads(const struct volume *volume);
+bool volume_in_use(const struct volume *volume);
+/* Looks again for who is using it. */
+void volume_users(const struct volume *volume, char *text, size_t size);
+
+/* stripe.c */
+int stripe_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error);
+void stripe_release(struct volume *volume);
+uint8_t *stripe_buffer(struct volume *volume, unsigned tag);
+int stripe_send(struct volume *volume, unsigned tag, const struct request *, struct error *);
+/* Turns the members' completions into the volume's, in place, and returns their number. */
+int stripe_merge(struct volume *volume, struct completion *done, int count);
+
+static inline uint64_t volume_now(const struct volume *volume)
+{
+	struct backend *backend = volume->members[0]->backend;
+
+	return backend->transport->now(backend);
+}
+
+static inline uint8_t *volume_buffer(struct volume *volume, unsigned tag)
+{
+	struct backend *backend = volume->members[0]->backend;
+
+	return volume->stripe ? stripe_buffer(volume, tag)
+			      : backend->transport->buffer(backend, tag);
+}
+
+static inline int volume_send(struct volume *volume, unsigned tag, const struct request *request,
+			      struct error *error)
+{
+	if (volume->stripe)
+		return stripe_send(volume, tag, request, error);
+	return device_send(volume->members[0], tag, request, error);
+}
+
+static inline int volume_collect(struct volume *volume, struct completion done[MAX_DEPTH],
+				 uint64_t *when, struct error *error)
+{
+	struct backend *backend = volume->members[0]->backend;
+	int count = backend->transport->collect(backend, done, when, error);
+
+	for (int i = 0; i < count; i++)
+		device_count(volume->members[done[i].member], &done[i].reply);
+	return volume->stripe && count > 0 ? stripe_merge(volume, done, count) : count;
+}
