@@ -1,0 +1,36 @@
+/* What the tag manager counts. */
+#pragma once
+
+#include "core/histogram.h"
+#include "device/volume.h"
+
+enum { KEPT_FAILURES = 4 };
+
+/* Throughput counts while measuring. Latency counts in the drain too, because the commands that
+ * are left until then include the starved ones. Faults always count. */
+enum phase { PHASE_WARMING, PHASE_MEASURING, PHASE_DRAINING };
+
+struct stream_tally {
+	uint64_t commands, blocks, latency_sum;
+	struct histogram latencies;
+};
+
+struct tally {
+	uint64_t finished; /* whatever the phase or the outcome */
+	uint64_t commands; /* reads and writes that succeeded while measuring */
+	uint64_t waited; /* by all finished commands together */
+	uint64_t errors, recovered, errors_in_a_row;
+	uint64_t stalls, stalled_time, longest_gap;
+	uint64_t longest_passed_over; /* the longest wait of a command that many others overtook */
+	struct request failed_reads[KEPT_FAILURES];
+	unsigned failed_read_count;
+	struct reply last_failure;
+	struct order order;
+	unsigned stream_count;
+	struct stream_tally streams[];
+};
+
+struct tally *tally_new(unsigned streams, struct error *error);
+/* Adds up what describes the load; faults are not carried over. */
+void tally_merge(struct tally *sum, const struct tally *more);
+uint64_t tally_blocks(const struct tally *tally);

@@ -1,0 +1,94 @@
+/* Workloads made of ascending streams. */
+#include "workload/internal.h"
+
+static bool next_in_stream(struct workload *workload, unsigned tag, struct request *request)
+{
+	(void)tag;
+	return give(workload, request, workload->setup.kind->operation,
+		    lane_take(workload, workload->lanes, workload->blocks), 0);
+}
+
+#define STREAM(what) \
+	.size = LARGE, .streams = 1, .operation = (what), .start = open_one_lane, \
+	.next = next_in_stream
+
+const struct workload_kind workload_read = {"read", "read", TRAITS_OF_A_CURVE, STREAM(OP_READ)};
+const struct workload_kind workload_write = {"write", "write", TRAITS_OF_A_CURVE | TRAIT_WRITES,
+					     STREAM(OP_WRITE)};
+const struct workload_kind workload_sized_read = {"sized-read", "read", 0, STREAM(OP_READ)};
+const struct workload_kind workload_sized_write = {"sized-write", "write", TRAIT_WRITES,
+						   STREAM(OP_WRITE)};
+
+static void start_readers(struct workload *workload)
+{
+	open_lanes(workload, workload->setup.streams, workload->setup.same_blocks);
+}
+
+static bool next_reader(struct workload *workload, unsigned tag, struct request *request)
+{
+	unsigned stream = claim_stream(workload, tag);
+
+	return give(workload, request, OP_READ,
+		    lane_take(workload, &workload->lanes[stream], workload->blocks), stream);
+}
+
+const struct workload_kind workload_readers = {
+	.name = "readers",
+	.title = "readers",
+	.traits = TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS | TRAIT_COUNTS_STREAMS,
+	.size = LARGE,
+	.streams = 2,
+	.start = start_readers,
+	.next = next_reader,
+	.finished = release_stream,
+};
+
+/* The bystander has the last tag, so that the stream is under way when it first asks. */
+static bool next_beside_bystander(struct workload *workload, unsigned tag, struct request *request)
+{
+	unsigned depth = workload->setup.depth;
+
+	if (depth > 1 ? tag < depth - 1 : workload->turn++ % 2 == 0)
+		return next_in_stream(workload, tag, request);
+	give(workload, request, OP_READ, any_place(workload), BYSTANDER);
+	request->blocks = blocks_for(workload, SMALL);
+	return true;
+}
+
+#define BESIDE_A_BYSTANDER(what) \
+	.size = LARGE, .streams = 2, .stream_names = {"stream", "bystander"}, .operation = (what), \
+	.start = open_one_lane, .next = next_beside_bystander
+
+const struct workload_kind workload_bystander = {"bystander", "bystander",
+						 TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS,
+						 BESIDE_A_BYSTANDER(OP_READ)};
+const struct workload_kind workload_write_bystander = {
+	"write-bystander", "bystander of writes", TRAIT_WRITES | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS,
+	BESIDE_A_BYSTANDER(OP_WRITE)};
+
+static bool next_rewrite(struct workload *workload, unsigned tag, struct request *request)
+{
+	if (workload->pending_count)
+		return give(workload, request, OP_WRITE, take_pending(workload, 0), 1);
+	return next_in_stream(workload, tag, request);
+}
+
+static void write_back(struct workload *workload, const struct request *request,
+		       enum outcome outcome)
+{
+	if (request->operation == OP_READ && outcome_succeeded(outcome))
+		push_pending(workload, request->lba);
+}
+
+const struct workload_kind workload_rewrite = {
+	.name = "rewrite",
+	.title = "rewrite",
+	.traits = TRAITS_OF_A_CURVE | TRAIT_WRITES,
+	.size = LARGE,
+	.streams = 2,
+	.stream_names = {"reads", "writes"},
+	.operation = OP_READ,
+	.start = open_one_lane,
+	.next = next_rewrite,
+	.finished = write_back,
+};

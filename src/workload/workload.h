@@ -1,0 +1,89 @@
+/* Which command comes next. docs/method.md describes each workload. */
+#pragma once
+
+#include "workload/ledger.h"
+
+enum trait {
+	TRAIT_WRITES = 1 << 0,
+	TRAIT_SCATTERED = 1 << 1, /* quoted in IOPS, not in MB/s */
+	TRAIT_PUBLIC = 1 << 2, /* --workload can name it; the others belong to probes */
+	TRAIT_DECIDES = 1 << 3, /* its speed counts in the choice of depth */
+	TRAIT_BY_DEPTH = 1 << 4, /* its faults are put down to its depth */
+	TRAIT_TAKES_TURNS = 1 << 5, /* one party may wait for seconds while another has the drive */
+	TRAIT_REREADS = 1 << 6, /* its reads are compared with a second reading */
+	TRAIT_COUNTS_STREAMS = 1 << 7, /* --streams applies */
+};
+
+struct workload;
+
+struct workload_kind {
+	const char *name, *title;
+	unsigned traits;
+	unsigned size, streams; /* by default */
+	unsigned most_in_flight; /* 0 for as many as there are tags */
+	const char *stream_names[2];
+	enum operation operation; /* what it does, or what it mixes in */
+	void (*start)(struct workload *);
+	bool (*next)(struct workload *, unsigned tag, struct request *);
+	void (*finished)(struct workload *, const struct request *, enum outcome);
+};
+
+extern const struct workload_kind workload_read, workload_write, workload_readers,
+	workload_bystander, workload_rewrite, workload_randread, workload_randwrite,
+	workload_randrw, workload_seeks, workload_clients;
+
+extern const struct workload_kind workload_write_bystander, workload_sized_read,
+	workload_sized_write, workload_sorted, workload_reread, workload_one_block_read,
+	workload_one_block_write, workload_one_block_flush, workload_durable, workload_sustained,
+	workload_unmixed, workload_with_flush, workload_with_inquiry, workload_with_identify,
+	workload_with_smart, workload_soak;
+
+/* NULL-terminated, in the order in which results are shown. */
+extern const struct workload_kind *const workload_kinds[];
+
+const struct workload_kind *workload_named(const char *name);
+
+static inline bool has_trait(const struct setup *setup, enum trait trait)
+{
+	return setup->kind->traits & trait;
+}
+
+/* What lasts from one trial to the next, so that each finds fresh addresses. */
+struct ground {
+	struct volume *volume;
+	struct ledger ledger;
+	uint64_t random;
+	uint64_t band_cursor;
+	bool may_write, verify;
+	unsigned queries; /* a bit for each unqueued operation that `soak` may mix in */
+};
+
+enum { SORTED_QUEUE = 32, BYSTANDER = 1 /* its stream */ };
+
+struct lane {
+	uint64_t first, end, next;
+	uint32_t run_left, blocks; /* of a client's current run */
+	bool busy, writing;
+};
+
+struct workload {
+	struct source source;
+	struct setup setup;
+	struct ground *ground;
+	uint64_t budget; /* the most requests that it gives */
+	uint64_t first,
+		places; /* a scattered request starts at first + stride * (0 to places - 1) */
+	uint32_t blocks, stride;
+	uint64_t advance; /* blocks that streams have covered */
+	uint64_t given, last_intruder;
+	unsigned turn;
+	bool intruding;
+	struct lane lanes[MAX_STREAMS];
+	uint64_t pending[2 * MAX_DEPTH]; /* addresses that the workload will come back to */
+	unsigned pending_count;
+	unsigned entry_of_tag[MAX_DEPTH];
+};
+
+void workload_start(struct workload *workload, struct ground *ground, const struct setup *setup,
+		    uint64_t budget);
+void workload_stop(struct workload *workload);
