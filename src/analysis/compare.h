@@ -1,0 +1,29 @@
+/* How much faster one point is than another. */
+#pragma once
+
+#include "core/record.h"
+
+enum rounds { ALL_ROUNDS, CONFIRMING_ROUNDS };
+
+/* The logarithm of a ratio of throughputs. Fewer than two pairs bound nothing. */
+struct comparison {
+	unsigned pairs, degrees;
+	double log_ratio, error;
+};
+
+/* Pairs the trials of each round, so that drift cancels, and trims the extremes, so that a rare
+ * stall on either side decides nothing. */
+struct comparison compare_rounds(const struct point *point, const struct point *reference,
+				 enum rounds rounds);
+double ratio_estimate(struct comparison comparison);
+/* One-sided bounds. */
+double ratio_at_least(struct comparison comparison, double confidence);
+double ratio_at_most(struct comparison comparison, double confidence);
+
+/* The median, in bytes a second, of the trials that were planned before any look at the data. */
+double screened_rate(const struct point *point);
+/* The same, but of all trials. */
+double typical_rate(const struct point *point);
+
+/* For points of different runs: the chance of so large a difference if there were none. */
+double chance_of_difference(const struct point *a, const struct point *b);

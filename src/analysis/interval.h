@@ -1,0 +1,35 @@
+/* Student's t, and intervals for rates. */
+#pragma once
+
+#include "core/record.h"
+
+double student_cdf(double t, unsigned degrees);
+/* For a probability from 0.5 up. */
+double student_quantile(double probability, unsigned degrees);
+/* Sorts `values`. 0 if there are none. */
+double median(double *values, unsigned count);
+
+/* One observation of a rate. */
+struct batch {
+	double commands, seconds;
+};
+
+enum { MAX_BATCHES = 32 };
+
+/* Cuts a load of any length into a bounded number of equal batches. */
+struct batches {
+	struct batch closed[MAX_BATCHES], open;
+	unsigned count;
+	double length;
+};
+
+void batches_add(struct batches *batches, struct batch more);
+/* Half the relative 95% interval, with batches lengthened until neighbours are uncorrelated. */
+double batches_margin(struct batches batches);
+
+/* Sets the fields of a point that follow from its trials. Each trial is one observation; a lone
+ * trial has the margin of its own batches. */
+void point_summarise(struct point *point);
+/* Half the relative 95% interval. */
+double point_margin(const struct point *point);
+uint64_t point_sent(const struct point *point);

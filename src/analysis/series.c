@@ -1,0 +1,112 @@
+#include "analysis/series.h"
+
+#include <math.h>
+
+#include "core/text.h"
+
+void series_like(const struct result *result, const struct setup *like, struct series *series)
+{
+	series->setup = *like;
+	series->count = 0;
+	for (unsigned i = 0; i < result->point_count && series->count < MAX_LEVELS; i++) {
+		const struct point *point = result->points[i];
+		unsigned at = series->count;
+
+		if (!same_series(&point->setup, like) || (!point->trial_count && point->iops <= 0))
+			continue;
+		for (; at && level_of(series->points[at - 1]) > level_of(point); at--)
+			series->points[at] = series->points[at - 1];
+		series->points[at] = point;
+		series->count++;
+	}
+}
+
+bool next_series(const struct result *result, unsigned *cursor, struct series *series)
+{
+	while (*cursor < result->point_count) {
+		const struct setup *setup = &result->points[*cursor]->setup;
+		unsigned first = 0;
+
+		while (!same_series(&result->points[first]->setup, setup))
+			first++;
+		if (first < (*cursor)++)
+			continue;
+		series_like(result, setup, series);
+		if (series->count)
+			return true;
+	}
+	return false;
+}
+
+bool series_of(const struct result *result, const struct workload_kind *kind, struct series *series)
+{
+	for (unsigned cursor = 0; next_series(result, &cursor, series);)
+		if (series->setup.kind == kind)
+			return true;
+	series->count = 0;
+	return false;
+}
+
+void series_keep_evidence(struct series *series, unsigned below)
+{
+	unsigned kept = 0;
+
+	for (unsigned i = 0; i < series->count; i++)
+		if (!series->points[i]->flags && level_of(series->points[i]) < below &&
+		    series->points[i]->iops > 0)
+			series->points[kept++] = series->points[i];
+	series->count = kept;
+}
+
+const struct point *series_up_to(const struct series *series, unsigned level)
+{
+	for (unsigned i = series->count; i--;)
+		if (level_of(series->points[i]) <= level)
+			return series->points[i];
+	return NULL;
+}
+
+const struct point *series_at(const struct series *series, unsigned level)
+{
+	const struct point *point = series_up_to(series, level);
+
+	return point && level_of(point) == level ? point : NULL;
+}
+
+struct title setup_title(const struct setup *setup)
+{
+	struct title title = {""};
+
+	if (has_trait(setup, TRAIT_COUNTS_STREAMS))
+		TEXT_SET(title.text, "%u ", setup->streams);
+	TEXT_ADD(title.text, "%s %s%s%s", setup->kind->title, size_text(setup->size).text,
+		 setup->same_blocks ? ", same blocks" : "", setup->fua ? ", FUA" : "");
+	if (setup->write_cache != CACHE_AS_FOUND)
+		TEXT_ADD(title.text, ", cache %s", cache_mode_names[setup->write_cache]);
+	return title;
+}
+
+void wish_for(struct wishes *wishes, const struct setup *like, unsigned level, unsigned rounds)
+{
+	struct setup setup = setup_at(*like, level);
+
+	wishes->rounds = wishes->count ? MIN(wishes->rounds, rounds) : rounds;
+	for (unsigned i = 0; i < wishes->count; i++)
+		if (same_series(&wishes->setups[i], &setup) &&
+		    setup_level(&wishes->setups[i]) == level)
+			return;
+	if (wishes->count < MAX_WISHES)
+		wishes->setups[wishes->count++] = setup;
+}
+
+unsigned rounds_to_next_look(unsigned pairs)
+{
+	return pairs < 8 ? 4 - pairs % 4 : 8 - pairs % 8;
+}
+
+unsigned level_between(unsigned good, unsigned bad)
+{
+	unsigned middle = (unsigned)lround(sqrt((double)good * bad));
+
+	return MIN(MAX(middle, good + 1), bad - 1);
+}
