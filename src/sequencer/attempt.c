@@ -1,0 +1,232 @@
+/* One trial's load: warm-up, measurement, drain, and for writes the flush and the read-back. */
+#include <math.h>
+
+#include "sequencer/internal.h"
+
+/* A wait this long that has not levelled off is starvation. Age limits lie at 1 to 4 s. */
+#define STARVED (7 * SECOND)
+#define SLICE (10 * MILLISECOND)
+#define SHORTEST_TRIAL (100 * MILLISECOND)
+
+enum { FEWEST_COMMANDS = 16, HOPELESS_ERRORS = 64 };
+
+struct trial_length usual_length(const struct session *session, const struct setup *setup,
+				 bool confirming)
+{
+	bool scattered = has_trait(setup, TRAIT_SCATTERED);
+	struct trial_length length = {.time = scattered ? 700 * MILLISECOND : 200 * MILLISECOND,
+				      .enough = 4000};
+
+	if (has_trait(setup, TRAIT_TAKES_TURNS)) {
+		length = (struct trial_length){.time = SECOND};
+	} else if (has_trait(setup, TRAIT_WRITES)) {
+		length.time = (scattered ? 400 : 600) * MILLISECOND;
+		/* A cache takes scattered writes far faster than they can be read back. */
+		if (scattered && session->rotating)
+			length.enough = 800;
+		if (setup->kind == &workload_write && session->write_time > length.time)
+			length = (struct trial_length){.time = session->write_time};
+	} else if (scattered && confirming) {
+		length.time *= 2;
+	}
+	length.time = (uint64_t)((double)length.time * session->haste);
+	return length;
+}
+
+static bool is_starved(const struct session *session, const struct attempt *attempt)
+{
+	struct straggler oldest = tags_oldest(&session->tags);
+
+	return oldest.overtakes && surplus(oldest.age, attempt->tally->stalled_time) >= STARVED;
+}
+
+/* Why the load must stop, whatever has been measured. */
+static enum ending forced_ending(struct session *session, struct attempt *attempt)
+{
+	const struct tags *tags = &session->tags;
+
+	if (tags->now - attempt->last_audit >= SECOND)
+		watch_for_intruders(session, attempt);
+	if (is_starved(session, attempt))
+		attempt->trial.faults.overtakes = tags_oldest(tags).overtakes;
+	if (!session_running(session))
+		return ENDED_CUT_SHORT;
+	if (tags_oldest(tags).age >= OVERDUE)
+		return ENDED_OVERDUE;
+	if (attempt->tally->errors_in_a_row >= HOPELESS_ERRORS ||
+	    (attempt->length.stop_at_error && attempt->tally->errors))
+		return ENDED_BY_ERRORS;
+	if (tags->now - session->start < session->deadline)
+		return ENDED_NOT;
+	session->stop = STOP_OUT_OF_TIME;
+	return ENDED_CUT_SHORT;
+}
+
+/* Where parties take turns at the drive, only whole cycles give their true shares and waits. */
+static uint64_t whole_cycles(const struct session *session, const struct attempt *attempt)
+{
+	struct straggler oldest = tags_oldest(&session->tags);
+	uint64_t turn = MAX(attempt->tally->longest_passed_over, oldest.overtakes ? oldest.age : 0);
+	uint64_t cycle = turn * attempt->setup.streams;
+
+	return cycle ? MIN(roundup(attempt->length.time, cycle), OVERDUE) : attempt->length.time;
+}
+
+static bool has_enough(const struct session *session, const struct attempt *attempt, uint64_t time)
+{
+	const struct trial_length *length = &attempt->length;
+	const struct setup *setup = &attempt->setup;
+	uint64_t commands = attempt->tally->commands + attempt->tally->errors;
+	unsigned queue_fulls =
+		has_trait(setup, TRAIT_SCATTERED) && !session->workload.source.writes ? 2 : 1;
+
+	if (length->budget || length->exact)
+		return !length->budget && time >= length->time;
+	if (attempt->trial.faults.overtakes)
+		return true;
+	if (commands < MAX(FEWEST_COMMANDS, queue_fulls * setup->depth))
+		return false;
+	if (has_trait(setup, TRAIT_TAKES_TURNS) && session_may_stall(session))
+		return time >= whole_cycles(session, attempt);
+	return time >= length->time || (length->enough && commands >= length->enough &&
+					(time >= SHORTEST_TRIAL || session->rotating));
+}
+
+/* The first queue-full waits less than later ones, and offers a scheduler easier choices. */
+static void warm_up(struct session *session, struct attempt *attempt)
+{
+	struct tags *tags = &session->tags;
+	uint64_t commands =
+		1 + (uint64_t)tags->depth * (has_trait(&attempt->setup, TRAIT_SCATTERED) ? 2 : 1);
+
+	while (tags->in_flight && attempt->tally->finished < commands && !attempt->ending) {
+		tags_run(tags, tags->now + SLICE, commands);
+		attempt->ending = forced_ending(session, attempt);
+	}
+}
+
+static void measure(struct session *session, struct attempt *attempt)
+{
+	struct tags *tags = &session->tags;
+	const struct tally *tally = attempt->tally;
+	uint64_t start = tags->now, command_time = tags_command_time(tags);
+
+	tags->phase = PHASE_MEASURING;
+	while (tags->in_flight && !attempt->ending) {
+		uint64_t slice_start = tags->now, commands = tally->commands;
+
+		tags_run(tags, tags->now + SLICE, UINT64_MAX);
+		batches_add(&attempt->batches, (struct batch){(double)(tally->commands - commands),
+							      to_seconds(tags->now - slice_start)});
+		attempt->ending = forced_ending(session, attempt);
+		if (!attempt->ending &&
+		    has_enough(session, attempt,
+			       from_seconds(attempt->trial.seconds) + tags->now - start))
+			attempt->ending = ENDED_AS_PLANNED;
+	}
+	attempt->refill_time += tags->now - start;
+	attempt->command_time += tags_command_time(tags) - command_time;
+}
+
+static unsigned tags_for(const struct setup *setup)
+{
+	unsigned most = setup->kind->most_in_flight;
+
+	return most ? MIN(most, setup->depth) : setup->depth;
+}
+
+/* Reads are timed in their steady state. */
+static void run_steady(struct session *session, struct attempt *attempt)
+{
+	struct tags *tags = &session->tags;
+
+	warm_up(session, attempt);
+	measure(session, attempt);
+	attempt->trial.seconds = to_seconds(attempt->refill_time);
+	tags->phase = PHASE_DRAINING;
+	tags_drain(tags);
+}
+
+/* Writes are timed whole, from the first command until the cache is empty again. */
+static void run_whole(struct session *session, struct attempt *attempt)
+{
+	struct tags *tags = &session->tags;
+	uint64_t start = tags->now;
+
+	measure(session, attempt);
+	tags_drain(tags);
+	uint64_t drained = tags->now;
+
+	if (session->workload.source.writes)
+		attempt->unflushed |= !flush_cache(session, &attempt->trial.faults);
+	attempt->flush_time = tags->now - drained;
+	attempt->trial.seconds += to_seconds(tags->now - start);
+}
+
+/* One stretch of load. A long trial needs several, because the ledger fills up. */
+static void run_stretch(struct session *session, struct attempt *attempt)
+{
+	struct workload *workload = &session->workload;
+	struct audit before = {0}, after = {0};
+	struct error error;
+
+	if (volume_apply(session->volume, &attempt->setup, &error) ||
+	    volume_reserve(session->volume, tags_for(&attempt->setup),
+			   MAX(attempt->setup.size, ATA_PAGE), &error) ||
+	    volume_audit(session->volume, &before, &error)) {
+		session_fail(session, &error);
+		attempt->ending = ENDED_CUT_SHORT;
+		return;
+	}
+	uint64_t start = volume_now(session->volume);
+
+	tags_start(&session->tags, attempt->setup.kind->name, &workload->source,
+		   tags_for(&attempt->setup), attempt->tally);
+	(workload->source.sending || attempt->length.budget ? run_whole : run_steady)(session,
+										      attempt);
+	if (!volume_audit(session->volume, &after, &error)) {
+		attempt->cpu_time += after.cpu_time - before.cpu_time;
+		attempt->wall_time += session->tags.now - start;
+		attempt->trial.faults.retries +=
+			MAX(0, after.surplus_failed - before.surplus_failed);
+	}
+	watch_for_intruders(session, attempt);
+	if (!session_running(session) && !attempt->ending)
+		attempt->ending = ENDED_CUT_SHORT;
+	if (!attempt->ending && !ledger_is_full(&session->ground.ledger))
+		attempt->ending = ENDED_AS_PLANNED;
+	read_back(session, attempt);
+}
+
+void run_attempt(struct session *session, struct attempt *attempt)
+{
+	struct trial *trial = &attempt->trial;
+	const struct tally *tally = attempt->tally;
+	struct error error;
+
+	if (volume_audit(session->volume, &attempt->audit_at_start, &error)) {
+		session_fail(session, &error);
+		attempt->ending = ENDED_CUT_SHORT;
+		return;
+	}
+	session->current = attempt->setup;
+	attempt->last_audit = volume_now(session->volume);
+	workload_start(&session->workload, &session->ground, &attempt->setup,
+		       attempt->length.budget ? attempt->length.budget : UINT64_MAX);
+	while (!attempt->ending)
+		run_stretch(session, attempt);
+	workload_stop(&session->workload);
+
+	trial->commands = tally->commands;
+	trial->bytes = tally_blocks(tally) * session->volume->block_size;
+	trial->sent = tally->finished;
+	/* Rounded as the result file has them, so that a second analysis gives the same answer. */
+	trial->seconds = round(trial->seconds * 1e9) / 1e9;
+	trial->margin = round(batches_margin(attempt->batches) * 1e6) / 1e6;
+	trial->faults.recovered = tally->recovered;
+	trial->faults.stalls = tally->stalls;
+	trial->faults.foreign = attempt->foreign;
+	if (tally->stalls)
+		session->longest_stall = MAX(session->longest_stall, tally->longest_gap);
+	count_errors(session, tally, &trial->faults);
+}

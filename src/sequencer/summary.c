@@ -1,0 +1,74 @@
+/* Turns what has been counted for a point into its figures and flags. */
+#include "sequencer/internal.h"
+
+static struct latency latency_of(const struct stream_tally *tally)
+{
+	return (struct latency){
+		.mean = ratio_of(tally->latency_sum, tally->commands) / 1e3,
+		.p50 = histogram_quantile(&tally->latencies, 0.5) / 1e3,
+		.p99 = histogram_quantile(&tally->latencies, 0.99) / 1e3,
+		.max = (double)tally->latencies.max / 1e3,
+	};
+}
+
+/* No arm reaches a random place in a millisecond, nor 2,500 of them in a second. */
+static bool bypasses_medium(const struct session *session, const struct point *point,
+			    const struct stream_tally *all)
+{
+	bool rotating = session->rotating || session->result->device.rpm > RPM_SOLID_STATE;
+
+	return point->setup.kind == &workload_randread && rotating &&
+	       (histogram_share_below(&all->latencies, MILLISECOND) > 0.1 ||
+		point->iops > 2500.0 * session->volume->count);
+}
+
+static unsigned flags_of(const struct session *session, const struct point *point,
+			 const struct accumulator *accumulator, const struct stream_tally *all)
+{
+	unsigned flags = point->flags & FLAG_SIBLING_BOUND, refused = 0;
+
+	for (unsigned i = 0; i < point->trial_count; i++)
+		refused += hazard_events(HAZARD_RETRIES, &point->trials[i]) > 0;
+	if (refused && 2 * refused >= point->trial_count)
+		flags |= FLAG_TASK_SET_FULL;
+	if (!has_trait(&point->setup, TRAIT_WRITES))
+		flags |= session->medium_flags;
+	if (bypasses_medium(session, point, all) ||
+	    (accumulator->unflushed && session->result->device.write_cache == STATE_ON))
+		flags |= FLAG_CACHED;
+	if (ratio_of(accumulator->cpu_time, accumulator->wall_time) > 0.85)
+		flags |= FLAG_CPU_BOUND;
+	if (point->faults.foreign > point_sent(point) / 50)
+		flags |= FLAG_FOREIGN_IO;
+	return flags;
+}
+
+void summarise_point(const struct session *session, struct point *point,
+		     const struct accumulator *accumulator)
+{
+	const struct tally *tally = accumulator->tally;
+	struct stream_tally all = {0};
+
+	point_summarise(point);
+	for (unsigned i = 0; i < tally->stream_count; i++) {
+		all.commands += tally->streams[i].commands;
+		all.blocks += tally->streams[i].blocks;
+		all.latency_sum += tally->streams[i].latency_sum;
+		histogram_merge(&all.latencies, &tally->streams[i].latencies);
+	}
+	for (unsigned i = 0; i < point->stream_count; i++) {
+		const struct stream_tally *own = &tally->streams[i];
+		double share = ratio_of(own->blocks, all.blocks);
+
+		point->streams[i] =
+			(struct stream){share, point->iops * ratio_of(own->commands, all.commands),
+					point->bytes_per_second * share, latency_of(own)};
+	}
+	point->latency = latency_of(&all);
+	point->achieved_depth = ratio_of(accumulator->command_time, accumulator->refill_time);
+	if (point->setup.kind == &workload_randread) {
+		point->order = tally->order;
+		point->order.rank_count = point->setup.depth;
+	}
+	point->flags = flags_of(session, point, accumulator, &all);
+}

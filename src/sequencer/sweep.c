@@ -1,0 +1,120 @@
+#include "sequencer/sweep.h"
+
+#include <math.h>
+
+#include "sequencer/internal.h"
+
+/* Without --time, open questions are pursued until a sweep is this old. */
+#define READING_PATIENCE (170 * SECOND)
+#define WRITING_PATIENCE (285 * SECOND)
+/* What a workload usually takes to screen at one depth, all rounds together. */
+#define TIME_FOR_A_POINT (4 * SECOND)
+
+void run_once(struct session *session, const struct plan *plan, uint64_t time)
+{
+	struct setup series[MAX_SERIES];
+
+	plan_series(plan, session, series);
+	struct setup setup = session_level(session, series[0], plan->depths[0]);
+
+	session->expected = time;
+	atomic_store(&session->options.progress->activity, setup.kind->name);
+	session_trial(session, &setup, (struct trial_length){.time = time, .exact = true}, false);
+}
+
+/* Reads go first, because writes leave a drive with work of its own. Returns how many read. */
+static unsigned put_reads_first(struct setup *series, unsigned count)
+{
+	unsigned reads = 0;
+
+	for (unsigned i = 0; i < count; i++) {
+		struct setup setup = series[i];
+
+		if (has_trait(&setup, TRAIT_WRITES))
+			continue;
+		for (unsigned at = i; at > reads; at--)
+			series[at] = series[at - 1];
+		series[reads++] = setup;
+	}
+	return reads;
+}
+
+static void screen_and_settle(struct session *session, const char *activity,
+			      const struct setup *series, unsigned count, uint64_t until)
+{
+	atomic_store(&session->options.progress->activity, activity);
+	session_screen(session, series, count, until);
+	atomic_store(&session->options.progress->activity, "confirming");
+	session_pursue(session, TOPIC_CEILING, TOPIC_LATENCY);
+}
+
+void run_sweep(struct session *session, const struct plan *plan)
+{
+	struct setup series[MAX_SERIES];
+	unsigned count = plan_series(plan, session, series), reads = put_reads_first(series, count);
+	uint64_t limit = session->options.time_limit;
+
+	if (plan->suite && !plan->depth_count)
+		session_set_depths(session, (unsigned[]){1, 2, MAX_DEPTH}, 3);
+	else
+		session_set_depths(session, plan->depths, plan->depth_count);
+	uint64_t per_series = session->depth_count * TIME_FOR_A_POINT;
+
+	if (limit)
+		session->haste = fmax(0.25, fmin(1, 0.7 * ratio_of(limit, count * per_series)));
+	else
+		session->patience = MAX(reads < count ? WRITING_PATIENCE : READING_PATIENCE,
+					count * per_series * 3 / 2);
+	session->estimates_itself = true;
+	session->expected_later = (count - reads) * per_series * 3 / 2;
+	screen_and_settle(session, "reading", series, reads, limit ? limit / count * reads : NEVER);
+	session->expected_later = 0;
+	if (reads)
+		session->proven_depth = session_top(session);
+	screen_and_settle(session, "writing", series + reads, count - reads, NEVER);
+	/* An edge may have come to light that the other workloads have not been measured at. */
+	session_screen(session, series, count, session->patience);
+	session_pursue(session, TOPIC_CEILING, TOPIC_SATURATION);
+}
+
+static const struct point *busiest_point(const struct result *result)
+{
+	const struct point *busiest = NULL;
+
+	for (unsigned i = 0; i < result->point_count; i++) {
+		const struct point *point = result->points[i];
+
+		if (has_trait(&point->setup, TRAIT_PUBLIC) && !point->faults.errors &&
+		    !point->faults.wrong && !point->faults.overtakes && !point->flags &&
+		    (!busiest || point->bytes_per_second > busiest->bytes_per_second))
+			busiest = point;
+	}
+	return busiest;
+}
+
+void check_siblings(struct session *session)
+{
+	struct result *result = session->result;
+	const struct point *busiest = busiest_point(result);
+	double rates[3];
+
+	if (session->stop == STOP_OUT_OF_TIME)
+		session->stop = STOP_NONE;
+	session->deadline = NEVER;
+	if (!busiest)
+		return;
+	for (size_t i = 0; i < COUNT_OF(rates); i++)
+		rates[i] = rate_off_the_record(session, &busiest->setup);
+	double alone = median(rates, COUNT_OF(rates)), together = busiest->bytes_per_second;
+
+	if (alone < together * (1.15 + point_margin(busiest)))
+		return;
+	result_note(
+		result,
+		"Alone, %s at depth %u is %.0f%% faster than beside the adapter's other drives.",
+		setup_title(&busiest->setup).text, busiest->setup.depth,
+		100 * (alone / together - 1));
+	for (unsigned i = 0; i < result->point_count; i++)
+		if (result->points[i]->bytes_per_second > 0.6 * together)
+			result->points[i]->flags |= FLAG_SIBLING_BOUND;
+}
