@@ -1,0 +1,36 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(top_srcdir) -I$(top_srcdir)/src \
+	-I$(top_builddir)/src $(DEPS_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZERS)
+ARFLAGS = cr
+LDADD = libtagdepth.a $(DEPS_LIBS)
+
+# Everything but the command line, so that tests link what the program links.
+noinst_LIBRARIES = libtagdepth.a
+libtagdepth_a_SOURCES =
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+EXTRA_PROGRAMS =
+TESTS =
+check_PROGRAMS =
+
+include cdb/Makemodule.am
+include src/core/Makemodule.am
+include src/linux/Makemodule.am
+include src/sim/Makemodule.am
+include src/device/Makemodule.am
+include src/tags/Makemodule.am
+include src/workload/Makemodule.am
+include src/analysis/Makemodule.am
+include src/sequencer/Makemodule.am
+include src/probe/Makemodule.am
+include src/result/Makemodule.am
+include src/report/Makemodule.am
+include src/cli/Makemodule.am
+include tests/unit/Makemodule.am
+include tests/cli/Makemodule.am
+include tests/vm/Makemodule.am
+include tests/fuzz/Makemodule.am
+include tests/bench/Makemodule.am
+include tests/scorecard/Makemodule.am

@@ -1,0 +1,26 @@
+/* The subcommands. Each is one file that exports one descriptor. */
+#pragma once
+
+#include "core/error.h"
+
+enum { EXIT_CLEAN = 0, EXIT_TROUBLE = 1, EXIT_SIGNALLED = 128 };
+
+struct options;
+
+struct subcommand {
+	const char *name;
+	const char *operands; /* for the usage line */
+	const char *summary;
+	const char *const *options; /* the long names that it takes; NULL-terminated */
+	const char *const *formats; /* for --format; the first is the default */
+	const char *examples;
+	int (*main)(const struct options *); /* returns the exit status */
+};
+
+extern const struct subcommand subcommand_list, subcommand_info, subcommand_run, subcommand_sweep,
+	subcommand_hunt, subcommand_soak, subcommand_report, subcommand_recommend;
+
+/* messages.c: to standard error. `subject` is a device or a file, or NULL. */
+void notice(const char *subject, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Returns the error's exit status. */
+int complain(const char *subject, const struct error *error);

@@ -1,0 +1,34 @@
+/* The command line, parsed. */
+#pragma once
+
+#include "cli/cli.h"
+#include "sequencer/sweep.h"
+
+enum { MAX_DRIVES = 64 };
+
+struct options {
+	const struct subcommand *subcommand;
+	char *const *operands;
+	unsigned operand_count;
+	char *const *words; /* the whole command line, NULL-terminated */
+
+	struct plan plan;
+	struct position start, end;
+	uint64_t time, max_latency; /* 0 if not given */
+	uint64_t seed;
+	bool seed_given;
+	const char *serials[MAX_DRIVES + 1];
+	unsigned serial_count;
+	unsigned probes; /* a bit for each; 0 if none was named */
+	unsigned stripe;
+	bool ata_commands, no_verify, raise_depth, allow_stalls;
+
+	bool json, help;
+	unsigned format; /* an index into the subcommand's `formats` */
+	const char *output, *trace, *load;
+};
+
+/* `words` starts with the subcommand's name. */
+int options_parse(struct options *options, const struct subcommand *subcommand, int count,
+		  char **words, struct error *error);
+void options_describe(const struct subcommand *subcommand);

@@ -1,0 +1,21 @@
+/* A file that is written whole or not at all. */
+#pragma once
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "core/error.h"
+
+struct output {
+	FILE *stream;
+	char path[PATH_MAX];
+	char draft[PATH_MAX]; /* empty where there is no file to replace, as with a pipe */
+};
+
+/* Fails, as bad usage, if `path` cannot be written. It leaves nothing behind. */
+int output_check(const char *path, struct error *error);
+/* A NULL or "-" path is standard output. */
+int output_open(struct output *output, const char *path, struct error *error);
+/* Puts the file in place if all of it was written, and otherwise leaves what was there before. */
+int output_finish(struct output *output, struct error *error);
+void output_discard(struct output *output);
