@@ -27,6 +27,7 @@ include src/sequencer/Makemodule.am
 include src/probe/Makemodule.am
 include src/result/Makemodule.am
 include src/report/Makemodule.am
+include src/export/Makemodule.am
 include src/cli/Makemodule.am
 include tests/unit/Makemodule.am
 include tests/cli/Makemodule.am

@@ -1,0 +1,52 @@
+"""Runs the built program, on simulated drives only."""
+import json
+import os
+import pathlib
+import subprocess
+import tempfile
+import unittest
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+PROGRAM = os.path.abspath(os.environ.get("TAGDEPTH", SOURCE / "tagdepth"))
+
+
+def point_of(result, workload, depth, queuing=True):
+    """The one point of a workload at a depth."""
+    [point] = [p for p in result["points"]
+               if (p["workload"], p["depth"], p["queuing"]) == (workload, depth, queuing)]
+    return point
+
+
+def found(result):
+    """The findings that were found, by probe."""
+    return {f["probe"]: f for f in result["findings"] if f["verdict"] == "found"}
+
+
+class Case(unittest.TestCase):
+    """Each test has an empty folder, in which the program runs."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = pathlib.Path(folder.name)
+
+    def tagdepth(self, *words, status=0, **how):
+        """Returns the finished process, having checked its exit status."""
+        done = subprocess.run([PROGRAM, *map(str, words)], cwd=self.folder, text=True,
+                              capture_output=True, timeout=300, **how)
+        self.assertEqual(done.returncode, status, f"{words}\n{done.stdout[-2000:]}{done.stderr}")
+        return done
+
+    def results(self, *words, status=0, seed=1):
+        """The documents of a measuring command, one for each drive."""
+        done = self.tagdepth(*words, "--json", "--seed", seed, status=status)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def result(self, *words, **how):
+        [result] = self.results(*words, **how)
+        return result
+
+    def consent(self, drive):
+        """The option that allows writes to a simulated drive."""
+        serial = json.loads(self.tagdepth("info", drive, "--json").stdout)["device"]["serial"]
+        return "--destroy-data=" + serial
