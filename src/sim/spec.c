@@ -11,7 +11,7 @@ enum { LONGEST_SPEC = 1024 };
 /* Every drive starts as this one. */
 static const char defaults[] =
 	"vendor=SIM,model=HDD-7200,firmware=S001,serial=SIM0001,gigabytes=4000,block=512,rpm=7200,"
-	"media_mb_s=200,settle_ms=1.5,stroke_ms=16,overhead_us=40,bus_mb_s=550,segments=16,"
+	"media_mb_s=200,settle_ms=2.5,stroke_ms=15,overhead_us=40,bus_mb_s=550,segments=16,"
 	"ahead_kib=2048,keep_kib=2048,cache_kib=16384,cache_segments=64,wce=1,window=256,"
 	"age_ms=1500,channels=8,read_us=70,program_us=400,actuators=1,ncq=32,max_kib=1024,"
 	"host_us=30,cpu_us=2,task_set=256,cliff_ratio=0.57,fault_rate=0.02,stall_s=3";
