@@ -1,0 +1,54 @@
+/* One description of the result file, which the writer, the reader and the digest all follow. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/record.h"
+
+/* The largest whole number that survives a JSON reader that uses doubles. */
+#define LARGEST_EXACT (UINT64_C(1) << 53)
+
+enum field_type {
+	FIELD_TEXT,
+	FIELD_BOOL,
+	FIELD_UNSIGNED,
+	FIELD_WIDE, /* uint64_t; a string of digits beyond LARGEST_EXACT */
+	FIELD_READING, /* int64_t; -1 is null */
+	FIELD_REAL,
+	FIELD_NAME, /* an enum */
+	FIELD_TRISTATE,
+	FIELD_BITS, /* a list of names */
+	FIELD_WORKLOAD,
+	FIELD_OBJECT,
+	FIELD_LIST,
+	FIELD_FIGURES, /* a finding's figures, as one object */
+	FIELD_POINTS,
+};
+
+enum field_rule {
+	RULE_REQUIRED = 1 << 0,
+	RULE_SPARSE = 1 << 1, /* left out when zero or empty */
+	RULE_NULLABLE = 1 << 2, /* null when zero */
+	RULE_GUARDED = 1 << 3, /* null unless the bool at `companion` is set */
+	RULE_EXACT = 1 << 4, /* a real that is not rounded, because analysis starts from it */
+	RULE_ALLOCATED = 1 << 5, /* a list behind a pointer */
+};
+
+struct field {
+	const char *key; /* NULL ends a table */
+	enum field_type type;
+	unsigned rules;
+	size_t offset, size;
+	size_t companion; /* the offset of a list's count, or of a guard */
+	double least, most; /* the range of a number; `most` is also the length of a list */
+	const char *const *names;
+	const struct field *inner; /* an object's table, or a list's item */
+};
+
+extern const struct field result_fields[], point_fields[], drive_fields[], path_fields[],
+	health_fields[];
+
+/* The items of a list in `record`, and how many there are. */
+const char *field_items(const struct field *field, const void *record, unsigned *count);
+/* Orders points as the file has them. For qsort, over pointers to points. */
+int compare_points(const void *a, const void *b);
