@@ -1,0 +1,207 @@
+"""Seeded random simulated drives, healthy or with one fault. docs/quirks.md lists the ranges."""
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from random import Random
+from typing import Callable, Union
+
+SERIAL = "SCORED"
+Keys = dict[str, Union[str, float]]
+
+
+@dataclass
+class Drive:
+    seed: int
+    rpm: int  # 0 for an SSD
+    bus: str
+    top: int  # the deepest queue that its path takes
+    keys: Keys = field(default_factory=dict)
+    fault: str | None = None  # the probe that should find it
+    depth: int | None = None  # the depth that the finding should give
+    writes: bool = True
+    shingles_probed: bool = False
+
+    @property
+    def name(self) -> str:
+        keys: Keys = {"serial": SERIAL, "rpm": self.rpm, "bus": self.bus,
+                      "queue_depth": self.top, **self.keys}
+        return ",".join(["sim:hdd" if self.rpm else "sim:ssd"] + [
+            f"{key}={value if isinstance(value, str) else round(value, 5)}"
+            for key, value in keys.items()])
+
+
+def log_uniform(random: Random, low: float, high: float) -> float:
+    return math.exp(random.uniform(math.log(low), math.log(high)))
+
+
+def mechanics(random: Random, rpm: int, top: int) -> Keys:
+    turn = 60000 / rpm
+    stroke = turn * random.uniform(1.5, 2.2)
+    # A shorter age limit turns a deep queue into FIFO, which is a real collapse.
+    least_age = max(500, 1.3 * top * (turn / 2 + stroke * 0.55))
+    return {"gigabytes": random.choice([146, 500, 2000, 8000, 18000]),
+            "media_mb_s": round(random.uniform(60, 260)),
+            "stroke_ms": stroke,
+            "settle_ms": stroke * random.uniform(0.06, 0.18),
+            "overhead_us": random.randint(20, 100),
+            "ahead_kib": random.choice([512, 2048, 8192]),
+            "cache_kib": random.choice([2048, 8192, 16384, 65536]),
+            "cache_segments": random.choice([16, 64, 128]),
+            "wce": int(random.random() < 0.8),
+            "age_ms": round(random.uniform(least_age, 4000))}
+
+
+def flash(random: Random) -> Keys:
+    return {"channels": random.choice([4, 8, 16]),
+            "read_us": random.randint(50, 150),
+            "media_mb_s": random.randint(150, 500),
+            "cache_kib": random.choice([2048, 16384, 65536])}
+
+
+def noise(random: Random, rotating: bool) -> Keys:
+    """Half the drives have none. The rest have one, two or all three kinds."""
+    kinds: list[Keys] = [
+        {"drift": random.uniform(0.05, 0.3)},
+        {"stall_every_s": round(log_uniform(random, 60, 600)),
+         "stall_s": log_uniform(random, 1.5, 31)},
+        {"jitter_us": round(log_uniform(random, 20, 500) / (1 if rotating else 10))}]
+    chosen = random.sample(kinds, random.choice([0, 0, 0, 1, 2, 3]))
+    return {key: value for kind in chosen for key, value in kind.items()}
+
+
+def any_drive(random: Random, seed: int, rotating: bool = False, bus: str = "") -> Drive:
+    rpm = random.choice([5400, 7200, 7200, 10000, 15000] + ([] if rotating else [0]))
+    bus = bus or random.choice(["scsi", "scsi", "sata", "sata", "hba", "uas"])
+    top = {"scsi": random.choice([32, 64]), "uas": 30}.get(bus, 32)
+    keys = mechanics(random, rpm, top) if rpm else flash(random)
+    keys["block"], keys["physical"] = random.choice([(512, 512), (512, 4096), (4096, 4096)])
+    return Drive(seed, rpm, bus, top, keys | noise(random, rpm > 0))
+
+
+def healthy_drive(seed: int) -> Drive:
+    random = Random(f"healthy {seed}")
+    drive = any_drive(random, seed)
+    if random.random() < 0.1:
+        drive.keys["unwritten"] = random.uniform(0.2, 1)
+    drive.shingles_probed = random.random() < 0.25
+    return drive
+
+
+# Each of these gives a drive one fault, and returns whether only writes can show it.
+
+def edge(random: Random, drive: Drive, key: str, least: int = 2) -> None:
+    drive.depth = drive.keys[key] = random.randint(least, 24)
+
+
+def rarity(random: Random, drive: Drive) -> None:
+    drive.keys["fault_rate"] = log_uniform(random, 1 / 500, 1 / 20)
+
+
+def cliff(random: Random, drive: Drive, key: str) -> None:
+    edge(random, drive, key)
+    drive.keys["cliff_ratio"] = 1 - random.uniform(0.2, 0.6)
+
+
+def inert_queue(_: Random, drive: Drive) -> bool:
+    drive.keys["window"] = 1
+    return False
+
+
+def reorder_window(random: Random, drive: Drive) -> bool:
+    drive.depth = drive.keys["window"] = random.randint(2, drive.top // 2)
+    return False
+
+
+def read_collapse(random: Random, drive: Drive) -> bool:
+    if drive.rpm and random.random() < 0.3:
+        # Shallower queues gain so little that falling back to FIFO costs them under 20%.
+        edge(random, drive, "fifo_above", least=6)
+    else:
+        cliff(random, drive, "read_cliff")
+    return False
+
+
+def write_collapse(random: Random, drive: Drive) -> bool:
+    cliff(random, drive, "write_cliff")
+    return True
+
+
+def stream_collapse(random: Random, drive: Drive) -> bool:
+    drive.keys["burst"] = random.randint(1, 4)
+    return False
+
+
+def starvation(random: Random, drive: Drive) -> bool:
+    by_writes = random.random() < 0.3
+    drive.keys.update({"writes_starve": 1} if by_writes else {"age_ms": 0})
+    return by_writes
+
+
+def depth_ceiling(random: Random, drive: Drive) -> bool:
+    edge(random, drive, "task_set")
+    return False
+
+
+def queued_errors(random: Random, drive: Drive) -> bool:
+    edge(random, drive, "error_above")
+    rarity(random, drive)
+    return False
+
+
+def wrong_data(random: Random, drive: Drive) -> bool:
+    key = random.choice(["garble_above", "garble_above", "lose_write", "misplace_write",
+                         "tear_write", "damage_write"])
+    edge(random, drive, key)
+    rarity(random, drive)
+    return key != "garble_above"
+
+
+def mixed_commands(random: Random, drive: Drive) -> bool:
+    intruders = ["flush", "inquiry"] + ([] if drive.bus == "scsi" else ["identify", "smart"])
+    intruder, effect = random.choice(intruders), random.choice(["error", "stall", "loss"])
+    drive.keys.update(mixed=intruder, effect=effect)
+    return intruder == "flush" or effect == "loss"
+
+
+def early_ack(random: Random, drive: Drive) -> bool:
+    # Only SCSI drives and libata offer FUA.
+    offered = ["ignore_flush"] + (["ignore_fua"] if drive.bus in ("scsi", "sata") else [])
+    drive.keys[random.choice(offered)] = 1
+    return True
+
+
+def cache_inversion(_: Random, drive: Drive) -> bool:
+    drive.keys["media_cache"] = 1
+    return True
+
+
+def smr_cliff(random: Random, drive: Drive) -> bool:
+    drive.keys["smr_mib"] = round(log_uniform(random, 2048, 12288))
+    drive.shingles_probed = True
+    return True
+
+
+def size_fault(random: Random, drive: Drive) -> bool:
+    drive.keys.update(size_kib=random.choice([64, 128, 256]),
+                      effect=random.choice(["error", "stall"]))
+    rarity(random, drive)
+    return False
+
+
+MECHANICAL = [inert_queue, reorder_window, stream_collapse, starvation, early_ack, cache_inversion,
+              smr_cliff]
+FAULTS: dict[str, Callable[[Random, Drive], bool]] = {
+    give.__name__.replace("_", "-"): give
+    for give in [depth_ceiling, queued_errors, wrong_data, read_collapse, write_collapse,
+                 mixed_commands, size_fault, *MECHANICAL]}
+
+
+def faulty_drive(seed: int) -> Drive:
+    """Consecutive seeds take the kinds of fault in turn."""
+    random = Random(f"faulty {seed}")
+    fault, give = list(FAULTS.items())[seed % len(FAULTS)]
+    drive = any_drive(random, seed, give in MECHANICAL, "scsi" if give is depth_ceiling else "")
+    drive.fault = fault
+    drive.writes = give(random, drive) or random.random() < 0.3
+    return drive

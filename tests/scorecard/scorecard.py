@@ -1,0 +1,117 @@
+#!/usr/bin/python3
+"""Hunts seeded random simulated drives, and counts what each probe found, missed and made up.
+
+Each mistake is listed on standard error, with the command that repeats it. The exit status is 1 if
+a target is missed.
+"""
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from drives import FAULTS, SERIAL, Drive, faulty_drive, healthy_drive
+from program import measure
+
+LEAST_FOUND, LEAST_EXACT, MOST_ACCUSED = 0.95, 0.9, 0.01
+EDGES = ("read-collapse", "write-collapse", "depth-ceiling")
+COLUMNS = ("Faults", "Found", "Missed", "Exact depth", "Healthy accused", "Blamed for another")
+
+
+def words_for(drive: Drive) -> list[str]:
+    words = ["hunt", drive.name, f"--seed={drive.seed}"]
+    if drive.writes:
+        words.append(f"--destroy-data={SERIAL}")
+    if drive.shingles_probed:
+        words.append("--probe=" + ",".join(FAULTS))
+    return words
+
+
+class Card:
+    def __init__(self) -> None:
+        self.rows: dict[str, Counter[str]] = {probe: Counter() for probe in FAULTS}
+        self.healthy = self.accused = 0
+        self.seconds: dict[bool, list[float]] = {False: [], True: []}
+
+    def enter(self, drive: Drive, result: dict[str, Any]) -> list[str]:
+        """Returns the mistakes of this hunt."""
+        findings = {finding["probe"]: finding for finding in result["findings"]}
+        others = [probe for probe, finding in findings.items()
+                  if finding["verdict"] == "found" and probe != drive.fault]
+        for probe in others:
+            self.rows[probe]["Blamed for another" if drive.fault else "Healthy accused"] += 1
+        if not drive.shingles_probed:
+            self.seconds[drive.writes].append(result["seconds"])
+        mistakes = [f"false {probe}: {findings[probe]['summary']}" for probe in others]
+        if drive.fault:
+            return self.enter_fault(drive, findings[drive.fault]) + mistakes
+        self.healthy += 1
+        self.accused += bool(others)
+        return mistakes
+
+    def enter_fault(self, drive: Drive, finding: dict[str, Any]) -> list[str]:
+        row = self.rows[finding["probe"]]
+        found = finding["verdict"] == "found"
+        row.update(["Faults", "Found" if found else "Missed"])
+        if not found:
+            return [f"missed {drive.fault} ({finding['verdict']}): {finding['summary']}"]
+        if drive.depth is None:
+            return []
+        row["Exact depth"] += finding["depth"] == drive.depth
+        return [] if finding["depth"] == drive.depth else [
+            f"{drive.fault} at {finding['depth']}, not {drive.depth}: {finding['summary']}"]
+
+    def shortfalls(self) -> list[str]:
+        rows = self.rows.items()
+        return ([f"{probe}: under {LEAST_FOUND:.0%} found" for probe, row in rows
+                 if row["Found"] < LEAST_FOUND * row["Faults"]]
+                + [f"{probe}: under {LEAST_EXACT:.0%} exact" for probe, row in rows
+                   if probe in EDGES and row["Exact depth"] < LEAST_EXACT * row["Found"]]
+                + [f"over {MOST_ACCUSED:.0%} of healthy drives accused"]
+                * (self.accused > MOST_ACCUSED * self.healthy))
+
+    def show(self) -> None:
+        print("| Probe             | " + " | ".join(COLUMNS) + " |")
+        print("| ----------------- | " + " | ".join("-" * (len(c) - 1) + ":" for c in COLUMNS), "|")
+        for probe, row in self.rows.items():
+            cells = ("" if name == "Exact depth" and name not in row else str(row[name])
+                     for name in COLUMNS)
+            print(f"| {f'`{probe}`':17} |",
+                  " | ".join(cell.rjust(len(name)) for cell, name in zip(cells, COLUMNS)), "|")
+        print(f"\n{self.accused} of {self.healthy} healthy drives got a finding.")
+        for writes, seconds in self.seconds.items():
+            if seconds:
+                print(f"A hunt {'with' if writes else 'without'} writes took a median of "
+                      f"{sorted(seconds)[len(seconds) // 2]:.0f} s of drive time, and at most "
+                      f"{max(seconds):.0f} s.")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--faulty", type=int, default=1008, help="how many faulty drives")
+    parser.add_argument("--healthy", type=int, default=1000, help="how many healthy drives")
+    parser.add_argument("--only", choices=FAULTS, help="leave out the other kinds of fault")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+
+    faulty = (faulty_drive(options.first_seed + i) for i in range(options.faulty))
+    drives = [drive for drive in faulty if options.only in (None, drive.fault)]
+    drives += [healthy_drive(options.first_seed + i) for i in range(options.healthy)]
+    card = Card()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for drive, result in zip(drives, pool.map(measure, map(words_for, drives))):
+            if mistakes := card.enter(drive, result):
+                print(*mistakes, "    tagdepth " + " ".join(words_for(drive)), sep="\n",
+                      file=sys.stderr, flush=True)
+    card.show()
+    for shortfall in card.shortfalls():
+        print("Target missed:", shortfall)
+    return 1 if card.shortfalls() else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
