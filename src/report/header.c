@@ -1,0 +1,59 @@
+/* Which drive a result is about, and how deep a queue could reach it. */
+#include <string.h>
+
+#include "report/sections.h"
+
+static void show_drive(struct page *page, const struct result *result)
+{
+	const struct drive *drive = &result->device;
+	char traits[160] = "";
+
+	if (drive->blocks)
+		TEXT_LIST(traits, "%s", capacity_text(drive->blocks * drive->block_size).text);
+	if (drive->rpm != RPM_UNKNOWN)
+		TEXT_LIST(traits, "%s", speed_text(drive->rpm).text);
+	if (drive->write_cache != STATE_UNKNOWN)
+		TEXT_LIST(traits, "write cache %s", drive->write_cache == STATE_ON ? "on" : "off");
+	if (result->conditions.ata_commands)
+		TEXT_LIST(traits, "%s", "ATA commands");
+	page_say(page, TONE_PLAIN, "%s%s   %s%s%s", drive_title(drive).text,
+		 drive->simulated ? " (simulated)" : "", node_title(&result->path).text,
+		 *traits ? "   " : "", traits);
+}
+
+static void show_depth_in_force(struct page *page, const struct result *result)
+{
+	const struct path *path = &result->path;
+	unsigned in_force = result->device.queue_depth;
+	const struct depth_limit *next = NULL;
+
+	if (!in_force)
+		return;
+	for (const struct depth_limit *limit = path->limits;
+	     limit < path->limits + path->limit_count; limit++)
+		if (strcmp(limit->layer, path->limited_by) != 0 &&
+		    (!next || limit->depth < next->depth))
+			next = limit;
+	if (!path->depth_limit)
+		page_say(page, TONE_PLAIN, "Depth in force %u", in_force);
+	else if (next && path->depth_limit == in_force && !strcmp(path->limited_by, "queue_depth"))
+		page_say(page, TONE_PLAIN, "Depth in force %u, set by queue_depth (%s allows %u)",
+			 in_force, next->layer, next->depth);
+	else
+		page_say(page, TONE_PLAIN, "Depth in force %u; the limit is %u, set by %s",
+			 in_force, path->depth_limit, path->limited_by);
+}
+
+void show_header(struct page *page, const struct result *result)
+{
+	const struct conditions *conditions = &result->conditions;
+
+	show_drive(page, result);
+	if (conditions->stripe_blocks)
+		page_say(page, TONE_PLAIN, "A stripe of %u drives, %u blocks to each in turn",
+			 conditions->stripe_members, conditions->stripe_blocks);
+	show_depth_in_force(page, result);
+	for (unsigned i = 0; i < result->sibling_count; i++)
+		page_say(page, TONE_QUIET, "Measured beside %s", result->siblings[i].text);
+	show_known_quirks(page, &result->device, "Known quirk");
+}

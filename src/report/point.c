@@ -1,0 +1,111 @@
+/* The one point of `run` or `soak`, in full. */
+#include "analysis/choice.h"
+#include "analysis/interval.h"
+#include "report/sections.h"
+
+static void show_throughput(struct page *page, const struct point *point)
+{
+	if (point->iops <= 0) {
+		page_fact(page, TONE_WARNING, "Throughput",
+			  "no command succeeded in the timed part");
+		return;
+	}
+	page_fact(page, TONE_PLAIN, "Throughput", "%s IOPS (95%% interval %s to %s), %s MB/s",
+		  number_text(point->iops).text, number_text(point->iops_low).text,
+		  number_text(point->iops_high).text,
+		  number_text(point->bytes_per_second / 1e6).text);
+	page_fact(page, TONE_PLAIN, "Achieved depth", "%.2f", point->achieved_depth);
+	page_fact(page, TONE_PLAIN, "Latency", "mean %s, p50 %s, p99 %s, max %s",
+		  latency_text(point->latency.mean).text, latency_text(point->latency.p50).text,
+		  latency_text(point->latency.p99).text, latency_text(point->latency.max).text);
+}
+
+static void show_counts(struct page *page, const struct point *point)
+{
+	const struct faults *faults = &point->faults;
+	const struct {
+		uint64_t count;
+		const char *what;
+	} others[] = {
+		{faults->media_errors, "of those on bad media"},
+		{faults->recovered, "recovered by the drive"},
+		{faults->retries, "retried by the kernel"},
+		{faults->foreign, "more from other users"},
+	};
+	char text[400] = "";
+
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		if (others[i].count)
+			TEXT_ADD(text, ", %ju %s", (uintmax_t)others[i].count, others[i].what);
+	page_fact(page, faults->errors ? TONE_WARNING : TONE_PLAIN, "Commands",
+		  "%ju sent, %ju error%s%s", (uintmax_t)point_sent(point),
+		  (uintmax_t)faults->errors, faults->errors == 1 ? "" : "s", text);
+	if (faults->checked)
+		page_fact(page, faults->wrong ? TONE_WARNING : TONE_PLAIN, "Data",
+			  "%ju commands checked, %ju wrong", (uintmax_t)faults->checked,
+			  (uintmax_t)faults->wrong);
+	for (unsigned bit = 0; flag_names[bit]; bit++)
+		if (point->flags & 1U << bit)
+			page_fact(page, TONE_WARNING,
+				  1U << bit == FLAG_TASK_SET_FULL ? "Queue full" : "Not evidence",
+				  "%s", flag_explanation(1U << bit));
+}
+
+enum stream_figure { SHARE, IOPS, MEGABYTES, MEAN, P50, P99, LONGEST, FIGURE_COUNT };
+
+static void show_streams(struct page *page, const struct point *point)
+{
+	static const char *const names[] = {"share %", "IOPS", "MB/s", "mean", "p50", "p99", "max"};
+	struct table table = {.row_count = point->stream_count};
+
+	table_column(&table, COLUMN_LEFT, "stream", "", "");
+	for (unsigned row = 0; row < point->stream_count; row++)
+		table_cell(&table, row, "%s", stream_name(&point->setup, row).text);
+	for (int figure = 0; figure < FIGURE_COUNT; figure++) {
+		table_column(&table, 0, names[figure], "", "");
+		for (unsigned row = 0; row < point->stream_count; row++) {
+			const struct stream *stream = &point->streams[row];
+			const double values[] = {
+				[SHARE] = 100 * stream->share,
+				[IOPS] = stream->iops,
+				[MEGABYTES] = stream->bytes_per_second / 1e6,
+				[MEAN] = stream->latency.mean,
+				[P50] = stream->latency.p50,
+				[P99] = stream->latency.p99,
+				[LONGEST] = stream->latency.max,
+			};
+
+			table_cell(
+				&table, row, "%s",
+				(figure < MEAN ? number_text : latency_text)(values[figure]).text);
+		}
+	}
+	page_gap(page);
+	page_table(page, &table);
+}
+
+static void show_one(struct page *page, const struct point *point)
+{
+	const struct setup *setup = &point->setup;
+	double seconds = 0;
+
+	for (unsigned i = 0; i < point->trial_count; i++)
+		seconds += point->trials[i].seconds;
+	if (setup->kind == &workload_soak)
+		page_heading(page, "soak: mixed commands at depths up to %u, timed for %s",
+			     setup->depth, duration_text(seconds).text);
+	else
+		page_heading(page, "%s at depth %u%s, timed for %s", setup_title(setup).text,
+			     setup->depth, setup->queuing ? "" : " with NCQ off",
+			     duration_text(seconds).text);
+	show_throughput(page, point);
+	show_counts(page, point);
+	show_streams(page, point);
+}
+
+/* There is a second point only if a fault came while the drive was being looked over. */
+void show_point(struct page *page, const struct result *result)
+{
+	for (unsigned i = 0; i < result->point_count; i++)
+		show_one(page, result->points[i]);
+}

@@ -1,0 +1,80 @@
+/* The parts that reports are made of. Each shows nothing where it has nothing to say. */
+#pragma once
+
+#include "analysis/series.h"
+#include "core/text.h"
+#include "report/page.h"
+
+/* wording.c */
+/* Vendor, model and firmware. */
+struct line drive_title(const struct drive *drive);
+struct line node_title(const struct path *path);
+struct phrase level_text(unsigned level);
+struct phrase latency_text(double microseconds);
+struct phrase speed_text(unsigned rpm);
+/* Scattered workloads are quoted in IOPS, and streams in MB/s. */
+const char *rate_unit(const struct setup *setup);
+double rate_of(const struct point *point);
+/* A figure that is in proportion to the point's throughput, with its interval and its marks. */
+struct phrase measure_text(const struct page *page, const struct point *point, double figure);
+struct phrase stream_name(const struct setup *setup, unsigned stream);
+/* The depth never reached the drive, so that the point's speed is not that depth's. */
+bool is_refused(const struct point *point);
+/* False for `run` and `soak`. */
+bool compares_depths(const struct result *result);
+
+/* drives.c */
+void show_known_quirks(struct page *page, const struct drive *drive, const char *label);
+struct line attachment_text(const struct path *path);
+struct line limits_text(const struct path *path);
+
+/* health.c */
+struct line health_text(const struct health *health);
+void warn_of_health(struct page *page, const struct health *before, const struct health *after);
+
+/* header.c */
+void show_header(struct page *page, const struct result *result);
+
+/* depths.c */
+struct levels {
+	unsigned values[MAX_LEVELS], count;
+};
+
+void levels_add(struct levels *levels, const struct series *series);
+/* Those at which any workload that a user can name was measured. */
+struct levels public_levels(const struct result *result);
+/* The level that the advice amounts to; MAX_LEVELS if there is none. */
+unsigned advised_level(const struct result *result);
+/* "recommended", or "enough" where the advice is to leave a deeper queue as it is. */
+const char *advice_word(const struct result *result);
+/* A table with a row for each level, and so far only the column that names them. */
+struct table level_table(const struct levels *levels);
+/* Ends such a table with the marks of the advice and of the depth in force. */
+void mark_levels(struct table *table, const struct levels *levels, const struct result *result);
+/* A column headed by a workload, under its own name if `name` is NULL. */
+void workload_column(struct table *table, const struct setup *setup, const char *name,
+		     const char *unit);
+void show_depths(struct page *page, const struct result *result);
+
+/* legend.c: what the marks in the tables mean. */
+void show_legend(struct page *page, const struct result *result);
+
+/* suites.c: false if the result is not that of a suite. */
+bool show_suite(struct page *page, const struct result *result);
+
+/* point.c */
+void show_point(struct page *page, const struct result *result);
+
+/* findings.c */
+void show_mismatches(struct page *page, const struct result *result);
+void show_finding(struct page *page, const struct finding *finding);
+void show_findings(struct page *page, const struct result *result);
+void show_portrait(struct page *page, const struct portrait *portrait);
+
+/* verdict.c */
+void show_notes(struct page *page, const struct result *result);
+void show_ending(struct page *page, const struct result *result);
+void show_verdict(struct page *page, const struct result *result);
+
+/* plot.c */
+void show_plot(struct page *page, const struct result *result);
