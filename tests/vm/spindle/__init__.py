@@ -1,0 +1,1 @@
+"""The parts of drive.py. They share no code with src/sim, so each model checks the other."""
