@@ -1,6 +1,10 @@
 /* The subcommands. Each is one file that exports one descriptor. */
 #pragma once
 
+#include <json-c/json.h>
+#include <stdbool.h>
+#include <stdio.h>
+
 #include "core/error.h"
 
 enum { EXIT_CLEAN = 0, EXIT_TROUBLE = 1, EXIT_SIGNALLED = 128 };
@@ -20,7 +24,12 @@ struct subcommand {
 extern const struct subcommand subcommand_list, subcommand_info, subcommand_run, subcommand_sweep,
 	subcommand_hunt, subcommand_soak, subcommand_report, subcommand_recommend;
 
+/* Clears the progress bar. */
+#define ERASE_LINE "\r\033[K"
+
 /* messages.c: to standard error. `subject` is a device or a file, or NULL. */
 void notice(const char *subject, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Returns the error's exit status. */
 int complain(const char *subject, const struct error *error);
+/* Prints a document on one line, and puts it. False if memory ran out. */
+bool print_json(FILE *out, json_object *document);

@@ -16,7 +16,7 @@ struct options {
 	struct position start, end;
 	uint64_t time, max_latency; /* 0 if not given */
 	uint64_t seed;
-	bool seed_given;
+	bool seed_given, range_given;
 	const char *serials[MAX_DRIVES + 1];
 	unsigned serial_count;
 	unsigned probes; /* a bit for each; 0 if none was named */
@@ -32,3 +32,6 @@ struct options {
 int options_parse(struct options *options, const struct subcommand *subcommand, int count,
 		  char **words, struct error *error);
 void options_describe(const struct subcommand *subcommand);
+/* Fails unless there are from `least` to `most` operands. */
+int options_count_operands(const struct options *options, unsigned least, unsigned most,
+			   struct error *error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "core/error.h"
@@ -19,3 +20,9 @@ int output_open(struct output *output, const char *path, struct error *error);
 /* Puts the file in place if all of it was written, and otherwise leaves what was there before. */
 int output_finish(struct output *output, struct error *error);
 void output_discard(struct output *output);
+bool output_is_stdout(const char *path);
+/* A name in `folder` that no file has yet. */
+void output_fresh_name(char path[PATH_MAX], const char *folder, const char *stem,
+		       const char *ending);
+/* For what would otherwise be lost. */
+const char *output_spare_folder(void);

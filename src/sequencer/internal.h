@@ -30,7 +30,7 @@ struct accumulator {
 };
 
 /* session.c */
-void session_fail(struct session *session, const struct error *error);
+
 /* Takes over a failure of the tag manager, and updates the progress. */
 void session_look_up(struct session *session);
 

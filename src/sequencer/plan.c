@@ -16,7 +16,7 @@ const struct suite suites[] = {
 	{0},
 };
 
-static void add_workload(struct plan *plan, const struct workload_kind *kind)
+void plan_add_workload(struct plan *plan, const struct workload_kind *kind)
 {
 	for (unsigned i = 0; i < plan->workload_count; i++)
 		if (plan->workloads[i] == kind)
@@ -30,19 +30,28 @@ void plan_complete(struct plan *plan, bool may_write, bool with_bystander)
 
 	if (suite) {
 		for (size_t i = 0; i < COUNT_OF(suite->workloads) && suite->workloads[i]; i++)
-			add_workload(plan, suite->workloads[i]);
+			plan_add_workload(plan, suite->workloads[i]);
 		plan->same_blocks |= suite->same_blocks;
 	} else if (!plan->workload_count) {
-		add_workload(plan, &workload_randread);
-		add_workload(plan, &workload_read);
-		add_workload(plan, &workload_readers);
+		plan_add_workload(plan, &workload_randread);
+		plan_add_workload(plan, &workload_read);
+		plan_add_workload(plan, &workload_readers);
 		if (may_write) {
-			add_workload(plan, &workload_write);
-			add_workload(plan, &workload_randwrite);
+			plan_add_workload(plan, &workload_write);
+			plan_add_workload(plan, &workload_randwrite);
 		}
 	}
 	if (with_bystander)
-		add_workload(plan, &workload_bystander);
+		plan_add_workload(plan, &workload_bystander);
+}
+
+unsigned plan_deepest(const struct plan *plan)
+{
+	unsigned deepest = 0;
+
+	for (unsigned i = 0; i < plan->depth_count; i++)
+		deepest = MAX(deepest, plan->depths[i]);
+	return deepest;
 }
 
 bool plan_writes(const struct plan *plan)

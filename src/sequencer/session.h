@@ -82,6 +82,8 @@ struct session *session_new(struct volume *volume, struct result *result,
 /* Adds the notes that sum up the run, and says whether it is complete. */
 void session_finish(struct session *session);
 void session_free(struct session *session);
+/* Ends the run. The first failure is the one that is reported. */
+void session_fail(struct session *session, const struct error *error);
 uint64_t session_elapsed(const struct session *session);
 bool session_running(struct session *session);
 /* Whether there is time left to pursue a question. */

@@ -26,6 +26,9 @@ struct suite {
 /* Ends with an empty name. */
 extern const struct suite suites[];
 
+void plan_add_workload(struct plan *plan, const struct workload_kind *kind);
+/* 0 if no depth was given. */
+unsigned plan_deepest(const struct plan *plan);
 /* Fills in the workloads that were not given. */
 void plan_complete(struct plan *plan, bool may_write, bool with_bystander);
 bool plan_writes(const struct plan *plan);

@@ -1,0 +1,64 @@
+#include <stdlib.h>
+
+#include "cli/options.h"
+#include "core/text.h"
+#include "report/report.h"
+#include "result/result.h"
+
+struct listing {
+	struct listed_drive *drives;
+	unsigned count;
+	bool out_of_memory;
+};
+
+static void collect(void *context, const struct drive *drive, const struct path *path,
+		    const char *users)
+{
+	struct listing *listing = context;
+	struct listed_drive *drives =
+		reallocarray(listing->drives, listing->count + 1, sizeof(*drives));
+
+	if (!drives) {
+		listing->out_of_memory = true;
+		return;
+	}
+	listing->drives = drives;
+	drives[listing->count] = (struct listed_drive){.drive = *drive, .path = *path};
+	TEXT_SET(drives[listing->count].users, "%s", users);
+	listing->count++;
+}
+
+static int list(const struct options *options)
+{
+	struct listing listing = {0};
+	struct error error;
+
+	if (options_count_operands(options, 0, 0, &error))
+		return complain(NULL, &error);
+	device_list(collect, &listing);
+	for (unsigned i = 0; options->json && i < listing.count; i++) {
+		const struct listed_drive *each = &listing.drives[i];
+
+		listing.out_of_memory |= !print_json(
+			stdout, drive_json(&each->drive, &each->path, NULL, each->users));
+	}
+	if (listing.out_of_memory)
+		notice(NULL, "out of memory");
+	else if (!listing.count)
+		notice(NULL, "no SCSI, SATA or USB disk was found; 'tagdepth sweep sim:hdd' tries "
+			     "a simulated one");
+	else if (!options->json)
+		report_list(stdout, listing.drives, listing.count);
+	free(listing.drives);
+	return listing.out_of_memory ? ERROR_FAILED : EXIT_CLEAN;
+}
+
+const struct subcommand subcommand_list = {
+	.name = "list",
+	.operands = "",
+	.summary = "List the disks on this machine, without sending them a command",
+	.options = (const char *const[]){"json", NULL},
+	.examples = "  tagdepth list\n"
+		    "  tagdepth list --json | jq -r .path.node\n",
+	.main = list,
+};

@@ -1,0 +1,243 @@
+#include "cli/option_table.h"
+
+#include <string.h>
+
+#include "probe/probe.h"
+
+enum { LONGEST_DAYS = 366, LARGEST_STRIPE = 1 << 24 };
+
+/* Returns the index of `value`, or -1 with the reason in `problem`. */
+static int choose(const char *const *names, const char *value, const char **problem)
+{
+	static char reason[400];
+	char list[360] = "";
+	int index = name_index(names, value);
+
+	for (const char *const *name = names; *name; name++)
+		TEXT_LIST(list, "%s", *name);
+	TEXT_SET(reason, "it is not one of %s", list);
+	*problem = index < 0 ? reason : NULL;
+	return index;
+}
+
+static const char *count_up_to(const char *value, unsigned most, unsigned *count)
+{
+	static char reason[64];
+	uint64_t number;
+
+	TEXT_SET(reason, "it is not a whole number from 1 to %u", most);
+	if (read_count(value, &number) || !number || number > most)
+		return reason;
+	*count = number;
+	return NULL;
+}
+
+static const char *add_once(unsigned *list, unsigned *count, unsigned room, unsigned value)
+{
+	for (unsigned i = 0; i < *count; i++)
+		if (list[i] == value)
+			return NULL;
+	if (*count == room)
+		return "there are too many";
+	list[(*count)++] = value;
+	return NULL;
+}
+
+static const char *take_workload(struct options *options, const char *value)
+{
+	const char *names[MAX_WORKLOADS + 1] = {NULL}, *problem;
+	unsigned count = 0;
+
+	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++)
+		if ((*kind)->traits & TRAIT_PUBLIC)
+			names[count++] = (*kind)->name;
+	int index = choose(names, value, &problem);
+
+	if (index >= 0)
+		plan_add_workload(&options->plan, workload_named(names[index]));
+	return problem;
+}
+
+static const char *take_suite(struct options *options, const char *value)
+{
+	const char *names[MAX_WORKLOADS + 1] = {NULL}, *problem;
+
+	for (unsigned i = 0; suites[i].name; i++)
+		names[i] = suites[i].name;
+	int index = choose(names, value, &problem);
+
+	if (index >= 0)
+		options->plan.suite = &suites[index];
+	return problem;
+}
+
+static const char *take_probe(struct options *options, const char *value)
+{
+	const char *names[PROBE_COUNT + 1] = {NULL}, *problem;
+
+	for (unsigned i = 0; i < PROBE_COUNT; i++)
+		names[i] = probes[i]->name;
+	int index = choose(names, value, &problem);
+
+	if (index >= 0)
+		options->probes |= 1U << index;
+	return problem;
+}
+
+static const char *take_depth(struct options *options, const char *value)
+{
+	struct plan *plan = &options->plan;
+	unsigned depth;
+	const char *problem = count_up_to(value, MAX_DEPTH, &depth);
+
+	return problem ? problem : add_once(plan->depths, &plan->depth_count, MAX_DEPTH, depth);
+}
+
+static const char *take_size(struct options *options, const char *value)
+{
+	struct plan *plan = &options->plan;
+	uint64_t bytes;
+	const char *problem = read_size(value, &bytes);
+
+	if (problem)
+		return problem;
+	if (!bytes || bytes > MAX_TRANSFER)
+		return "it is not from one block to 1 MiB";
+	return add_once(plan->sizes, &plan->size_count, MAX_SIZES, bytes);
+}
+
+static const char *take_streams(struct options *options, const char *value)
+{
+	return count_up_to(value, MAX_STREAMS, &options->plan.streams);
+}
+
+static const char *take_stripe(struct options *options, const char *value)
+{
+	return count_up_to(value, LARGEST_STRIPE, &options->stripe);
+}
+
+static const char *take_layout(struct options *options, const char *value)
+{
+	const char *problem;
+
+	options->plan.same_blocks =
+		choose((const char *[]){"apart", "same", NULL}, value, &problem);
+	return problem;
+}
+
+static const char *take_commands(struct options *options, const char *value)
+{
+	const char *problem;
+
+	options->ata_commands = choose((const char *[]){"scsi", "ata", NULL}, value, &problem);
+	return problem;
+}
+
+static const char *take_write_cache(struct options *options, const char *value)
+{
+	enum { ON, OFF };
+	const char *problem;
+	int index = choose((const char *[]){"on", "off", "both", NULL}, value, &problem);
+
+	options->plan.cache_on = index != OFF;
+	options->plan.cache_off = index != ON;
+	return problem;
+}
+
+static const char *take_format(struct options *options, const char *value)
+{
+	const char *problem;
+
+	options->format = choose(options->subcommand->formats, value, &problem);
+	return problem;
+}
+
+static const char *take_duration(const char *value, bool unit_required, uint64_t *duration)
+{
+	const char *problem = read_duration(value, unit_required, duration);
+
+	if (!problem && (!*duration || *duration > SECOND * 86400 * LONGEST_DAYS))
+		return "it must be more than zero, and at most a year";
+	return problem;
+}
+
+static const char *take_time(struct options *options, const char *value)
+{
+	return take_duration(value, false, &options->time);
+}
+
+/* A bare 250 would mean seconds, and so rule out nothing. */
+static const char *take_max_latency(struct options *options, const char *value)
+{
+	return take_duration(value, true, &options->max_latency);
+}
+
+static const char *take_range(struct options *options, const char *value)
+{
+	if (options->range_given)
+		return "there can be only one range";
+	options->range_given = true;
+	return read_range(value, &options->start, &options->end);
+}
+
+static const char *take_seed(struct options *options, const char *value)
+{
+	const char *problem = read_count(value, &options->seed);
+
+	options->seed_given = true;
+	if (!problem && options->seed >> 53)
+		return "it is over 2^53, which not every reader of JSON keeps exactly";
+	return problem;
+}
+
+static const char *take_serial(struct options *options, const char *value)
+{
+	if (options->serial_count == MAX_DRIVES)
+		return "there are too many";
+	options->serials[options->serial_count++] = value;
+	return NULL;
+}
+
+#define MEMBER(name) .member = offsetof(struct options, name)
+#define LIST(function) .take = (function), .is_list = true
+
+const struct option_kind option_kinds[] = {
+	{"workload", "A,B",
+	 "read, randread, readers, bystander; with consent write, randwrite, randrw, rewrite, "
+	 "seeks, clients",
+	 LIST(take_workload)},
+	{"suite", "NAME", "a published experiment: two-readers, bonnie, iozone, lmdd or dbench",
+	 .take = take_suite},
+	{"probe", "A,B", "only these probes; tagdepth(8) lists them", LIST(take_probe)},
+	{"depth", "N", "tags to keep outstanding, 1 to 256", LIST(take_depth)},
+	{"depths", "A,B", "the depths to try (default: doublings up to the limit)",
+	 LIST(take_depth)},
+	{"size", "A,B", "bytes a command (default: 4k if random, 64k for streams)",
+	 LIST(take_size)},
+	{"streams", "N", "how many readers (2) or clients", .take = take_streams},
+	{"layout", "apart|same", "whether readers read distant blocks (default) or the same",
+	 .take = take_layout},
+	{"time", "T", "how long to run, or the most to take: 30, 90s, 5m, 2h", .take = take_time},
+	{"range", "START:END", "the part of the drive to use: 0:10%, 1GiB:2GiB",
+	 .take = take_range},
+	{"commands", "scsi|ata", "READ and WRITE (default), or FPDMA in ATA PASS-THROUGH",
+	 .take = take_commands},
+	{"max-latency", "T", "the p99 that every class of request must stay under: 250ms",
+	 .take = take_max_latency},
+	{"destroy-data", "SERIAL", "consent to write to the drive with this serial number",
+	 .take = take_serial},
+	{"fua", NULL, "force each write to the medium", MEMBER(plan.fua)},
+	{"write-cache", "on|off|both", "write with the drive's cache so, and then put it back",
+	 .take = take_write_cache},
+	{"no-verify", NULL, "do not read writes back", MEMBER(no_verify)},
+	{"stripe", "BLOCKS", "treat the drives as one volume, with chunks of so many blocks",
+	 .take = take_stripe},
+	{"raise-depth", NULL, "raise the kernel's queue_depth for the run", MEMBER(raise_depth)},
+	{"allow-stalls", NULL, "allow loads that stall a disk's other users", MEMBER(allow_stalls)},
+	{"seed", "N", "repeat a run's addresses and order", .take = take_seed},
+	{"load", "FILE", "read a dump from 'skdump --save' or 'hdparm --Istdout'", MEMBER(load)},
+	{"format", "FORMAT", "one of", .take = take_format},
+	{"json", NULL, "print JSON, one document a line", MEMBER(json)},
+	{"output", "FILE", "save in FILE, whole or not at all", MEMBER(output)},
+	{"trace", "FILE", "write every command to FILE, as CSV", MEMBER(trace)},
+};

@@ -1,0 +1,153 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <linux/major.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "core/text.h"
+
+bool output_is_stdout(const char *path)
+{
+	struct stat named, standard;
+
+	return !path || !strcmp(path, "-") ||
+	       (!stat(path, &named) && !fstat(STDOUT_FILENO, &standard) &&
+		!S_ISCHR(named.st_mode) && named.st_dev == standard.st_dev &&
+		named.st_ino == standard.st_ino);
+}
+
+/* Writing to any other node could reach a disk, past the guard. */
+static bool is_harmless_stream(const struct stat *status)
+{
+	enum { NULL_MINOR = 3, FULL_MINOR = 7 };
+	unsigned major = major(status->st_rdev), minor = minor(status->st_rdev);
+
+	return S_ISFIFO(status->st_mode) ||
+	       (S_ISCHR(status->st_mode) &&
+		((major == MEM_MAJOR && (minor == NULL_MINOR || minor == FULL_MINOR)) ||
+		 major == TTY_MAJOR || major == TTYAUX_MAJOR || major == UNIX98_PTY_SLAVE_MAJOR));
+}
+
+static int cannot_write(const char *path, enum error_kind kind, struct error *error)
+{
+	return fail(error, kind, "cannot write %.400s: %s", path, strerror(errno));
+}
+
+static int open_draft(struct output *output, mode_t mode)
+{
+	char folder[PATH_MAX];
+
+	TEXT_SET(folder, "%s", output->path);
+	TEXT_SET(output->draft, "%s/.tagdepth-XXXXXX", dirname(folder));
+	int fd = mkstemp(output->draft);
+
+	if (fd < 0)
+		return -1;
+	/* Some file systems keep no modes, and the file is no worse for that. */
+	fchmod(fd, mode);
+	output->stream = fdopen(fd, "w");
+	if (output->stream)
+		return 0;
+	close(fd);
+	unlink(output->draft);
+	return -1;
+}
+
+static int open_new(struct output *output, const char *path)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	TEXT_SET(output->path, "%s", path);
+	return open_draft(output, DEFFILEMODE & ~mask);
+}
+
+int output_open(struct output *output, const char *path, struct error *error)
+{
+	struct stat status;
+
+	*output = (struct output){.stream = stdout};
+	if (output_is_stdout(path))
+		return 0;
+	if (stat(path, &status))
+		return errno != ENOENT || path[strlen(path) - 1] == '/' || open_new(output, path)
+			       ? cannot_write(path, ERROR_USAGE, error)
+			       : 0;
+	if (S_ISREG(status.st_mode))
+		return access(path, W_OK) || !realpath(path, output->path) ||
+				       open_draft(output, status.st_mode & ACCESSPERMS)
+			       ? cannot_write(path, ERROR_USAGE, error)
+			       : 0;
+	if (!is_harmless_stream(&status))
+		return fail(error, ERROR_USAGE, "cannot write %.400s: it is a %s, not a file", path,
+			    S_ISDIR(status.st_mode) ? "folder" : "device");
+	TEXT_SET(output->path, "%s", path);
+	output->stream = fopen(path, "we");
+	return output->stream ? 0 : cannot_write(path, ERROR_USAGE, error);
+}
+
+int output_check(const char *path, struct error *error)
+{
+	struct output output;
+	struct stat status;
+
+	/* Opening and closing a pipe would send its reader away. */
+	if (output_is_stdout(path) || (!stat(path, &status) && S_ISFIFO(status.st_mode)))
+		return 0;
+	if (output_open(&output, path, error))
+		return -1;
+	/* One byte shows whether the disk is full already. */
+	bool failed = *output.draft && (fputc('\n', output.stream) == EOF || fflush(output.stream));
+
+	if (failed)
+		(void)cannot_write(path, ERROR_USAGE, error);
+	output_discard(&output);
+	return failed ? -1 : 0;
+}
+
+int output_finish(struct output *output, struct error *error)
+{
+	bool replaces = *output->draft;
+
+	/* The program checks standard output once, as it ends. */
+	if (output->stream == stdout)
+		return 0;
+	bool failed = fflush(output->stream) || ferror(output->stream) ||
+		      (replaces &&
+		       (fsync(fileno(output->stream)) || rename(output->draft, output->path)));
+
+	if (failed)
+		(void)cannot_write(output->path, ERROR_FAILED, error);
+	else
+		*output->draft = '\0';
+	output_discard(output);
+	return failed ? -1 : 0;
+}
+
+void output_discard(struct output *output)
+{
+	if (output->stream != stdout)
+		fclose(output->stream);
+	if (*output->draft)
+		unlink(output->draft);
+}
+
+void output_fresh_name(char path[PATH_MAX], const char *folder, const char *stem,
+		       const char *ending)
+{
+	text_set(path, PATH_MAX, "%s/%s%s", folder, stem, ending);
+	for (unsigned number = 2; !access(path, F_OK); number++)
+		text_set(path, PATH_MAX, "%s/%s-%u%s", folder, stem, number, ending);
+}
+
+const char *output_spare_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : P_tmpdir;
+}

@@ -1,0 +1,46 @@
+#include "cli/planning.h"
+
+#define DEFAULT_TIME (10 * SECOND)
+
+static void measure(struct job *job)
+{
+	const struct options *options = &job->campaign->options;
+
+	run_once(job->session, &options->plan, options->time ? options->time : DEFAULT_TIME);
+}
+
+static int complete_plan(struct plan *plan, struct error *error)
+{
+	if (plan->workload_count > 1 || plan->depth_count > 1 || plan->size_count > 1 ||
+	    (plan->cache_on && plan->cache_off))
+		return fail(error, ERROR_USAGE,
+			    "run takes one workload, depth, size and state of the cache; 'tagdepth "
+			    "sweep' takes several");
+	if (!plan->workload_count)
+		plan_add_workload(plan, &workload_randread);
+	if (!plan->depth_count)
+		plan->depths[plan->depth_count++] = 1;
+	return check_options_apply(plan, error);
+}
+
+static int run(const struct options *given)
+{
+	struct options options = *given;
+	struct error error;
+
+	if (complete_plan(&options.plan, &error))
+		return complain(NULL, &error);
+	return campaign_run(&options, &(struct method){.writes = plan_writes(&options.plan),
+						       .measure = measure});
+}
+
+const struct subcommand subcommand_run = {
+	.name = "run",
+	.operands = "DEVICE...",
+	.summary = "Run one workload (randread) at one depth (1) for a time (10 s)",
+	.options = (const char *const[]){MEASURING_OPTIONS, PLANNING_OPTIONS, NULL},
+	.examples = "  sudo tagdepth run /dev/sg1 --depth 32 --time 30s\n"
+		    "  tagdepth run sim:hdd --workload read --size 1M --trace commands.csv\n"
+		    "  sudo tagdepth run /dev/sg1 --workload randwrite --destroy-data SERIAL\n",
+	.main = run,
+};

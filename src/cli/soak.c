@@ -1,0 +1,91 @@
+#include <string.h>
+
+#include "cli/campaign.h"
+#include "core/text.h"
+
+#define DEFAULT_TIME (3600 * SECOND)
+
+static void measure(struct job *job)
+{
+	const struct options *options = &job->campaign->options;
+
+	job->faulted = run_soak(job->session, &options->plan,
+				options->time ? options->time : DEFAULT_TIME);
+}
+
+static void add_shell_word(char *text, size_t size, const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789%+,-./:=@_";
+
+	if (*word && !word[strspn(word, plain)]) {
+		text_add(text, size, " %s", word);
+		return;
+	}
+	text_add(text, size, " '");
+	for (; *word; word++)
+		text_add(text, size, *word == '\'' ? "'\\'%c" : "%c", *word);
+	text_add(text, size, "'");
+}
+
+static void show_repeat(const struct job *job)
+{
+	const struct options *options = &job->campaign->options;
+	char command[1500] = "tagdepth soak";
+
+	if (!options->seed_given)
+		TEXT_ADD(command, " --seed %ju", (uintmax_t)options->seed);
+	for (char *const *word = options->words + 1; *word; word++)
+		add_shell_word(command, sizeof(command), *word);
+	notice(job->name, "to repeat this run: %s", command);
+}
+
+static int save_commands(const struct job *job, const char *folder)
+{
+	char stem[48], path[PATH_MAX];
+	struct error error;
+
+	TEXT_SET(stem, "tagdepth-soak-%ju", (uintmax_t)job->campaign->options.seed);
+	output_fresh_name(path, folder, stem, ".csv");
+	if (tracer_save_last(&job->tracer, path, &error))
+		return complain(job->name, &error);
+	notice(job->name, "the last %ju commands are in %s",
+	       (uintmax_t)MIN(job->tracer.seen, KEPT_COMMANDS), path);
+	return 0;
+}
+
+static void conclude(struct job *job)
+{
+	if (!job->faulted)
+		return;
+	if (save_commands(job, "."))
+		save_commands(job, output_spare_folder());
+	show_repeat(job);
+}
+
+static int soak(const struct options *options)
+{
+	struct error error;
+
+	if (options_count_operands(options, 1, 1, &error))
+		return complain(NULL, &error);
+	if (options->plan.fua && !options->serial_count) {
+		notice(NULL, "--fua applies to writes, which need --destroy-data");
+		return ERROR_USAGE;
+	}
+	return campaign_run(options, &(struct method){.writes = options->serial_count,
+						      .stalls = true,
+						      .keeps_last_commands = true,
+						      .measure = measure,
+						      .conclude = conclude});
+}
+
+const struct subcommand subcommand_soak = {
+	.name = "soak",
+	.operands = "DEVICE",
+	.summary = "Run a seeded mixed load (for an hour) that stops at the first fault",
+	.options = (const char *const[]){MEASURING_OPTIONS, "size", "fua", "no-verify", NULL},
+	.examples = "  sudo tagdepth soak /dev/sg2 --time 8h --destroy-data SERIAL\n"
+		    "  tagdepth soak sim:hdd,error_above=8 --time 10m --seed 7\n",
+	.main = soak,
+};

@@ -1,0 +1,44 @@
+#include "cli/planning.h"
+#include "probe/probe.h"
+
+static void measure(struct job *job)
+{
+	run_sweep(job->session, &job->campaign->options.plan);
+}
+
+static void conclude(struct job *job)
+{
+	conclude_sweep(job->session);
+}
+
+static int sweep(const struct options *given)
+{
+	struct options options = *given;
+	struct error error;
+
+	if (options.plan.suite && options.plan.workload_count) {
+		notice(NULL, "--suite chooses the workloads; leave out --workload");
+		return ERROR_USAGE;
+	}
+	plan_complete(&options.plan, options.serial_count, options.max_latency);
+	if (check_options_apply(&options.plan, &error))
+		return complain(NULL, &error);
+	return campaign_run(&options, &(struct method){.writes = plan_writes(&options.plan),
+						       .time_limit = options.time,
+						       .measure = measure,
+						       .conclude = conclude});
+}
+
+const struct subcommand subcommand_sweep = {
+	.name = "sweep",
+	.operands = "DEVICE...",
+	.summary = "Measure workloads against depths, and recommend a depth",
+	.options = (const char *const[]){MEASURING_OPTIONS, PLANNING_OPTIONS, "suite",
+					 "max-latency", NULL},
+	.examples = "  tagdepth sweep sim:hdd\n"
+		    "  sudo tagdepth sweep /dev/sg1 --output disk.json\n"
+		    "  sudo tagdepth sweep /dev/sg1 --max-latency 250ms\n"
+		    "  sudo tagdepth sweep /dev/sg1 /dev/sg2 --output results/\n"
+		    "  tagdepth sweep sim:dcas --suite bonnie --destroy-data SIM0001\n",
+	.main = sweep,
+};

@@ -1,0 +1,91 @@
+#include "cli/trace.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char heading[] = "drive,workload,depth,tag,stream,operation,lba,blocks,fua,sent_us,"
+			      "latency_us,outcome,sense\n";
+
+static int write_row(FILE *out, const struct tracer *tracer, const struct passage *passage)
+{
+	const struct request *request = &passage->request;
+	char sense[160] = "";
+
+	if (passage->outcome != OUTCOME_GOOD)
+		reply_describe(&passage->reply, sense, sizeof(sense));
+	for (char *mark = sense; (mark = strpbrk(mark, "\",\n"));)
+		*mark = ';';
+	return fprintf(
+		out, "%u,%s,%u,%u,%u,%s,%ju,%u,%d,%ju,%ju,%s,%s\n", tracer->drive, passage->load,
+		passage->depth, passage->tag, request->stream, operation_names[request->operation],
+		(uintmax_t)request->lba, request->blocks, request->fua,
+		(uintmax_t)(surplus(passage->sent, tracer->start) / MICROSECOND),
+		(uintmax_t)(passage->latency / MICROSECOND), outcome_name(passage->outcome), sense);
+}
+
+static void see(void *context, const struct passage *passage)
+{
+	struct tracer *tracer = context;
+	struct trace *trace = tracer->trace;
+
+	if (tracer->last)
+		tracer->last[tracer->seen++ % KEPT_COMMANDS] = *passage;
+	if (!trace->output.stream || trace->failure ||
+	    write_row(trace->output.stream, tracer, passage) >= 0)
+		return;
+	trace->failure = errno;
+	if (errno == EPIPE)
+		atomic_store(&tracer->control->stop_signal, SIGPIPE);
+}
+
+int trace_open(struct trace *trace, const char *path, struct error *error)
+{
+	if (!path)
+		return 0;
+	if (output_open(&trace->output, path, error))
+		return -1;
+	fputs(heading, trace->output.stream);
+	return 0;
+}
+
+int trace_close(struct trace *trace, struct error *error)
+{
+	if (!trace->output.stream)
+		return 0;
+	if (!trace->failure)
+		return output_finish(&trace->output, error);
+	clearerr(trace->output.stream);
+	output_discard(&trace->output);
+	return fail(error, ERROR_FAILED, "cannot write the trace: %s", strerror(trace->failure));
+}
+
+int tracer_keep_last(struct tracer *tracer, struct error *error)
+{
+	tracer->last = calloc(KEPT_COMMANDS, sizeof(*tracer->last));
+	return tracer->last ? 0 : fail_no_memory(error);
+}
+
+struct observer tracer_observer(struct tracer *tracer, uint64_t start)
+{
+	tracer->start = start;
+	return (struct observer){see, tracer};
+}
+
+int tracer_save_last(const struct tracer *tracer, const char *path, struct error *error)
+{
+	struct output output;
+
+	if (output_open(&output, path, error))
+		return -1;
+	fputs(heading, output.stream);
+	for (uint64_t i = surplus(tracer->seen, KEPT_COMMANDS); i < tracer->seen; i++)
+		write_row(output.stream, tracer, &tracer->last[i % KEPT_COMMANDS]);
+	return output_finish(&output, error);
+}
+
+void tracer_free(struct tracer *tracer)
+{
+	free(tracer->last);
+}

@@ -1,0 +1,32 @@
+/* Commands as CSV: all of them for --trace, or the last few thousand before a fault. */
+#pragma once
+
+#include "cli/output.h"
+#include "sequencer/session.h"
+
+enum { KEPT_COMMANDS = 4096 };
+
+/* The file, which all drives share. Its stream is NULL if there is none. */
+struct trace {
+	struct output output;
+	atomic_int failure; /* the errno of the first failed write */
+};
+
+/* One drive's part in it. */
+struct tracer {
+	struct trace *trace;
+	struct control *control;
+	unsigned drive;
+	uint64_t start, seen;
+	struct passage *last; /* a ring of KEPT_COMMANDS, if they are kept */
+};
+
+/* A NULL path is no trace. */
+int trace_open(struct trace *trace, const char *path, struct error *error);
+int trace_close(struct trace *trace, struct error *error);
+
+int tracer_keep_last(struct tracer *tracer, struct error *error);
+/* Times are written as from `start`. */
+struct observer tracer_observer(struct tracer *tracer, uint64_t start);
+int tracer_save_last(const struct tracer *tracer, const char *path, struct error *error);
+void tracer_free(struct tracer *tracer);
