@@ -35,3 +35,12 @@ include tests/vm/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/bench/Makemodule.am
 include tests/scorecard/Makemodule.am
+
+EXTRA_DIST += bootstrap docs
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -r {} +
+
+.PHONY: lint
+lint: $(BUILT_SOURCES) config.h
+	$(srcdir)/.ci/lint -std=gnu11 -I$(abs_top_builddir) $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) $(WARNINGS)
