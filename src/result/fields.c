@@ -43,6 +43,7 @@
 #define SPARSE .rules = RULE_SPARSE
 #define NULLABLE .rules = RULE_NULLABLE
 #define EXACT .rules = RULE_EXACT
+#define UNCUT .rules = RULE_UNCUT
 #define GUARDED(guard) .rules = RULE_GUARDED, .companion = offsetof(RECORD, guard)
 
 /* Far above any real run, and low enough that sums over a whole file cannot overflow. */
@@ -65,12 +66,12 @@ static const struct field range_item = ITEM(RECORD, OBJECT, .inner = range_field
 
 #define RECORD struct drive
 const struct field drive_fields[] = {
-	TEXT("vendor", vendor),
-	TEXT("model", model, REQUIRED),
-	TEXT("firmware", firmware),
+	TEXT("vendor", vendor, UNCUT),
+	TEXT("model", model, .rules = RULE_REQUIRED | RULE_UNCUT),
+	TEXT("firmware", firmware, UNCUT),
 	TEXT("inquiry_model", inquiry_model),
 	TEXT("inquiry_firmware", inquiry_firmware),
-	TEXT("id", id),
+	TEXT("id", id, UNCUT),
 	BOOL("simulated", simulated),
 	NUMBER(WIDE, "blocks", blocks, ANY_WIDE),
 	NUMBER(UNSIGNED, "block_size", block_size, UINT_MAX),
@@ -128,8 +129,8 @@ const struct field path_fields[] = {
 #define RECORD struct health
 const struct field health_fields[] = {
 	TEXT("overall", overall, NULLABLE),
-	NUMBER(READING, "bad_sectors", bad_sectors, 0x1p63),
-	NUMBER(READING, "crc_errors", crc_errors, 0x1p63),
+	NUMBER(READING, "bad_sectors", bad_sectors, MOST_REAL),
+	NUMBER(READING, "crc_errors", crc_errors, MOST_REAL),
 	REAL("celsius", celsius, GUARDED(has_temperature), .least = -274),
 	TEXT("ncq_error", ncq_error, SPARSE),
 	TEXT("missing", missing, SPARSE),

@@ -32,6 +32,7 @@ enum field_rule {
 	RULE_GUARDED = 1 << 3, /* null unless the bool at `companion` is set */
 	RULE_EXACT = 1 << 4, /* a real that is not rounded, because analysis starts from it */
 	RULE_ALLOCATED = 1 << 5, /* a list behind a pointer */
+	RULE_UNCUT = 1 << 6, /* text that is refused, not cut, if it is too long */
 };
 
 struct field {

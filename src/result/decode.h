@@ -1,0 +1,13 @@
+/* From one parsed document to a result. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "result/fields.h"
+
+/* decode.c. Fills in `record` from the keys that the table names, checking each value. */
+int decode_fields(json_object *object, const struct field *fields, void *record,
+		  struct error *error);
+
+/* revive.c. Decodes, fills in what is absent, and analyses again. */
+struct result *revive_result(json_object *document, struct error *error);

@@ -1,0 +1,120 @@
+/* Turns a document into a result that is as good as a fresh one. */
+#include <string.h>
+
+#include "analysis/choice.h"
+#include "analysis/interval.h"
+#include "core/text.h"
+#include "result/decode.h"
+#include "result/read.h"
+#include "result/result.h"
+
+static int check_format(json_object *document, struct error *error)
+{
+	json_object *format = json_object_object_get(document, "format");
+	bool is_number = json_object_is_type(format, json_type_int) ||
+			 json_object_is_type(format, json_type_double);
+	double number = is_number ? json_object_get_double(format) : 0;
+
+	if (number == RESULT_FORMAT)
+		return 0;
+	if (number > RESULT_FORMAT)
+		return fail(error, ERROR_USAGE,
+			    "its format is %g, which is newer than this tagdepth reads (%d); "
+			    "upgrade tagdepth",
+			    number, RESULT_FORMAT);
+	if (json_object_object_get(document, "device") &&
+	    json_object_object_get_ex(document, "health", NULL))
+		return fail(error, ERROR_USAGE,
+			    "not a result, but the output of 'tagdepth info' or 'list'");
+	return fail(error, ERROR_USAGE, "not a tagdepth result: it has no \"format\": %d",
+		    RESULT_FORMAT);
+}
+
+/* What sysfs shows for a field that starts `skip` bytes into a string. */
+static void as_in_sysfs(char *text, size_t size, json_object *string, size_t skip)
+{
+	size_t length = surplus(json_object_get_string_len(string), skip);
+
+	*text = '\0';
+	if (length)
+		copy_padded(text, (const uint8_t *)json_object_get_string(string) + skip,
+			    MIN(length, size - 1));
+}
+
+/* Rules have to match the kernel's strings, in which unprintable bytes are blanks, not escapes. */
+static void find_inquiry_strings(json_object *device, struct drive *drive)
+{
+	enum { CUT = sizeof(drive->inquiry_firmware) - 1 };
+	json_object *model = json_object_object_get(device, "inquiry_model");
+	json_object *revision = json_object_object_get(device, "inquiry_firmware");
+	json_object *firmware = json_object_object_get(device, "firmware");
+
+	if (!json_object_object_get(device, "ata"))
+		drive->ata = !strcmp(drive->vendor, "ATA");
+	as_in_sysfs(drive->inquiry_model, sizeof(drive->inquiry_model),
+		    model ? model : json_object_object_get(device, "model"), 0);
+	/* Of ATA's eight characters, libata takes the last four unless they are blank. */
+	as_in_sysfs(drive->inquiry_firmware, CUT + 1, revision ? revision : firmware,
+		    !revision && drive->ata ? CUT : 0);
+	if (!revision && !*drive->inquiry_firmware)
+		as_in_sysfs(drive->inquiry_firmware, CUT + 1, firmware, 0);
+}
+
+/* Without trials there is nothing to analyse. The commands are still our own. */
+static int keep_stored_advice(struct result *result, struct error *error)
+{
+	struct recommendation *advice = &result->recommendation;
+	struct recommendation stored = *advice;
+
+	if (advice->verdict == VERDICT_INCONCLUSIVE) {
+		advice->depth = 0;
+		advice->change = advice->capped = false;
+	} else if (!advice->depth || (advice->change && advice->depth > MAX_DEPTH)) {
+		return fail(error, ERROR_USAGE,
+			    "recommendation.depth must be from 1 to %d where the verdict is '%s'",
+			    MAX_DEPTH, verdict_names[advice->verdict]);
+	}
+	advice->capped |= advice->verdict == VERDICT_HARMS;
+	find_remedies(result);
+	TEXT_SET(advice->reason, "%s", stored.reason);
+	return 0;
+}
+
+static int analyse(struct result *result, struct error *error)
+{
+	for (unsigned i = 0; i < result->point_count; i++)
+		if (result->points[i]->trial_count)
+			point_summarise(result->points[i]);
+	if (!has_trials(result))
+		return keep_stored_advice(result, error);
+	choose_depth(result);
+	return 0;
+}
+
+struct result *revive_result(json_object *document, struct error *error)
+{
+	if (check_format(document, error))
+		return NULL;
+	struct result *result = result_new();
+
+	if (!result) {
+		(void)fail_no_memory(error);
+		return NULL;
+	}
+	result->path.depth_writable = true;
+	if (!decode_fields(document, result_fields, result, error)) {
+		find_inquiry_strings(json_object_object_get(document, "device"), &result->device);
+		if (!analyse(result, error))
+			return result;
+	}
+	result_free(result);
+	return NULL;
+}
+
+bool has_trials(const struct result *result)
+{
+	for (unsigned i = 0; i < result->point_count; i++)
+		if (result->points[i]->trial_count)
+			return true;
+	return false;
+}
