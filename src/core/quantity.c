@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "core/text.h"
 
@@ -98,10 +97,11 @@ const char *read_decimal(const char *text, double *value)
 static const char *term_bytes(const struct term *term, uint64_t *bytes)
 {
 	static const char prefixes[] = "kmgtp";
+	static const char *const plain[] = {"", "b", "byte", "bytes", NULL};
 	static const char *const endings[] = {"", "b", "ib", NULL};
 	const char *prefix = *term->unit ? strchr(prefixes, tolower(*term->unit)) : NULL;
 
-	if (!*term->unit || !strcasecmp(term->unit, "b"))
+	if (name_index(plain, term->unit) >= 0)
 		return strchr(term->digits, '.') ? "it is not a whole number of bytes"
 						 : scale(term->digits, 1, bytes);
 	if (!prefix || name_index(endings, term->unit + 1) < 0)
@@ -120,14 +120,14 @@ const char *read_size(const char *text, uint64_t *bytes)
 static uint64_t time_unit(const char *name)
 {
 	static const struct {
-		const char *names[6];
+		const char *names[7];
 		uint64_t nanoseconds;
 	} units[] = {
-		{{"us"}, MICROSECOND},
+		{{"us", "usec"}, MICROSECOND},
 		{{"ms", "msec"}, MILLISECOND},
-		{{"", "s", "sec", "second", "seconds"}, SECOND},
-		{{"m", "min", "minute", "minutes"}, 60 * SECOND},
-		{{"h", "hr", "hour", "hours"}, 3600 * SECOND},
+		{{"", "s", "sec", "secs", "second", "seconds"}, SECOND},
+		{{"m", "min", "mins", "minute", "minutes"}, 60 * SECOND},
+		{{"h", "hr", "hrs", "hour", "hours"}, 3600 * SECOND},
 		{{"d", "day", "days"}, 86400 * SECOND},
 	};
 
@@ -183,6 +183,19 @@ static const char *read_position(const char *text, double if_empty, struct posit
 	return term_bytes(&term, &position->bytes);
 }
 
+/* Whether a bare start, as in 1:2GiB or 10:20%, could be meant in the unit of the end. */
+static bool could_share_unit(const char *start, const char *end)
+{
+	struct term first, last;
+
+	if (only_term(start, &first) || only_term(end, &last))
+		return false;
+	double number = strtod(first.digits, NULL);
+
+	return !*first.unit && *last.unit && tolower(*last.unit) != 'b' && number > 0 &&
+	       number < strtod(last.digits, NULL);
+}
+
 const char *read_range(const char *text, struct position *start, struct position *end)
 {
 	const char *colon = strchr(text, ':');
@@ -191,12 +204,11 @@ const char *read_range(const char *text, struct position *start, struct position
 	if (!colon || strlen(text) >= sizeof(first))
 		return "it is not START:END, as in 0:10% or 1GiB:2GiB";
 	TEXT_SET(first, "%.*s", (int)(colon - text), text);
+	if (could_share_unit(first, colon + 1))
+		return "its start could be in bytes or in the unit of its end; give each a unit, "
+		       "as "
+		       "in 10%:20% or 1GiB:2GiB";
 	const char *problem = read_position(first, 0, start);
 
-	if (!problem)
-		problem = read_position(colon + 1, 100, end);
-	if (!problem && !start->in_percent && start->bytes && !strpbrk(first, "BbKkMmGgTtPp") &&
-	    strchr(colon, '%'))
-		return "its start could be bytes or percent; give it a unit, as in 10%:20%";
-	return problem;
+	return problem ? problem : read_position(colon + 1, 100, end);
 }
