@@ -1,0 +1,53 @@
+"""Usage: seeds.py TARGET FOLDER. Writes valid inputs, from which libFuzzer starts."""
+import pathlib
+import re
+import sys
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+sys.path.append(str(SOURCE / "tests/cli"))
+
+import made_dumps  # noqa: E402
+
+
+def replies():
+    page = made_dumps.identify()
+    yield page
+    yield bytes.fromhex("00890238").ljust(56, b"\0") + b"\xec\0\0\0" + page
+    yield bytes.fromhex("00b9007c").ljust(128, b"\1")
+    yield bytes.fromhex("18000038 00010334 06000001 0000002c").ljust(60, b"\1")
+    yield from map(bytes.fromhex, [
+        "0083000c 01030008 5000c50012345678",
+        "17001000 08120400 ffff0000 ffffffff 80140000 00000000",
+        "03000008 00060204 00000007",
+        "72 01 00 1d 000000 0e 090c 0000 0000 0000 004f 00c2 00 50 020000",
+        "70 00 03 00000000 0a 00000000 1100 00000000 020000",
+        "85 19 05 0008 0000 0010 0000 0000 40 61 00",
+    ])
+
+
+def dumps():
+    # Without a checksum, so that mutations of the page are not refused at once.
+    page = made_dumps.identify(checksum=False)
+    # Few attributes, because libatasmart compiles its regular expressions again for each one.
+    for numbers in (5, 197), (194, 199), (9, 190):
+        yield made_dumps.skdump(page, dict.fromkeys(numbers, 30))
+    yield ("\n/dev/sda:\n" + made_dumps.hdparm(page)).encode()
+
+
+def options():
+    keys = re.findall(r"X\((\w+), ([\d.]+), ([\d.e]+)\)", (SOURCE / "src/sim/spec.h").read_text())
+    texts = ["64K", "1.5 MiB", "1h30m", "250ms", "10%:20%", "1GiB:", "sim:ssd", "sim:ide",
+             "sim:hdd,bus=uas,vendor=A,model=B,firmware=C,serial=D,mixed=smart,effect=stall"]
+    texts += [f"sim:sata,{key}={least}" for key, least, _ in keys]
+    texts += [f"sim:hdd,{key}={float(most):.0f}" for key, _, most in keys]
+    return (text.encode() for text in texts)
+
+
+def main():
+    target, folder = sys.argv[1], pathlib.Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate({f.__name__: f for f in (replies, dumps, options)}[target]()):
+        (folder / f"seed-{number}").write_bytes(seed)
+
+
+main()
