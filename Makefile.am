@@ -36,7 +36,15 @@ include tests/fuzz/Makemodule.am
 include tests/bench/Makemodule.am
 include tests/scorecard/Makemodule.am
 
-EXTRA_DIST += bootstrap docs
+include man/Makemodule.am
+include debian/Makemodule.am
+
+EXTRA_DIST += bootstrap
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completions/tagdepth
+
+dist_doc_DATA = NEWS
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -r {} +

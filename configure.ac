@@ -18,8 +18,7 @@ AC_SEARCH_LIBS([log], [m])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
-AC_PATH_PROG([SCDOC], [scdoc])
-AM_CONDITIONAL([HAVE_SCDOC], [test -n "$SCDOC"])
+AM_MISSING_PROG([SCDOC], [scdoc])
 # The system's Python comes first, because that is the one that sees the system's jsonschema.
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin:$PATH])
 

@@ -1,0 +1,222 @@
+tagdepth(8)
+
+# NAME
+
+tagdepth - measure a drive's command queuing and recommend a tag depth
+
+# SYNOPSIS
+
+*tagdepth* _COMMAND_ [_OPTION_]... [_DEVICE_]...
+
+# DESCRIPTION
+
+*tagdepth* sends SCSI and ATA commands by pass-through, keeps a chosen number of
+them outstanding, and measures what the drive's own queuing delivers. It needs
+root and the sg module, except on a simulated drive or a saved file.
+
+_DEVICE_ is /dev/sg_N_, a whole disk's block node, a link to either, or
+*sim:*_NAME_[*,*_KEY_*=*_VALUE_]... for a simulated drive: hdd, sata, ssd, dcas,
+s12, lps1080 or ide. Up to 64 drives are measured at once, each with its own
+result.
+
+Results go to standard output; progress and messages go to standard error. An
+interrupt drains the queue, restores the settings and keeps what was measured.
+
+# COMMANDS
+
+*list*
+	The disks on this machine: node, model, bus, depth in force, who uses them,
+	and known quirks. It sends no command and wakes no drive.
+
+*info* _DEVICE_
+	Identity, serial number, each layer's depth limit, cache and queue settings,
+	and health.
+
+*run* _DEVICE_...
+	One workload at one depth. The defaults are randread, depth 1 and 10 seconds.
+
+*sweep* _DEVICE_...
+	Workloads against depths, then a verdict and a recommended depth. The default
+	workloads are randread, read and readers, and with consent also write and
+	randwrite.
+
+*hunt* _DEVICE_...
+	The quirk probes, a portrait of the drive's scheduler, and a recommendation
+	that respects the findings. Without consent only the read-only probes run.
+
+*soak* _DEVICE_
+	A seeded mix of sizes, depths and unqueued commands, for an hour by default.
+	At the first fault it stops, saves the last 4096 commands as
+	tagdepth-soak-_SEED_.csv in the current folder, and prints the command that
+	repeats the run.
+
+*report* _RESULT_...
+	Saved results as text, CSV or one HTML page. Several are set side by side.
+
+*recommend* _PATH_...
+	Results, or folders of them, merged by model and firmware: as a table, JSON,
+	udev rules, or rows for the FreeBSD and Linux quirk tables.
+
+# OPTIONS
+
+*tagdepth* _COMMAND_ *--help* shows which of these a command takes.
+
+## What to measure
+
+*--workload* _A_,_B_
+	Without consent: *randread*; *read*, one ascending stream; *readers*, several
+	streams; *bystander*, one random reader beside a stream. With consent:
+	*write*, *randwrite*, *randrw*, *rewrite*, *seeks* and *clients*.
+
+*--suite* _NAME_
+	A published experiment, with one tag, two and all: *two-readers*, *bonnie*,
+	*iozone*, *lmdd* or *dbench*.
+
+*--probe* _A_,_B_
+	Only these probes: *depth-ceiling*, *queued-errors*, *wrong-data*,
+	*inert-queue*, *reorder-window*, *read-collapse*, *stream-collapse*,
+	*starvation*, *write-collapse*, *mixed-commands*, *early-ack*,
+	*cache-inversion*, *size-fault*, *smr-cliff*. The last runs only when named.
+
+*--depth* _N_, *--depths* _A_,_B_
+	Commands to keep outstanding in total, 1 to 256. A depth that the path cannot
+	deliver is lowered to the limit, and the layer that sets it is named.
+
+*--size* _A_,_B_
+	Bytes a command, from one block to 1 MiB or the path's limit: 4k, 64K, 1MiB,
+	8192. The defaults are 4 KiB for random workloads and 64 KiB for streams.
+
+*--streams* _N_
+	How many readers (2) or clients (48), up to 64.
+
+*--layout* apart|same
+	Whether readers read distant blocks, the default, or the same ones.
+
+*--time* _T_
+	How long *run* and *soak* last, and the most that *sweep* and *hunt* may
+	take: 30, 90s, 5m, 1h30m.
+
+*--range* _START_:_END_
+	The part of the drive to use, without _END_, in bytes or percent: 0:10%,
+	1GiB:2GiB. Units are powers of 1024; GB is refused as ambiguous.
+
+*--commands* scsi|ata
+	READ and WRITE (10 or 16), the default, or READ and WRITE FPDMA QUEUED in ATA
+	PASS-THROUGH (16).
+
+*--max-latency* _T_
+	The p99 that each class of request must stay under, with a unit: 250ms. It
+	adds the bystander to a sweep.
+
+*--stripe* _BLOCKS_
+	Treat two to eight drives as one volume, with chunks of _BLOCKS_. A stripe
+	gives no recommendation.
+
+*--seed* _N_
+	Repeat a run's addresses and order. Every result records its seed.
+
+## Writing
+
+*--destroy-data* _SERIAL_
+	Consent to write. It must be the drive's serial number, or the token that
+	*info* prints for a drive with none of use. Repeat it for several drives.
+
+*--fua*
+	Force each write to the medium.
+
+*--write-cache* on|off|both
+	Write with the drive's cache in that state. The change is never saved in the
+	drive.
+
+*--no-verify*
+	Do not read writes back. The read-back is outside the timed part.
+
+## Disks in service
+
+*--raise-depth*
+	Raise the kernel's queue_depth for the run. A lowered one may be guarding
+	against a fault, so this is never done unasked.
+
+*--allow-stalls*
+	On a disk in use, allow *soak* and the probes that stall its other users.
+
+## Files
+
+*--json*
+	Print JSON, one document a line.
+
+*--output* _FILE_
+	Save in _FILE_, whole or not at all. A command that measures checks the path
+	first, saves JSON, and still prints its table; if _FILE_ is a folder, each
+	drive gets a new file there. A result that cannot be saved after all is put
+	in $TMPDIR or /tmp.
+
+*--trace* _FILE_
+	Write every command as CSV, in order of completion; - is standard output. The
+	columns are drive (from 1), workload, depth, tag, stream, operation, lba,
+	blocks, fua, sent_us, latency_us, outcome and sense.
+
+*--format* _FORMAT_
+	For *report*: text, csv or html. For *recommend*: text, json, udev, freebsd
+	or linux.
+
+*--load* _FILE_
+	For *info*: read what *skdump --save* or *hdparm --Istdout* wrote.
+
+# SAFETY
+
+Without *--destroy-data*, no command that changes the medium or a setting of the
+drive is sent. With it, a write still needs an exclusive claim on the whole disk,
+a disk that is not read-only, and no file system, partition table or other
+signature on it. No option overrides these.
+
+A disk in use is only read, gets no setting changed and no ATA command, and the
+run stops if more than 2% of its commands are other users'.
+
+Changed settings come back at every exit, SIGKILL included. A time-out or reset
+ends the load on that drive and is not provoked again.
+
+# EXIT STATUS
+
+With several drives, the highest applies.
+
+*0*
+	Finished, and found nothing wrong.
+
+*1*
+	Finished, and found a quirk, harm from queuing, failed commands or wrong data.
+
+*2*
+	Bad usage or a bad input file.
+
+*3*
+	Refused as unsafe. No write was sent to any drive.
+
+*4*
+	Could not finish: the device failed, vanished or could not be opened, or the
+	result could not be saved.
+
+*128* + _signal_
+	Interrupted, after draining, restoring and saving.
+
+# EXAMPLES
+
+Measure a disk without writing to it, and install a rule if it needs one:
+
+```
+tagdepth sweep /dev/sg1 --output disk.json
+tagdepth recommend disk.json --format udev \
+    --output /etc/udev/rules.d/60-tagdepth.rules
+```
+
+Hunt on a blank disk, writes included, and make a page for a bug report:
+
+```
+tagdepth hunt /dev/sg2 --destroy-data SERIAL --output hunt.json
+tagdepth report hunt.json --format html --output hunt.html
+```
+
+# SEE ALSO
+
+*tagdepth-result*(5), *sg*(4), *udev*(7), *fio*(1), and the manual in
+/usr/share/doc/tagdepth.
