@@ -1,0 +1,86 @@
+"""Consent, and what writing does with it."""
+import csv
+import json
+
+from harness import Case
+
+CONSENT = "--destroy-data=SIM0001"
+WRITERS = ["write", "randwrite", "randrw", "rewrite", "seeks", "clients"]
+
+
+class Writes(Case):
+    def traced(self, *words, **how):
+        self.result(*words, "--trace=t.csv", **how)
+        with open(self.folder / "t.csv") as file:
+            return list(csv.DictReader(file))
+
+    def test_refusals(self):
+        for drive, consent, cause in [
+                ("", [], "--destroy-data"), ("", ["--destroy-data="], "does not give"),
+                ("", ["--destroy-data=SIM000"], "does not give"),
+                (",serial=", ["--destroy-data="], "token"),
+                (",mounted=1", [CONSENT], "in use"), (",signature=1", [CONSENT], "wipefs"),
+                (",read_only=1", [CONSENT], "read-only"),
+                (",host_managed=1", [CONSENT], "host-managed"),
+                (",no_block_node=1", [CONSENT], "no block node")]:
+            done = self.tagdepth("run", "sim:hdd" + drive, "--workload=write", *consent, status=3)
+            self.assertIn(cause, done.stderr)
+            self.assertEqual(done.stdout, "")
+
+    def test_token_stands_in_for_a_useless_serial(self):
+        drive = "sim:hdd,serial=00000000"
+        token = json.loads(self.tagdepth("info", drive, "--json").stdout)["device"]["token"]
+        write = ["run", drive, "--workload=write", "--time=1"]
+        self.tagdepth(*write, "--destroy-data=00000000", status=3)
+        self.tagdepth(*write, "--destroy-data", token)
+
+    def test_one_refusal_stops_every_drive(self):
+        done = self.tagdepth("sweep", "sim:hdd", "sim:hdd,serial=OTHER", CONSENT, status=3)
+        self.assertEqual(done.stdout, "")
+
+    def test_without_consent_nothing_writes(self):
+        for words in ["sweep"], ["hunt"], ["soak", "--time=1m"]:
+            operations = {row["operation"] for row in self.traced(*words, "sim:sata")}
+            self.assertIn("read", operations)
+            self.assertNotIn("write", operations)
+
+    def test_consent_adds_two_workloads_to_a_sweep(self):
+        result = self.result("sweep", "sim:hdd", CONSENT)
+        self.assertEqual({point["workload"] for point in result["points"]},
+                         {"randread", "read", "readers", "write", "randwrite"})
+        self.assertNotIn("SIM0001", json.dumps(result))
+
+    def test_writes_stay_in_range_and_are_checked(self):
+        for workload in WRITERS:
+            for drive, block, options in [("sim:hdd,block=4096", 4096, ["--fua"]),
+                                          ("sim:sata", 512, ["--commands=ata"])]:
+                rows = self.traced("run", drive, "--workload", workload, "--depth=8", "--time=2",
+                                   "--range=3TiB:3073GiB", CONSENT, *options)
+                writes = [row for row in rows if row["operation"] == "write"]
+                self.assertTrue(writes)
+                for row in writes:
+                    self.assertGreaterEqual(int(row["lba"]) * block, 3072 << 30)
+                    self.assertLessEqual((int(row["lba"]) + int(row["blocks"])) * block, 3073 << 30)
+                    self.assertEqual(row["fua"], str(int("--fua" in options)))
+
+    def test_each_kind_of_mismatch_is_named(self):
+        for fault, kind in [("lose_write", "stale"), ("misplace_write", "misplaced"),
+                            ("tear_write", "torn"), ("damage_write", "damaged")]:
+            run = ["run", f"sim:hdd,{fault}=4", "--workload=write", "--time=1", CONSENT]
+            mismatches = self.result(*run, "--depth=5", status=1)["mismatches"]
+            self.assertIn((kind, 5), [(each["kind"], each["depth"]) for each in mismatches])
+            self.result(*run, "--depth=4")
+            self.result(*run, "--depth=5", "--no-verify")
+
+    def test_sizes_and_cache_states_multiply(self):
+        result = self.result("sweep", "sim:hdd", "--workload=write", "--size=512,1M",
+                             "--write-cache=both", "--depths=1,4", CONSENT)
+        speed = {(point["size"], point["write_cache"]): point["bytes_per_second"]
+                 for point in result["points"] if point["depth"] == 1}
+        self.assertEqual(len(speed), 4)
+        self.assertGreater(speed[512, "on"], 10 * speed[512, "off"])
+
+    def test_the_cache_does_not_flatter_a_short_run(self):
+        [point] = self.result("run", "sim:hdd,cache_kib=262144,cache_segments=256", CONSENT,
+                              "--workload=write", "--size=1M", "--time=200ms")["points"]
+        self.assertLess(point["bytes_per_second"], 205e6)
