@@ -7,8 +7,8 @@
 #include "config.h"
 
 static const struct subcommand *const subcommands[] = {
-	&subcommand_list,  &subcommand_info, &subcommand_run,
-	&subcommand_sweep, &subcommand_hunt, &subcommand_soak,
+	&subcommand_list, &subcommand_info, &subcommand_run,	&subcommand_sweep,
+	&subcommand_hunt, &subcommand_soak, &subcommand_report,
 };
 
 static void describe_program(FILE *out)

@@ -62,7 +62,8 @@ struct table level_table(const struct levels *levels)
 	return table;
 }
 
-void mark_levels(struct table *table, const struct levels *levels, const struct result *result)
+void mark_levels(const struct page *page, struct table *table, const struct levels *levels,
+		 const struct result *result)
 {
 	unsigned advised = advised_level(result);
 
@@ -71,11 +72,11 @@ void mark_levels(struct table *table, const struct levels *levels, const struct 
 	table_column(table, COLUMN_LEFT | COLUMN_MARGIN, "", "", "");
 	for (unsigned row = 0; row < levels->count; row++) {
 		if (levels->values[row] == advised) {
-			table_cell(table, row, "<- %s", advice_word(result));
+			table_cell(table, row, "%s %s", page->arrow, advice_word(result));
 			table->has_chosen_row = true;
 			table->chosen_row = row;
 		} else if (levels->values[row] == result->device.queue_depth) {
-			table_cell(table, row, "<- in force");
+			table_cell(table, row, "%s in force", page->arrow);
 		}
 	}
 }
@@ -132,19 +133,24 @@ static void fill(struct table *table, const struct levels *levels, const struct 
 	}
 }
 
+void fill_rates(const struct page *page, struct table *table, const struct levels *levels,
+		const struct series *series, double (*figure)(const struct point *))
+{
+	for (unsigned row = 0; row < levels->count; row++) {
+		const struct point *point = series_at(series, levels->values[row]);
+
+		if (point)
+			table_cell(table, row, "%s", measure_text(page, point, figure(point)).text);
+	}
+}
+
 static void add_series(struct page *page, struct table *table, const struct levels *levels,
 		       const struct series *series, bool with_latency)
 {
 	const struct setup *setup = &series->setup;
 
 	workload_column(table, setup, NULL, rate_unit(setup));
-	for (unsigned row = 0; row < levels->count; row++) {
-		const struct point *point = series_at(series, levels->values[row]);
-
-		if (point)
-			table_cell(table, row, "%s",
-				   measure_text(page, point, rate_of(point)).text);
-	}
+	fill_rates(page, table, levels, series, rate_of);
 	if (setup->kind == &workload_bystander) {
 		table_column(table, COLUMN_JOINED, "", "longest", "wait");
 		fill(table, levels, series, wait_text);
@@ -157,7 +163,7 @@ static void add_series(struct page *page, struct table *table, const struct leve
 	}
 }
 
-void show_depths(struct page *page, const struct result *result)
+static void show_depths(struct page *page, const struct result *result)
 {
 	struct levels levels = public_levels(result);
 	struct table table = level_table(&levels);
@@ -168,7 +174,15 @@ void show_depths(struct page *page, const struct result *result)
 			if (series.setup.kind == *kind && has_trait(&series.setup, TRAIT_PUBLIC))
 				add_series(page, &table, &levels, &series,
 					   table.column_count == 1 || *kind == &workload_randread);
-	mark_levels(&table, &levels, result);
+	mark_levels(page, &table, &levels, result);
 	page_gap(page);
 	page_table(page, &table);
+}
+
+void show_tables(struct page *page, const struct result *result)
+{
+	if (show_suite(page, result))
+		page_heading(page, "The same runs, by workload");
+	show_depths(page, result);
+	show_legend(page, result);
 }

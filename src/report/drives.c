@@ -73,7 +73,7 @@ static void show_identity(struct page *page, const struct drive *drive)
 	page_fact(page, TONE_PLAIN, "Id in results", "%s", drive->id);
 }
 
-static void show_medium(struct page *page, const struct drive *drive)
+void show_medium(struct page *page, const struct drive *drive)
 {
 	char alignment[64] = "";
 
@@ -94,7 +94,7 @@ static void show_medium(struct page *page, const struct drive *drive)
 			  (uintmax_t)drive->actuators[i].first);
 }
 
-static void show_settings(struct page *page, const struct drive *drive)
+void show_settings(struct page *page, const struct drive *drive)
 {
 	struct line cache = {""}, queue = {""};
 
@@ -155,5 +155,5 @@ void report_info(FILE *out, const struct drive *drive, const struct path *path,
 		page_fact(&page, TONE_PLAIN, "Known quirks", "none");
 	show_known_quirks(&page, drive, "Known quirks");
 	page_gap(&page);
-	warn_of_health(&page, health, health);
+	warn_of_health(&page, health);
 }

@@ -43,17 +43,12 @@ void show_finding(struct page *page, const struct finding *finding)
 		  finding->layer && *finding->advice ? " " : "", finding->advice);
 }
 
-void show_findings(struct page *page, const struct result *result)
+void show_findings(struct page *page, const struct result *result, enum finding_verdict verdict)
 {
-	static const enum finding_verdict order[] = {FINDING_FOUND, FINDING_INCONCLUSIVE,
-						     FINDING_CLEAR, FINDING_SKIPPED};
-
-	for (size_t rank = 0; rank < COUNT_OF(order); rank++) {
-		page_gap(page);
-		for (unsigned i = 0; i < result->finding_count; i++)
-			if (result->findings[i].verdict == order[rank])
-				show_finding(page, &result->findings[i]);
-	}
+	page_gap(page);
+	for (unsigned i = 0; i < result->finding_count; i++)
+		if (result->findings[i].verdict == verdict)
+			show_finding(page, &result->findings[i]);
 }
 
 void show_portrait(struct page *page, const struct portrait *portrait)

@@ -1,10 +1,5 @@
 /* A drive's own opinion of itself, and what in it should worry its owner. */
-#include <string.h>
-
 #include "report/sections.h"
-
-/* Most disks are rated to 60 degrees, and most SSDs to 70. */
-#define HOT_CELSIUS 60
 
 struct line health_text(const struct health *health)
 {
@@ -25,53 +20,19 @@ struct line health_text(const struct health *health)
 	return line;
 }
 
-static bool is_failing(const struct health *health)
+void warn_of_health(struct page *page, const struct health *health)
 {
-	static const char *const states[] = {"BAD_ATTRIBUTE_NOW", "BAD_SECTOR_MANY", "BAD_STATUS",
-					     NULL};
+	static const char *const failing[] = {"BAD_ATTRIBUTE_NOW", "BAD_SECTOR_MANY", "BAD_STATUS",
+					      NULL};
 
-	return name_index(states, health->overall) >= 0;
-}
-
-static intmax_t growth(int64_t before, int64_t after)
-{
-	return before >= 0 && after > before ? after - before : 0;
-}
-
-void warn_of_health(struct page *page, const struct health *before, const struct health *after)
-{
-	const struct health *latest = *after->overall || after->has_temperature ? after : before;
-	intmax_t sectors = growth(before->bad_sectors, after->bad_sectors);
-	intmax_t crc_errors = growth(before->crc_errors, after->crc_errors);
-
-	if (is_failing(before) || is_failing(after))
+	if (name_index(failing, health->overall) >= 0)
 		page_say(page, TONE_WARNING,
-			 "Warning: the drive says that it is failing (%s). Copy its data off, and "
-			 "replace it.",
-			 is_failing(after) ? after->overall : before->overall);
-	if (sectors)
+			 "Warning: the drive says that it is failing. Copy its data off before "
+			 "putting any load on it.");
+	else if (health->bad_sectors > 0)
 		page_say(page, TONE_WARNING,
-			 "Warning: bad sectors rose by %jd during the run. The medium is failing.",
-			 sectors);
-	else if (latest->bad_sectors > 0)
-		page_say(page, TONE_WARNING, "Warning: the drive counts %jd bad sector%s.",
-			 (intmax_t)latest->bad_sectors, latest->bad_sectors == 1 ? "" : "s");
-	if (crc_errors)
-		page_say(page, TONE_WARNING,
-			 "Warning: CRC errors rose by %jd during the run. Check the cable and the "
-			 "backplane before blaming the drive.",
-			 crc_errors);
-	else if (latest->crc_errors > 0)
-		page_say(
-			page, TONE_PLAIN,
-			"The link has had CRC errors in its life (%jd). If that count rises, check "
-			"the cable.",
-			(intmax_t)latest->crc_errors);
-	if (latest->has_temperature && latest->celsius >= HOT_CELSIUS)
-		page_say(page, TONE_WARNING,
-			 "Warning: the drive is at %.0f C, and may slow itself.", latest->celsius);
-	if (*after->ncq_error && strcmp(after->ncq_error, before->ncq_error) != 0)
-		page_say(page, TONE_WARNING,
-			 "Warning: the drive logged a failed queued command: %s.",
-			 after->ncq_error);
+			 "Warning: the drive has bad sectors, so reads may fail at any depth.");
+	if (health->crc_errors > 0)
+		page_say(page, TONE_PLAIN,
+			 "The link has had CRC errors. If their count rises, check the cable.");
 }

@@ -23,12 +23,18 @@ struct page_ops {
 struct page {
 	const struct page_ops *ops;
 	FILE *out;
-	const char *plus_minus, *digit_space;
+	const char *plus_minus, *digit_space, *arrow;
 	bool started, wants_gap;
 };
 
 /* plain.c */
 struct page plain_page(FILE *out);
+
+/* markup.c */
+struct page html_page(FILE *out);
+void html_escape(FILE *out, const char *text);
+/* `tag` may go on with attributes, which are not escaped. */
+void html_element(FILE *out, const char *tag, const char *text);
 
 /* page.c */
 void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -189,6 +189,9 @@ struct page plain_page(FILE *out)
 	static const struct page_ops ops = {heading, paragraph, fact, command, print_table};
 	bool unicode = !strcmp(nl_langinfo(CODESET), "UTF-8");
 
-	return (struct page){
-		.ops = &ops, .out = out, .plus_minus = unicode ? "±" : "+-", .digit_space = " "};
+	return (struct page){.ops = &ops,
+			     .out = out,
+			     .plus_minus = unicode ? "±" : "+-",
+			     .digit_space = " ",
+			     .arrow = "<-"};
 }

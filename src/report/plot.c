@@ -58,7 +58,7 @@ void show_plot(struct page *page, const struct result *result)
 	add_bars(&table, &levels, &first);
 	if (worst.count)
 		add_bars(&table, &levels, &worst);
-	mark_levels(&table, &levels, result);
+	mark_levels(page, &table, &levels, result);
 	page_gap(page);
 	page_table(page, &table);
 }

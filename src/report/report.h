@@ -1,4 +1,4 @@
-/* Results and drives as text for people. A failed write shows in ferror(out). */
+/* Results and drives as people read them. A failed write shows in ferror(out). */
 #pragma once
 
 #include <stdio.h>
@@ -8,7 +8,24 @@
 /* text.c. `plot` adds a small chart, for terminals. */
 void report_text(FILE *out, const struct result *result, bool plot);
 
-/* drives.c */
+enum { MAX_COMPARED = 64 };
+
+struct saved_result {
+	struct line file; /* printable ASCII, like all text in a result */
+	struct result *result;
+};
+
+/* Each takes 1 to MAX_COMPARED results, and sets the later ones against the first. */
+int report_saved_text(FILE *out, const struct saved_result *saved, unsigned count, bool plot,
+		      struct error *error);
+/* html.c */
+int report_html(FILE *out, const struct saved_result *saved, unsigned count, struct error *error);
+
+/* csv.c: a row for each point. */
+void report_csv_head(FILE *out);
+void report_csv(FILE *out, const struct saved_result *saved);
+
+/* list.c and drives.c */
 struct listed_drive {
 	struct drive drive;
 	struct path path;

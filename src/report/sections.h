@@ -22,18 +22,26 @@ struct phrase stream_name(const struct setup *setup, unsigned stream);
 bool is_refused(const struct point *point);
 /* False for `run` and `soak`. */
 bool compares_depths(const struct result *result);
+bool has_bystander(const struct setup *setup);
 
 /* drives.c */
 void show_known_quirks(struct page *page, const struct drive *drive, const char *label);
+void show_medium(struct page *page, const struct drive *drive);
+void show_settings(struct page *page, const struct drive *drive);
 struct line attachment_text(const struct path *path);
 struct line limits_text(const struct path *path);
 
 /* health.c */
 struct line health_text(const struct health *health);
-void warn_of_health(struct page *page, const struct health *before, const struct health *after);
+void warn_of_health(struct page *page, const struct health *health);
 
 /* header.c */
 void show_header(struct page *page, const struct result *result);
+
+/* conditions.c */
+void show_conditions(struct page *page, const struct result *result);
+/* Names what differs that could by itself explain a difference in speed; empty if nothing does. */
+struct line unlike_conditions(const struct result *a, const struct result *b);
 
 /* depths.c */
 struct levels {
@@ -50,11 +58,16 @@ const char *advice_word(const struct result *result);
 /* A table with a row for each level, and so far only the column that names them. */
 struct table level_table(const struct levels *levels);
 /* Ends such a table with the marks of the advice and of the depth in force. */
-void mark_levels(struct table *table, const struct levels *levels, const struct result *result);
+void mark_levels(const struct page *page, struct table *table, const struct levels *levels,
+		 const struct result *result);
 /* A column headed by a workload, under its own name if `name` is NULL. */
 void workload_column(struct table *table, const struct setup *setup, const char *name,
 		     const char *unit);
-void show_depths(struct page *page, const struct result *result);
+/* Fills the newest column with a figure that is in proportion to each point's throughput. */
+void fill_rates(const struct page *page, struct table *table, const struct levels *levels,
+		const struct series *series, double (*figure)(const struct point *));
+/* A suite's own table, that of all depths, and their legend. */
+void show_tables(struct page *page, const struct result *result);
 
 /* legend.c: what the marks in the tables mean. */
 void show_legend(struct page *page, const struct result *result);
@@ -68,13 +81,20 @@ void show_point(struct page *page, const struct result *result);
 /* findings.c */
 void show_mismatches(struct page *page, const struct result *result);
 void show_finding(struct page *page, const struct finding *finding);
-void show_findings(struct page *page, const struct result *result);
+void show_findings(struct page *page, const struct result *result, enum finding_verdict verdict);
 void show_portrait(struct page *page, const struct portrait *portrait);
 
 /* verdict.c */
 void show_notes(struct page *page, const struct result *result);
 void show_ending(struct page *page, const struct result *result);
 void show_verdict(struct page *page, const struct result *result);
+
+/* evidence.c */
+/* A finding's figures, and for faults that are counted, their counts at each depth. */
+void show_evidence(struct page *page, const struct result *result, const struct finding *finding);
+/* The points that only probes measure. */
+bool has_probe_points(const struct result *result);
+void show_probe_points(struct page *page, const struct result *result);
 
 /* plot.c */
 void show_plot(struct page *page, const struct result *result);

@@ -38,13 +38,7 @@ static void add_rates(struct sheet *sheet, const struct series *series, const ch
 		      const char *unit, double (*figure)(const struct point *))
 {
 	workload_column(&sheet->table, &series->setup, name, unit);
-	for (unsigned row = 0; row < sheet->levels.count; row++) {
-		const struct point *point = series_at(series, sheet->levels.values[row]);
-
-		if (point)
-			table_cell(&sheet->table, row, "%s",
-				   measure_text(sheet->page, point, figure(point)).text);
-	}
+	fill_rates(sheet->page, &sheet->table, &sheet->levels, series, figure);
 }
 
 /* A column for each size and state of the cache. */

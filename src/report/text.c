@@ -1,5 +1,5 @@
-/* One result as text. The verdict comes last, where a terminal leaves it in view. */
-#include "report/report.h"
+/* Results as text. The verdict comes last, where a terminal leaves it in view. */
+#include "report/overlay.h"
 #include "report/sections.h"
 
 void report_text(FILE *out, const struct result *result, bool plot)
@@ -8,19 +8,54 @@ void report_text(FILE *out, const struct result *result, bool plot)
 
 	show_header(&page, result);
 	if (compares_depths(result)) {
-		if (show_suite(&page, result))
-			page_heading(&page, "At each depth measured");
-		show_depths(&page, result);
-		show_legend(&page, result);
+		show_tables(&page, result);
 		if (plot)
 			show_plot(&page, result);
 	} else {
 		show_point(&page, result);
 	}
 	show_portrait(&page, &result->portrait);
+	show_findings(&page, result, FINDING_SKIPPED);
+	show_findings(&page, result, FINDING_CLEAR);
+	show_findings(&page, result, FINDING_INCONCLUSIVE);
+	show_findings(&page, result, FINDING_FOUND);
 	show_mismatches(&page, result);
-	show_findings(&page, result);
 	show_notes(&page, result);
 	show_ending(&page, result);
 	show_verdict(&page, result);
+}
+
+int report_saved_text(FILE *out, const struct saved_result *saved, unsigned count, bool plot,
+		      struct error *error)
+{
+	struct page page = plain_page(out);
+	struct overlay overlay;
+	struct setup setup;
+
+	if (count == 1) {
+		report_text(out, saved->result, plot);
+		return 0;
+	}
+	if (overlay_make(&overlay, saved, count, error))
+		return -1;
+	for (unsigned i = 0; i < count; i++) {
+		const struct result *result = saved[i].result;
+
+		page_heading(&page, "%s %s: %s, %s", overlay_label(i).text, saved[i].file.text,
+			     result->command, result->started);
+		show_header(&page, result);
+		if (compares_depths(result))
+			show_legend(&page, result);
+		else
+			show_point(&page, result);
+		show_mismatches(&page, result);
+		show_findings(&page, result, FINDING_FOUND);
+		show_notes(&page, result);
+		show_ending(&page, result);
+		show_verdict(&page, result);
+	}
+	for (struct overlay_cursor cursor = {0}; next_workload(&overlay, &cursor, &setup);)
+		show_side_by_side(&page, &overlay, &setup);
+	show_differences(&page, &overlay);
+	return 0;
 }

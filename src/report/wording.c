@@ -100,3 +100,8 @@ bool compares_depths(const struct result *result)
 {
 	return strcmp(result->command, "run") != 0 && strcmp(result->command, "soak") != 0;
 }
+
+bool has_bystander(const struct setup *setup)
+{
+	return setup->kind == &workload_bystander || setup->kind == &workload_write_bystander;
+}

@@ -1,0 +1,96 @@
+/* Points as CSV. docs/reports.md lists the columns. */
+#include <string.h>
+
+#include "analysis/choice.h"
+#include "analysis/interval.h"
+#include "report/report.h"
+#include "report/sections.h"
+
+/* Text that a drive or a file chose. A spreadsheet would run a formula even inside quotes. */
+static void put_text(FILE *out, const char *text)
+{
+	char first = text[strspn(text, " ")];
+
+	fputs(first && strchr("=+-@", first) ? "\"'" : "\"", out);
+	for (; *text; text++) {
+		if (*text == '"')
+			fputc('"', out);
+		fputc(*text, out);
+	}
+	fputs("\",", out);
+}
+
+static const char *truth(bool value)
+{
+	return value ? "true" : "false";
+}
+
+void report_csv_head(FILE *out)
+{
+	fputs("file,vendor,model,firmware,id,command,started,simulated,complete,verdict,"
+	      "recommended_depth,"
+	      "workload,size,streams,layout,fua,write_cache,depth,queuing,"
+	      "achieved_depth,iops,iops_low,iops_high,bytes_per_second,"
+	      "mean_us,p50_us,p99_us,max_us,bystander_max_us,shares,"
+	      "trials,commands,errors,retries,checked,wrong,flags\n",
+	      out);
+}
+
+static void put_result(FILE *out, const struct saved_result *saved)
+{
+	const struct result *result = saved->result;
+	const struct drive *drive = &result->device;
+	const char *const texts[] = {saved->file.text, drive->vendor, drive->model,
+				     drive->firmware,  drive->id,     result->command,
+				     result->started};
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		put_text(out, texts[i]);
+	fprintf(out, "%s,%s,%s,", truth(drive->simulated), truth(result->complete),
+		verdict_names[result->recommendation.verdict]);
+	if (result->recommendation.depth)
+		fprintf(out, "%u", result->recommendation.depth);
+}
+
+static void put_point(FILE *out, const struct point *point)
+{
+	const struct setup *setup = &point->setup;
+	const struct latency *latency = &point->latency;
+	const struct faults *faults = &point->faults;
+
+	fprintf(out, ",%s,%u,%u,%s,%s,%s,%u,%s", setup->kind->name, setup->size, setup->streams,
+		setup->kind != &workload_readers ? ""
+		: setup->same_blocks		 ? "same"
+						 : "apart",
+		truth(setup->fua), cache_mode_names[setup->write_cache], setup->depth,
+		truth(setup->queuing));
+	fprintf(out, ",%.2f,%.3f,%.3f,%.3f,%.0f", point->achieved_depth, point->iops,
+		point->iops_low, point->iops_high, point->bytes_per_second);
+	fprintf(out, ",%.1f,%.1f,%.1f,%.1f,", latency->mean, latency->p50, latency->p99,
+		latency->max);
+	if (has_bystander(setup))
+		fprintf(out, "%.1f", 1e6 * bystander_wait(point));
+	fputc(',', out);
+	for (unsigned i = 0; i < point->stream_count; i++)
+		fprintf(out, "%s%.4f", i ? " " : "", point->streams[i].share);
+	fprintf(out, ",%u,%ju,%ju,%ju,%ju,%ju,", point->trial_count, (uintmax_t)point_sent(point),
+		(uintmax_t)faults->errors, (uintmax_t)faults->retries, (uintmax_t)faults->checked,
+		(uintmax_t)faults->wrong);
+	for (unsigned bit = 0; flag_names[bit]; bit++)
+		if (point->flags & 1U << bit)
+			fprintf(out, "%s%s", point->flags & ((1U << bit) - 1) ? " " : "",
+				flag_names[bit]);
+	fputc('\n', out);
+}
+
+void report_csv(FILE *out, const struct saved_result *saved)
+{
+	struct series series;
+
+	for (unsigned cursor = 0; next_series(saved->result, &cursor, &series);) {
+		for (unsigned i = 0; i < series.count; i++) {
+			put_result(out, saved);
+			put_point(out, series.points[i]);
+		}
+	}
+}

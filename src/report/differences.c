@@ -1,0 +1,104 @@
+/* Tables and sentences that set results against the first. */
+#include <math.h>
+
+#include "report/overlay.h"
+
+struct phrase overlay_label(unsigned index)
+{
+	struct phrase phrase;
+
+	TEXT_SET(phrase.text, "[%u]", index + 1);
+	return phrase;
+}
+
+static double percent_change(const struct overlay *overlay, const struct point *point)
+{
+	return 100 * (point->iops / counterpart(overlay, point)->iops - 1);
+}
+
+static void add_changes(struct table *table, const struct levels *levels,
+			const struct overlay *overlay, const struct series *series)
+{
+	table_column(table, COLUMN_JOINED, "against [1]", "", "");
+	for (unsigned row = 0; row < levels->count; row++) {
+		const struct point *point = series_at(series, levels->values[row]);
+		enum difference difference = difference_of(overlay, point);
+
+		if (difference != DIFFERENCE_UNKNOWN)
+			table_cell(table, row, "%+.1f%% %s", percent_change(overlay, point),
+				   difference == DIFFERENCE_REAL ? " REAL" : "noise");
+	}
+}
+
+void show_side_by_side(struct page *page, const struct overlay *overlay, const struct setup *setup)
+{
+	struct levels levels = {.count = 0};
+	struct series series, first;
+
+	for (unsigned i = 0; i < overlay->count; i++) {
+		series_like(overlay->saved[i].result, setup, &series);
+		levels_add(&levels, &series);
+	}
+	struct table table = level_table(&levels);
+
+	series_like(overlay->saved->result, setup, &first);
+	for (unsigned i = 0; i < overlay->count; i++) {
+		const struct result *result = overlay->saved[i].result;
+
+		series_like(result, setup, &series);
+		if (!series.count)
+			continue;
+		table_column(&table, 0, overlay_label(i).text,
+			     result->device.simulated ? "simulated" : "", "");
+		fill_rates(page, &table, &levels, &series, rate_of);
+		if (i && first.count)
+			add_changes(&table, &levels, overlay, &series);
+	}
+	page_heading(page, "%s, in %s", setup_title(setup).text, rate_unit(setup));
+	page_table(page, &table);
+}
+
+static void sum_up(struct page *page, const struct overlay *overlay, unsigned index)
+{
+	const struct result *result = overlay->saved[index].result;
+	struct line unlike = unlike_conditions(overlay->saved->result, result);
+	struct phrase label = overlay_label(index);
+	const struct point *largest = NULL;
+	unsigned compared = 0, real = 0;
+
+	for (unsigned i = 0; i < result->point_count; i++) {
+		const struct point *point = result->points[i];
+		enum difference difference = difference_of(overlay, point);
+
+		compared += difference != DIFFERENCE_UNKNOWN;
+		real += difference == DIFFERENCE_REAL;
+		if (difference == DIFFERENCE_REAL &&
+		    (!largest ||
+		     fabs(percent_change(overlay, point)) > fabs(percent_change(overlay, largest))))
+			largest = point;
+	}
+	if (!compared)
+		page_say(page, TONE_STRONG, "%s has no point that can be compared with [1].",
+			 label.text);
+	else if (!largest)
+		page_say(page, TONE_STRONG, "%s is within noise of [1] at all %u shared points.",
+			 label.text, compared);
+	else
+		page_say(page, TONE_STRONG,
+			 "%s differs from [1] at %u of %u shared points, most in %s at depth %s: "
+			 "%+.0f%%.",
+			 label.text, real, compared, setup_title(&largest->setup).text,
+			 level_text(level_of(largest)).text, percent_change(overlay, largest));
+	if (*unlike.text)
+		page_say(page, TONE_PLAIN, "The two are unlike in: %s.", unlike.text);
+}
+
+void show_differences(struct page *page, const struct overlay *overlay)
+{
+	page_gap(page);
+	for (unsigned i = 1; i < overlay->count; i++)
+		sum_up(page, overlay, i);
+	page_say(page, TONE_QUIET,
+		 "REAL means beyond the noise of both runs, allowing for the number of "
+		 "comparisons.");
+}

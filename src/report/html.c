@@ -1,0 +1,243 @@
+/* One self-contained page: no script, and nothing fetched. */
+#include "analysis/choice.h"
+#include "report/chart.h"
+#include "report/figures.h"
+
+static void begin_page(struct page *page, const struct overlay *overlay)
+{
+	const struct result *first = overlay->saved->result;
+	unsigned simulated = 0;
+	struct line title = drive_title(&first->device);
+	FILE *out = page->out;
+
+	for (unsigned i = 0; i < overlay->count; i++)
+		simulated += overlay->saved[i].result->device.simulated;
+	if (overlay->count > 1)
+		TEXT_SET(title.text, "%u results side by side", overlay->count);
+	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+	      "<meta http-equiv=\"Content-Security-Policy\" "
+	      "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+	      "<title>tagdepth: ",
+	      out);
+	html_escape(out, title.text);
+	fprintf(out, "%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<header>",
+		simulated ? " (simulated)" : "", style_sheet);
+	page_say(page, TONE_QUIET, "tagdepth %s", overlay->count > 1 ? "report" : first->command);
+	html_element(out, "h1", title.text);
+	if (simulated)
+		fprintf(out, "<p class=\"simulated\">%s: not evidence about any real drive</p>",
+			simulated == overlay->count ? "Simulated" : "Partly simulated");
+	fputs("</header>\n", out);
+}
+
+static void begin_section(struct page *page, const char *title, const char *lead)
+{
+	fputs("<section>", page->out);
+	html_element(page->out, "h2", title);
+	page_say(page, TONE_QUIET, "%s", lead);
+}
+
+static void name_result(struct page *page, const struct overlay *overlay, unsigned index)
+{
+	const struct drive *drive = &overlay->saved[index].result->device;
+	char name[900];
+
+	if (overlay->count == 1)
+		return;
+	TEXT_SET(name, "%s %s: %s%s", overlay_label(index).text, overlay->saved[index].file.text,
+		 drive_title(drive).text, drive->simulated ? " (simulated)" : "");
+	fputs("<h3>", page->out);
+	figure_key(page->out, index, name);
+	fputs("</h3>\n", page->out);
+}
+
+static const char *mood_of(const struct result *result)
+{
+	if (found_trouble(result))
+		return "bad";
+	if (compares_depths(result))
+		return result->recommendation.depth ? "good" : "unsure";
+	return result->complete ? "good" : "unsure";
+}
+
+static void write_verdict(struct page *page, const struct overlay *overlay, unsigned index)
+{
+	const struct result *result = overlay->saved[index].result;
+	const struct recommendation *advice = &result->recommendation;
+
+	fprintf(page->out, "<section class=\"verdict %s\">", mood_of(result));
+	if (advised_level(result) < MAX_LEVELS)
+		fprintf(page->out, "<div class=\"depth\">%s<b>%u</b></div>",
+			advice->change ? "set depth to" : "leave depth at",
+			advice->change ? advice->depth : result->device.queue_depth);
+	fputs("<div>", page->out);
+	name_result(page, overlay, index);
+	if (!compares_depths(result))
+		show_point(page, result);
+	show_verdict(page, result);
+	show_ending(page, result);
+	char found[MAX_FINDINGS * 48] = "";
+
+	for (unsigned i = 0; i < result->finding_count; i++)
+		if (result->findings[i].verdict == FINDING_FOUND)
+			TEXT_LIST(found, "%s", result->findings[i].probe);
+	if (*found)
+		page_say(page, TONE_WARNING, "Found: %s. The evidence is below.", found);
+	show_notes(page, result);
+	if (overlay->count > 1 && compares_depths(result))
+		show_legend(page, result);
+	fputs("</div></section>\n", page->out);
+}
+
+static void write_charts(FILE *out, const struct overlay *overlay,
+			 void (*chart)(FILE *, const struct overlay *, const struct setup *))
+{
+	struct setup setup;
+
+	fputs("<div class=\"charts\">\n", out);
+	for (struct overlay_cursor cursor = {0}; next_workload(overlay, &cursor, &setup);)
+		chart(out, overlay, &setup);
+	fputs("</div>\n", out);
+}
+
+static void write_comparison(struct page *page, const struct overlay *overlay)
+{
+	struct setup setup;
+
+	fputs("<div class=\"tables\">\n", page->out);
+	for (struct overlay_cursor cursor = {0}; next_workload(overlay, &cursor, &setup);) {
+		fputs("<div>", page->out);
+		show_side_by_side(page, overlay, &setup);
+		fputs("</div>\n", page->out);
+	}
+	fputs("</div>\n", page->out);
+}
+
+static void write_curves(struct page *page, const struct overlay *overlay)
+{
+	const struct result *first = overlay->saved->result;
+
+	if (!next_workload(overlay, &(struct overlay_cursor){0}, &(struct setup){0}) ||
+	    (overlay->count == 1 && !compares_depths(first)))
+		return;
+	begin_section(page, "Throughput",
+		      overlay->count > 1
+			      ? "Bars are 95% intervals. Dashed lines mark each result's advice."
+			      : "Bars are 95% intervals.");
+	write_charts(page->out, overlay, chart_throughput);
+	if (overlay->count > 1)
+		write_comparison(page, overlay);
+	else
+		show_tables(page, first);
+	fputs("</section>\n", page->out);
+	begin_section(page, "Latency", "From sending a command to its completion.");
+	write_charts(page->out, overlay, chart_latency);
+	fputs("</section>\n", page->out);
+}
+
+static void write_bars(struct page *page, const struct overlay *overlay, const char *title,
+		       const char *lead, bool (*charts)(FILE *, const struct overlay *))
+{
+	if (!charts(NULL, overlay))
+		return;
+	begin_section(page, title, lead);
+	fputs("<div class=\"charts\">\n", page->out);
+	charts(page->out, overlay);
+	fputs("</div></section>\n", page->out);
+}
+
+static void write_findings_of(struct page *page, const struct saved_result *saved,
+			      enum finding_verdict verdict)
+{
+	const struct result *result = saved->result;
+
+	for (const struct finding *finding = result->findings;
+	     finding < result->findings + result->finding_count; finding++) {
+		if (finding->verdict != verdict)
+			continue;
+		fprintf(page->out, "<div class=\"finding %s\">", finding_verdict_names[verdict]);
+		show_finding(page, finding);
+		show_evidence(page, result, finding);
+		if (verdict == FINDING_FOUND) {
+			fputs("<div class=\"charts\">", page->out);
+			chart_finding(page->out, saved, finding);
+			fputs("</div>", page->out);
+		}
+		fputs("</div>\n", page->out);
+	}
+}
+
+static bool has_findings(const struct result *result)
+{
+	return result->finding_count || result->mismatch_count;
+}
+
+static void write_findings(struct page *page, const struct overlay *overlay)
+{
+	bool any = false;
+
+	for (unsigned i = 0; i < overlay->count; i++) {
+		const struct saved_result *saved = &overlay->saved[i];
+
+		if (!has_findings(saved->result))
+			continue;
+		if (!any)
+			begin_section(page, "Findings", "");
+		any = true;
+		name_result(page, overlay, i);
+		write_findings_of(page, saved, FINDING_FOUND);
+		show_mismatches(page, saved->result);
+		write_findings_of(page, saved, FINDING_INCONCLUSIVE);
+		write_findings_of(page, saved, FINDING_CLEAR);
+		write_findings_of(page, saved, FINDING_SKIPPED);
+		show_portrait(page, &saved->result->portrait);
+		if (compares_depths(saved->result) && has_probe_points(saved->result)) {
+			fputs("<details><summary>The probes' own measurements</summary>",
+			      page->out);
+			show_probe_points(page, saved->result);
+			fputs("</details>\n", page->out);
+		}
+	}
+	if (any)
+		fputs("</section>\n", page->out);
+}
+
+static void write_conditions(struct page *page, const struct overlay *overlay)
+{
+	begin_section(page, "Conditions", "");
+	for (unsigned i = 0; i < overlay->count; i++) {
+		name_result(page, overlay, i);
+		show_header(page, overlay->saved[i].result);
+		show_conditions(page, overlay->saved[i].result);
+	}
+	fputs("</section>\n", page->out);
+}
+
+int report_html(FILE *out, const struct saved_result *saved, unsigned count, struct error *error)
+{
+	struct page page = html_page(out);
+	struct overlay overlay;
+
+	if (overlay_make(&overlay, saved, count, error))
+		return -1;
+	begin_page(&page, &overlay);
+	if (count > 1) {
+		fputs("<section class=\"verdict\"><div>", out);
+		show_differences(&page, &overlay);
+		fputs("</div></section>\n", out);
+	}
+	for (unsigned i = 0; i < count; i++)
+		write_verdict(&page, &overlay, i);
+	write_curves(&page, &overlay);
+	write_bars(&page, &overlay, "Each stream's share",
+		   "A total can rise because one stream starves the others.", chart_shares);
+	write_bars(&page, &overlay, "Completion order",
+		   "How many older commands each completion overtook. A drive that serves in order "
+		   "has all at 0; one that chooses among W has none at W or above.",
+		   chart_order);
+	write_findings(&page, &overlay);
+	write_conditions(&page, &overlay);
+	fputs("</body>\n</html>\n", out);
+	return 0;
+}
