@@ -15,6 +15,8 @@ PKG_CHECK_MODULES([DEPS], [json-c >= 0.15 smartcols blkid uuid libatasmart])
 AC_SEARCH_LIBS([sg_scsi_normalize_sense], [sgutils2], [],
 	[AC_MSG_ERROR([libsgutils2 is missing; ./bootstrap lists what to install])])
 AC_SEARCH_LIBS([log], [m])
+# Without this, libsgutils2's byte-order helpers shift into the sign bit.
+AC_CHECK_HEADERS([byteswap.h])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -14,7 +14,7 @@ tagdepth - measure a drive's command queuing and recommend a tag depth
 them outstanding, and measures what the drive's own queuing delivers. It needs
 root and the sg module, except on a simulated drive or a saved file.
 
-_DEVICE_ is /dev/sg_N_, a whole disk's block node, a link to either, or
+_DEVICE_ is /dev/sgN, a whole disk's block node, a link to either, or
 *sim:*_NAME_[*,*_KEY_*=*_VALUE_]... for a simulated drive: hdd, sata, ssd, dcas,
 s12, lps1080 or ide. Up to 64 drives are measured at once, each with its own
 result.
@@ -47,7 +47,7 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 *soak* _DEVICE_
 	A seeded mix of sizes, depths and unqueued commands, for an hour by default.
 	At the first fault it stops, saves the last 4096 commands as
-	tagdepth-soak-_SEED_.csv in the current folder, and prints the command that
+	tagdepth-soak-SEED.csv in the current folder, and prints the command that
 	repeats the run.
 
 *report* _RESULT_...

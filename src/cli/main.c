@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -68,6 +69,7 @@ static int dispatch(int count, char **words)
 
 int main(int argc, char **argv)
 {
+	setlocale(LC_CTYPE, "");
 	/* A closed pipe or a file size limit must not end a run before it has restored and saved.
 	 */
 	signal(SIGPIPE, SIG_IGN);
