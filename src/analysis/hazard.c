@@ -40,11 +40,13 @@ static uint64_t add_series(const struct series *series, enum hazard_kind kind, u
 			const struct trial *trial = &point->trials[t];
 			uint64_t events = hazard_events(kind, trial);
 			double chances = (double)chances_in(kind, trial);
+			/* A flood is one chance to starve, however many commands it has. */
+			double exposure = kind == HAZARD_STARVATION ? 1 : chances;
 
 			total += events;
 			if (samples && chosen)
 				sample_add(&samples[point->setup.depth], trial,
-					   (struct count){events, chances, chances, 1});
+					   (struct count){events, exposure, chances, 1});
 			else if (samples)
 				samples[point->setup.depth].events_elsewhere += events;
 		}
@@ -81,8 +83,13 @@ void find_hazard(const struct result *result, enum hazard_kind kind, unsigned be
 
 		count_chances(&series, kind, hazard);
 		hazard->all_events += events;
-		if (events > most) {
-			most = events;
+		/* Parties that take turns are a hundred times slower at depth 1, and so is their
+		 * control. */
+		uint64_t merit =
+			has_trait(&series.setup, TRAIT_TAKES_TURNS) ? events : 100 * events;
+
+		if (merit > most) {
+			most = merit;
 			hazard->setup = series.setup;
 			queues = series.points[series.count - 1]->setup.queuing;
 		}

@@ -9,7 +9,10 @@ static const double false_alarm = 2e-4;
 /* A step is clean once this many events were due and none came. */
 static const double events_due = 7;
 
-enum { MOST_TRIALS = 100, CONTROL_RATIO = 20 };
+/* A fault has to be this many times as frequent as the stray events in the control. */
+static const double contrast = 10;
+
+enum { MOST_TRIALS = 100 };
 
 static void count_add(struct count *sum, struct count more)
 {
@@ -32,24 +35,44 @@ static uint64_t all_events(const struct sample *sample)
 	return sample->all.events + sample->events_elsewhere;
 }
 
-/* A stray event in the control does not explain away a far higher rate beyond it. */
+/* The chance that `few` or fewer of `few + many` events land where each does so with `share`. */
+static double chance_of_so_few(uint64_t few, uint64_t many, double share)
+{
+	double all = (double)(few + many), log_term = all * log1p(-share), sum = exp(log_term);
+
+	for (uint64_t k = 1; k <= few; k++) {
+		log_term += log((all - (double)(k - 1)) / (double)k * share / (1 - share));
+		sum += exp(log_term);
+	}
+	return sum;
+}
+
+/* Whether the control has too many events for a real contrast. One stray seldom is. */
 static bool control_explains(const struct onset *onset)
 {
 	const struct count *beyond = &onset->beyond.all, *control = &onset->control.all;
-	double strays = (double)all_events(&onset->control);
+	uint64_t strays = all_events(&onset->control);
 
-	return strays > 0 && (double)beyond->events * control->exposure <=
-				     CONTROL_RATIO * (strays + 3) * beyond->exposure;
+	if (!strays || !beyond->events)
+		return strays > 0;
+	double share = control->exposure / (control->exposure + contrast * beyond->exposure);
+
+	return control->exposure > 0 &&
+	       chance_of_so_few(strays - 1, beyond->events + 1, share) > 0.95;
 }
 
-/* If events fell evenly, each would land beyond the control with the share of the exposure there.
- * Only fresh events count, because the first ones chose where to look. */
+/* If events fell evenly, each would land in the control with the share of the exposure there.
+ * Beyond it only fresh events count, because the first ones chose where to look. */
 static bool is_shown(const struct onset *onset)
 {
 	const struct count *fresh = &onset->beyond.fresh, *control = &onset->control.all;
+	uint64_t strays = all_events(&onset->control);
 
 	return fresh->events && control->exposure >= fresh->exposure &&
-	       pow(fresh->exposure / (fresh->exposure + control->exposure), (double)fresh->events) <
+	       (double)fresh->events * control->exposure >=
+		       contrast * (double)strays * fresh->exposure &&
+	       chance_of_so_few(strays, fresh->events,
+				control->exposure / (fresh->exposure + control->exposure)) <
 		       false_alarm;
 }
 
@@ -68,6 +91,16 @@ static double rate_of(const struct count *count)
 						  : INFINITY;
 }
 
+static bool is_clean(const struct count *count, double rate)
+{
+	return rate * count->volume >= events_due || count->trials >= MOST_TRIALS;
+}
+
+static double frequency(const struct count *count)
+{
+	return count->exposure > 0 ? (double)count->events / count->exposure : 0;
+}
+
 static void find_edge(const struct sample *samples, unsigned control, struct onset *onset)
 {
 	/* A fault may be rarer just past its edge. */
@@ -77,7 +110,7 @@ static void find_edge(const struct sample *samples, unsigned control, struct ons
 	for (onset->good = onset->bad - 1; onset->good > control; onset->good--) {
 		const struct count *count = &samples[onset->good].all;
 
-		if (rate * count->volume >= events_due || count->trials >= MOST_TRIALS)
+		if (is_clean(count, rate))
 			break;
 		if (!partly_tried && count->trials)
 			partly_tried = onset->good;
@@ -85,6 +118,8 @@ static void find_edge(const struct sample *samples, unsigned control, struct ons
 	if (onset->good + 1 < onset->bad)
 		onset->wanted =
 			partly_tried ? partly_tried : level_between(onset->good, onset->bad);
+	else if (onset->good == control && !is_clean(&onset->control.all, rate))
+		onset->wanted = control;
 }
 
 struct onset find_onset(const struct sample *samples, unsigned control, unsigned last)
@@ -98,7 +133,7 @@ struct onset find_onset(const struct sample *samples, unsigned control, unsigned
 	for (unsigned step = onset.bad; step <= last; step++) {
 		count_add(&onset.beyond.all, samples[step].all);
 		count_add(&onset.beyond.fresh, samples[step].fresh);
-		if (samples[step].all.events > samples[worst].all.events)
+		if (frequency(&samples[step].all) > frequency(&samples[worst].all))
 			worst = step;
 	}
 	if (control_explains(&onset)) {

@@ -8,7 +8,7 @@ static struct setup control_for(const struct session *session, const struct wind
 
 	return setup_at(window->narrow_at->setup, 2 * depth <= session_top(session)
 							  ? 2 * depth
-							  : (depth + window->size + 1) / 2);
+							  : (depth + window->size + 2) / 2);
 }
 
 static void confirm(struct session *session)
@@ -24,12 +24,19 @@ static void confirm(struct session *session)
 
 static bool is_confirmed(const struct session *session, const struct window *window)
 {
-	struct setup setup = control_for(session, window);
-	const struct point *control = measured(session, &setup);
+	struct series series;
+	unsigned agreeing = 0;
 
-	if (!control || compare_rounds(control, window->narrow_at, CONFIRMING_ROUNDS).pairs < 2)
-		return false;
-	return read_order(&control->order).window == window->size;
+	series_like(session->result, &window->narrow_at->setup, &series);
+	for (unsigned i = 0; i < series.count; i++) {
+		const struct point *point = series.points[i];
+
+		agreeing +=
+			point->setup.depth > window->size + 1 &&
+			compare_rounds(point, window->narrow_at, CONFIRMING_ROUNDS).pairs >= 2 &&
+			read_order(&point->order).window == window->size;
+	}
+	return agreeing >= 2;
 }
 
 static void conclude(const struct session *session, struct finding *finding)

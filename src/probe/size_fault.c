@@ -33,11 +33,29 @@ static struct count count_of(const struct point *point, const struct trial *tria
 {
 	double sent = (double)trial->sent;
 
+	/* The time at risk leaves out the stalls themselves. */
 	if (symptom == STALLS)
-		return (struct count){trial->faults.stalls, trial->seconds,
+		return (struct count){trial->faults.stalls,
+				      sent * point->latency.p50 / point->setup.depth,
 				      sent * point->setup.size, 1};
 	return (struct count){hazard_events(HAZARD_ERRORS, trial) + trial->faults.wrong, sent,
 			      sent * point->setup.size, 1};
+}
+
+/* Some drives stall now and then whatever they do. A size is suspect only once it has done so
+ * twice, and for its bytes not far more seldom than the next suspect above it. */
+static void forgive_stray_stalls(struct sample *samples)
+{
+	double least_rate = 0;
+
+	for (struct sample *sample = &samples[LAST_STEP]; sample > &samples[CONTROL]; sample--) {
+		double events = (double)sample->all.events;
+
+		if (events < 2 || events < least_rate * sample->all.volume)
+			sample->all.events = sample->fresh.events = 0;
+		else
+			least_rate = events / sample->all.volume / 5;
+	}
 }
 
 static struct onset onset_of(const struct session *session, const struct workload_kind *kind,
@@ -56,6 +74,8 @@ static struct onset onset_of(const struct session *session, const struct workloa
 			sample_add(&samples[step_of(point->setup.size)], &point->trials[t],
 				   count_of(point, &point->trials[t], symptom));
 	}
+	if (symptom == STALLS)
+		forgive_stray_stalls(samples);
 	return find_onset(samples, CONTROL, LAST_STEP);
 }
 
@@ -110,7 +130,7 @@ static void conclude_found(const struct session *session, const struct workload_
 {
 	finding->size = setup_of(session, kind, onset->good).size;
 	verdict_is(finding, FINDING_FOUND,
-		   "Even at depth 1, %ss of %s and more %s: %ju times, and smaller ones never.",
+		   "Even at depth 1, %ss of %s and more %s: %ju times. Smaller ones do not.",
 		   kind->title, size_text(setup_of(session, kind, onset->bad).size).text,
 		   symptom == STALLS ? "stall the drive" : "fail",
 		   (uintmax_t)onset->beyond.all.events);

@@ -5,7 +5,8 @@
 #define MOST_BYTES (64 * GIB)
 #define BYTES_WITHOUT_HINT GIB
 
-enum { DEPTH = 4, LOW_TRIALS = 4 };
+/* With the write cache off, it takes a deep queue to fill a turn of the log with small writes. */
+enum { DEPTH = 4, SMALL_DEPTH = 16, LOW_TRIALS = 4 };
 
 static const double step_down = 3;
 
@@ -48,12 +49,12 @@ static struct course course_of(const struct session *session)
 /* Declared zoning, or small random writes far faster than an arm could place them. */
 static bool has_hint(const struct session *session)
 {
-	const struct point *writes =
-		measured(session, (struct setup[]){setup_of(session, &workload_randwrite, DEPTH)});
+	const struct point *writes = measured(
+		session, (struct setup[]){setup_of(session, &workload_randwrite, SMALL_DEPTH)});
 	struct series reads;
 
 	series_of(session->result, &workload_randread, &reads);
-	const struct point *read = series_up_to(&reads, DEPTH);
+	const struct point *read = series_up_to(&reads, SMALL_DEPTH);
 
 	return session->result->device.zoning != ZONING_NONE ||
 	       (writes && read && typical_rate(writes) > 5 * typical_rate(read));
@@ -62,7 +63,7 @@ static bool has_hint(const struct session *session)
 static void measure(struct session *session)
 {
 	struct setup sustained = setup_of(session, &workload_sustained, DEPTH);
-	struct setup small = setup_of(session, &workload_randwrite, DEPTH);
+	struct setup small = setup_of(session, &workload_randwrite, SMALL_DEPTH);
 	struct setup single = setup_of(session, &workload_sustained, 1);
 	struct trial_length length = {.time = 2 * SECOND};
 	struct course course = {0};

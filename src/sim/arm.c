@@ -18,11 +18,12 @@ static void read_ahead(struct sim *sim)
 
 	if (arm->busy || !arm->filling || sim_time(sim) < arm->head_time)
 		return;
-	double turns = (double)(sim_time(sim) - arm->head_time) / platter->turn;
+	double slowness = 1 + firmware_drift(sim);
+	double turns = (double)(sim_time(sim) - arm->head_time) / platter->turn / slowness;
 	uint64_t reached = platter_block_at(platter, platter_position(platter, arm->head) + turns);
 
 	reached = MAX(arm->head, MIN(reached, arm->ahead_to));
-	arm->head_time += (uint64_t)span_time(platter, arm->head, reached);
+	arm->head_time += (uint64_t)(span_time(platter, arm->head, reached) * slowness);
 	arm->head = arm->filling->end = reached;
 	if (reached >= arm->ahead_to && turns > 0)
 		arm->filling = NULL;
@@ -84,7 +85,8 @@ static double detour_time(struct sim *sim, const struct job *job, double transfe
 {
 	enum { TURNS_TO_REWRITE_A_BAND = 24, STREAM_KIB = 2048 };
 	struct arm *arm = &sim->arm;
-	bool was_logging = arm->logged_last, follows = job->lba == arm->last_write_end;
+	bool was_logging = arm->logged_last && sim_time(sim) == arm->head_time;
+	bool follows = job->lba == arm->last_write_end;
 
 	arm->write_run = follows ? arm->write_run + job->blocks : 0;
 	arm->logged_last = job->write && arm->write_run < blocks_of(sim, STREAM_KIB);
@@ -95,7 +97,7 @@ static double detour_time(struct sim *sim, const struct job *job, double transfe
 	arm->logged_blocks += job->blocks;
 	if (!follows && arm->logged_blocks > blocks_of(sim, sim->spec.smr_mib * 1024))
 		return TURNS_TO_REWRITE_A_BAND * arm->platter.turn;
-	return transfer + (job->task || !was_logging ? arm->platter.turn : 0);
+	return transfer + (was_logging ? 0 : arm->platter.turn);
 }
 
 static uint64_t finish_time(struct sim *sim, const struct job *job)

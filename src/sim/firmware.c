@@ -5,6 +5,8 @@
 #include "sim/internal.h"
 
 #define SPIN_UP (8 * SECOND)
+/* How long a confused controller waits for a command to fail, or a write to lose. */
+#define CONFUSION (50 * MILLISECOND)
 
 void set_sense(struct task *task, uint8_t key, uint8_t asc, uint8_t ascq)
 {
@@ -88,6 +90,14 @@ static bool strikes(struct task *task, double edge)
 	return is_above(task, edge) && chance(task->sim, task->sim->spec.fault_rate);
 }
 
+static bool confusion_strikes(struct sim *sim, enum effect effect)
+{
+	if (sim->spec.effect != (int)effect || sim_time(sim) >= sim->firmware.confused_until)
+		return false;
+	sim->firmware.confused_until = 0;
+	return true;
+}
+
 /* How many blocks carry on from `first`. A stripe puts distant ones side by side. */
 static uint32_t run_length(const uint8_t *data, const struct stamp *first, uint32_t blocks,
 			   size_t block_size)
@@ -108,11 +118,10 @@ static void store(struct task *task)
 	uint32_t shift = strikes(task, spec->misplace_write) ? blocks : 0;
 	bool damage = strikes(task, spec->damage_write);
 
-	if (sim->firmware.lose_next || strikes(task, spec->lose_write))
+	if (confusion_strikes(sim, EFFECT_LOSS) || strikes(task, spec->lose_write))
 		blocks = 0;
 	if (strikes(task, spec->tear_write))
 		blocks /= 2;
-	sim->firmware.lose_next = false;
 	for (uint32_t done = 0, count; done < blocks; done += count) {
 		const uint8_t *data = task->data + (size_t)done * sim->block_size;
 		struct stamp stamp;
@@ -169,9 +178,9 @@ static void to_mechanism(void *subject)
 static void misbehave(struct sim *sim)
 {
 	if (sim->spec.effect == EFFECT_STALL)
-		freeze(sim, from_seconds(sim->spec.stall_s));
-	sim->firmware.abort_next |= sim->spec.effect == EFFECT_ERROR;
-	sim->firmware.lose_next |= sim->spec.effect == EFFECT_LOSS;
+		freeze(sim, from_seconds(sim->spec.freeze_s));
+	else
+		sim->firmware.confused_until = sim_time(sim) + CONFUSION;
 }
 
 static int intruder_of(const struct task *task)
@@ -199,11 +208,12 @@ static void check_transfer(struct task *task)
 		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x29, 0);
 	} else if (chance(sim, spec->attention_rate)) {
 		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x2a, 0x01);
-	} else if (chance(sim, spec->link_error_rate)) {
+	} else if (chance(sim,
+			  spec->link_error_rate +
+				  spec->link_errors_a_gib * ratio_of(task->command.length, GIB))) {
 		sim->firmware.link_errors++;
 		set_sense(task, SPC_SK_ABORTED_COMMAND, 0x47, 0);
-	} else if (sim->firmware.abort_next || strikes(task, spec->error_above)) {
-		sim->firmware.abort_next = false;
+	} else if (confusion_strikes(sim, EFFECT_ERROR) || strikes(task, spec->error_above)) {
 		set_sense(task, SPC_SK_ABORTED_COMMAND, 0, 0);
 	}
 }

@@ -48,8 +48,7 @@ struct kernel {
 
 struct firmware {
 	bool write_cache, stopped;
-	bool abort_next, lose_next;
-	uint64_t bus_free, frozen_until, next_stall;
+	uint64_t bus_free, frozen_until, confused_until, next_stall;
 	double drift_period, drift_phase;
 	unsigned link_errors, media_errors;
 	uint64_t last_error_lba;

@@ -14,7 +14,7 @@ static const char defaults[] =
 	"media_mb_s=200,settle_ms=2.5,stroke_ms=15,overhead_us=40,bus_mb_s=550,segments=16,"
 	"ahead_kib=2048,keep_kib=2048,cache_kib=16384,cache_segments=64,wce=1,window=256,"
 	"age_ms=1500,channels=8,read_us=70,program_us=400,actuators=1,ncq=32,max_kib=1024,"
-	"host_us=30,cpu_us=2,task_set=256,cliff_ratio=0.57,fault_rate=0.02,stall_s=3";
+	"host_us=30,cpu_us=2,task_set=256,cliff_ratio=0.57,fault_rate=0.02,stall_s=3,freeze_s=3";
 
 /* The last four are fitted to published figures: see docs/experiments.md. */
 static const struct {

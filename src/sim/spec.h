@@ -64,6 +64,7 @@
 	X(damage_write, 0, 256) \
 	X(fault_rate, 0, 1) \
 	X(size_kib, 0, 1024) \
+	X(freeze_s, 0, 50) \
 	X(ignore_fua, 0, 1) \
 	X(ignore_flush, 0, 1) \
 	X(media_cache, 0, 1) \
@@ -76,6 +77,7 @@
 	X(bad_from, 0, 1) \
 	X(bad_to, 0, 1) \
 	X(link_error_rate, 0, 1) \
+	X(link_errors_a_gib, 0, 1e6) \
 	X(recovered_rate, 0, 1) \
 	X(short_rate, 0, 1) \
 	X(attention_rate, 0, 1) \

@@ -128,7 +128,7 @@ def write_collapse(random: Random, drive: Drive) -> bool:
 
 
 def stream_collapse(random: Random, drive: Drive) -> bool:
-    drive.keys["burst"] = random.randint(1, 4)
+    drive.keys.update(segments=1, burst=random.randint(1, 4))
     return False
 
 
@@ -160,7 +160,7 @@ def wrong_data(random: Random, drive: Drive) -> bool:
 def mixed_commands(random: Random, drive: Drive) -> bool:
     intruders = ["flush", "inquiry"] + ([] if drive.bus == "scsi" else ["identify", "smart"])
     intruder, effect = random.choice(intruders), random.choice(["error", "stall", "loss"])
-    drive.keys.update(mixed=intruder, effect=effect)
+    drive.keys.update(mixed=intruder, effect=effect, freeze_s=random.uniform(2.5, 6))
     return intruder == "flush" or effect == "loss"
 
 
@@ -184,7 +184,7 @@ def smr_cliff(random: Random, drive: Drive) -> bool:
 
 def size_fault(random: Random, drive: Drive) -> bool:
     drive.keys.update(size_kib=random.choice([64, 128, 256]),
-                      effect=random.choice(["error", "stall"]))
+                      effect=random.choice(["error", "stall"]), freeze_s=random.uniform(2.5, 6))
     rarity(random, drive)
     return False
 
