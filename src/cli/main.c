@@ -9,7 +9,7 @@
 
 static const struct subcommand *const subcommands[] = {
 	&subcommand_list, &subcommand_info, &subcommand_run,	&subcommand_sweep,
-	&subcommand_hunt, &subcommand_soak, &subcommand_report,
+	&subcommand_hunt, &subcommand_soak, &subcommand_report, &subcommand_recommend,
 };
 
 static void describe_program(FILE *out)

@@ -327,7 +327,7 @@ const char *field_items(const struct field *field, const void *record, unsigned 
 	return field->rules & RULE_ALLOCATED ? *(const char *const *)at : at;
 }
 
-static unsigned place_of(const struct workload_kind *kind)
+unsigned workload_place(const struct workload_kind *kind)
 {
 	unsigned place = 0;
 
@@ -341,7 +341,7 @@ int compare_points(const void *a, const void *b)
 	const struct setup *one = &(*(struct point *const *)a)->setup,
 			   *other = &(*(struct point *const *)b)->setup;
 	const unsigned keys[][2] = {
-		{place_of(one->kind), place_of(other->kind)},
+		{workload_place(one->kind), workload_place(other->kind)},
 		{one->size, other->size},
 		{one->streams, other->streams},
 		{one->same_blocks, other->same_blocks},

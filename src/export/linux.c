@@ -1,0 +1,134 @@
+/* Rows for Linux's tables, and boot parameters. Both can only turn queuing off. */
+#include <string.h>
+
+#include "export/comment.h"
+#include "export/export.h"
+
+static void print_glob(FILE *out, const char *text)
+{
+	struct sentence pattern;
+	size_t length = 0;
+
+	for (; *text; text++) {
+		if (strchr("*?[\\", *text))
+			pattern.text[length++] = '\\';
+		pattern.text[length++] = *text;
+	}
+	pattern.text[length] = '\0';
+	print_c_string(out, pattern.text);
+}
+
+static void print_row(FILE *out, const struct drive *drive)
+{
+	fputs(drive->simulated ? "// { " : "{ ", out);
+	if (drive->ata) {
+		print_glob(out, drive->model);
+		fputs(", ", out);
+		print_glob(out, drive->firmware);
+		fputs(", ATA_QUIRK_NONCQ },\n", out);
+	} else {
+		print_c_string(out, drive->vendor);
+		fputs(", ", out);
+		print_c_string(out, drive->inquiry_model);
+		fputs(", NULL, BLIST_NOTQ },\n", out);
+	}
+}
+
+/* A boot parameter passes through a shell, a boot loader and the kernel's own splitting. */
+static bool is_plain(const char *text)
+{
+	static const char plain[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789 +-._/";
+
+	return *text && !text[strspn(text, plain)];
+}
+
+static void explain_scsi(struct comment *comment, const struct model *model)
+{
+	const struct drive *drive = &model->drive;
+	const char *quote =
+		strchr(drive->vendor, ' ') || strchr(drive->inquiry_model, ' ') ? "\"" : "";
+
+	if (is_plain(drive->vendor) && is_plain(drive->inquiry_model))
+		comment_say(comment, "Boot parameter: scsi_mod.dev_flags=%s%s:%s:0x20%s", quote,
+			    drive->vendor, drive->inquiry_model, quote);
+	else
+		comment_say(comment, "No boot parameter can carry these names safely.");
+	comment_say(comment, "For scsi_static_device_list in drivers/scsi/scsi_devinfo.c.");
+	comment_say(comment, "Warning: this table ignores the firmware, so it matches more drives "
+			     "than were tested.");
+	tell_cut_names(model, comment_listener(comment));
+}
+
+static void explain_ata(struct comment *comment, const struct limit *limit)
+{
+	if (limit->scope == SCOPE_MODEL || limit->evidence->libata)
+		comment_say(comment, "Boot parameter, with the disk's own port from dmesg: "
+				     "libata.force=PORT.00:noncq");
+	if (limit->scope != SCOPE_MODEL)
+		return;
+	comment_say(comment, "For the table in drivers/ata/libata-core.c. Older kernels call the "
+			     "flag ATA_HORKAGE_NONCQ.");
+	if (!limit->evidence->libata && *limit->evidence->link.driver)
+		comment_say(comment,
+			    "Warning: neither reaches a disk on %s, which does without "
+			    "libata; use --format udev there.",
+			    link_words(&limit->evidence->link).text);
+}
+
+static void print_limit(FILE *out, const struct model *model, const struct limit *limit)
+{
+	const struct link *link = &limit->evidence->link;
+	struct comment comment = {out, " * "};
+
+	fputs("\n/*\n", out);
+	comment_on_limit(&comment, model, limit);
+	if (limit->scope == SCOPE_BRIDGE && *link->id)
+		comment_say(&comment,
+			    "Boot parameter, for every disk on such a bridge: "
+			    "usb-storage.quirks=%s:u",
+			    link->id);
+	else if (limit->scope != SCOPE_BRIDGE && model->drive.ata)
+		explain_ata(&comment, limit);
+	else if (limit->scope == SCOPE_MODEL)
+		explain_scsi(&comment, model);
+	if (limit->scope != SCOPE_MODEL)
+		comment_say(&comment, "There is no row, because the table cannot name the %s%s.",
+			    scope_names[limit->scope],
+			    limit->scope == SCOPE_ADAPTER ? "; --format udev can" : "");
+	fputs(" */\n", out);
+	if (limit->scope == SCOPE_MODEL)
+		print_row(out, &model->drive);
+}
+
+/* One user's --max-latency is no reason for a kernel to turn queuing off. */
+static bool turns_queuing_off(const struct limit *limit)
+{
+	return limit->setting == SETTING_DEPTH && limit->value == 1 && !limit->evidence->by_latency;
+}
+
+int export_linux(FILE *out, const struct merge *merge)
+{
+	size_t printed = 0, others = 0;
+
+	fputs("/* Made by 'tagdepth recommend'. */\n", out);
+	for (size_t i = 0; i < merge->model_count; i++) {
+		const struct model *model = merge->models[i];
+
+		for (unsigned limit = 0; limit < model->limit_count; limit++) {
+			bool off = turns_queuing_off(&model->limits[limit]);
+
+			if (off)
+				print_limit(out, model, &model->limits[limit]);
+			printed += off;
+			others += !off;
+		}
+	}
+	if (!printed)
+		fputs("\n/* No model needs queuing turned off. */\n", out);
+	if (others)
+		fprintf(out,
+			"\n/* These tables cannot hold %zu other limit%s; see --format udev. */\n",
+			others, others > 1 ? "s" : "");
+	return 0;
+}

@@ -1,0 +1,164 @@
+/* Rules that set a limit whenever a disk of the model appears. */
+#include <string.h>
+
+#include "core/text.h"
+#include "export/comment.h"
+#include "export/export.h"
+
+#define ANY_DISK "ACTION==\"add|change\", SUBSYSTEM==\"block\", ENV{DEVTYPE}==\"disk\""
+
+/* udev has no escape for a bar, a quote or a backslash that all its versions read alike. A class
+ * that leaves out every other printable character does as well, since sysfs shows no others. */
+static const char *class_for(char letter)
+{
+	switch (letter) {
+	case '|':
+		return "[! -{}~]";
+	case '"':
+		return "[! !#-~]";
+	case '\\':
+		return "[!] -[^-~]";
+	default:
+		return NULL;
+	}
+}
+
+/* udev drops the blanks that sysfs pads with, but only if the pattern ends in none. */
+static void match_exactly(FILE *out, const char *attribute, const char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && text[length - 1] == ' ')
+		length--;
+	fprintf(out, ", ATTRS{%s}==\"", attribute);
+	for (size_t i = 0; i < length; i++) {
+		if (class_for(text[i]))
+			fputs(class_for(text[i]), out);
+		else if (strchr("*?[$%", text[i]))
+			fprintf(out, "[%c]", text[i]);
+		else
+			fputc(text[i], out);
+	}
+	fputc('"', out);
+}
+
+/* Patterns for every number up to `most`: for 25, "?|1?|2[0-5]". */
+static void print_at_most(FILE *out, unsigned most)
+{
+	static const char any[] = "??????????";
+	struct phrase digits;
+
+	TEXT_SET(digits.text, "%u", most);
+	int last = (int)strlen(digits.text) - 1;
+
+	for (int length = 1; length <= last; length++)
+		fprintf(out, "%.*s|", length, any);
+	for (int at = 0; at < last; at++)
+		if (digits.text[at] > (at ? '0' : '1'))
+			fprintf(out, "%.*s[0-%c]%.*s|", at, digits.text, digits.text[at] - 1,
+				last - at, any);
+	fprintf(out, "%.*s[0-%c]", last, digits.text, digits.text[last]);
+}
+
+/* All ATTRS keys of a line must match one parent, so the link gets a line of its own. */
+static void mark_link(FILE *out, const char *off, const struct link *link)
+{
+	const char *vendor = link->id, *product = link->id + strlen("0000:");
+
+	if (link->kind == SCOPE_BRIDGE)
+		fprintf(out,
+			"%s" ANY_DISK ", SUBSYSTEMS==\"usb\", ATTRS{idVendor}==\"%.4s\", "
+			"ATTRS{idProduct}==\"%s\"",
+			off, vendor, product);
+	else
+		fprintf(out,
+			"%s" ANY_DISK ", SUBSYSTEMS==\"pci\", ATTRS{vendor}==\"0x%.4s\", "
+			"ATTRS{device}==\"0x%s\"",
+			off, vendor, product);
+	fprintf(out, ", ENV{.tagdepth_%s}=\"%s\"\n", scope_names[link->kind], link->id);
+}
+
+/* It only ever lowers: a lower value may guard against another fault, and any write to queue_depth
+ * revives NCQ that libata has dropped after errors. */
+static void print_rule(FILE *out, const char *off, const struct model *model,
+		       const struct limit *limit, const struct inquiry_name *name)
+{
+	const char *attribute =
+		limit->setting == SETTING_DEPTH ? "device/queue_depth" : "queue/max_sectors_kb";
+
+	fprintf(out, "%s" ANY_DISK, off);
+	if (limit->scope != SCOPE_MODEL)
+		fprintf(out, ", ENV{.tagdepth_%s}==\"%s\"", scope_names[limit->scope],
+			limit->evidence->link.id);
+	match_exactly(out, "vendor", model->drive.vendor);
+	match_exactly(out, "model", name->model);
+	match_exactly(out, "rev", name->firmware);
+	fprintf(out, ", ATTR{%s}!=\"", attribute);
+	print_at_most(out, limit->value);
+	fprintf(out, "\", ATTR{%s}=\"%u\"\n", attribute, limit->value);
+}
+
+static bool explain_no_rule(struct comment *comment, const struct limit *limit)
+{
+	const struct link *link = &limit->evidence->link;
+
+	if (limit->scope == SCOPE_MODEL)
+		return false;
+	if (limit->setting == SETTING_DEPTH && !limit->evidence->depth_writable) {
+		comment_say(comment, "No rule can set that.");
+		if (link->kind == SCOPE_BRIDGE && *link->id)
+			comment_say(
+				comment,
+				"To end queuing on this bridge, boot with usb-storage.quirks=%s:u",
+				link->id);
+		return true;
+	}
+	if (!*link->id)
+		comment_say(
+			comment,
+			"Warning: there is no rule, because the %s has no id to match, and a rule "
+			"for the whole model would be wider than the fault.",
+			scope_names[link->kind]);
+	return !*link->id;
+}
+
+static void print_limit(FILE *out, const struct model *model, const struct limit *limit)
+{
+	const char *off = model->drive.simulated ? "# " : "";
+	struct comment comment = {out, "# "};
+
+	fputc('\n', out);
+	comment_on_limit(&comment, model, limit);
+	if (limit->setting == SETTING_DEPTH)
+		tell_fixed_depth(model, comment_listener(&comment));
+	if (explain_no_rule(&comment, limit))
+		return;
+	tell_cut_names(model, comment_listener(&comment));
+	if (limit->scope != SCOPE_MODEL) {
+		mark_link(out, off, &limit->evidence->link);
+		print_rule(out, off, model, limit, &limit->evidence->name);
+		return;
+	}
+	for (unsigned i = 0; i < model->name_count; i++)
+		print_rule(out, off, model, limit, &model->names[i]);
+}
+
+int export_udev(FILE *out, const struct merge *merge)
+{
+	bool any = false;
+
+	fputs("# Made by 'tagdepth recommend'. Save as /etc/udev/rules.d/99-tagdepth.rules, then:\n"
+	      "#   udevadm control --reload && udevadm trigger --subsystem-match=block\n"
+	      "# To undo, remove the file and reboot.\n",
+	      out);
+	for (size_t i = 0; i < merge->model_count; i++) {
+		const struct model *model = merge->models[i];
+
+		for (unsigned limit = 0; limit < model->limit_count; limit++)
+			print_limit(out, model, &model->limits[limit]);
+		any |= model->limit_count > 0;
+	}
+	if (!any)
+		fputs("\n# No model needs a change.\n", out);
+	return 0;
+}
