@@ -50,8 +50,8 @@ double scale_place(const struct scale *scale, double value);
 /* Rules and labels a vertical scale. */
 void svg_grid(FILE *out, const struct scale *scale, double left, double right);
 
-/* curves.c: figures against depth. */
-void draw_curves(FILE *out, const struct chart *chart);
+/* curves.c: figures against depth. False if no point has a value. */
+bool draw_curves(FILE *out, const struct chart *chart);
 
 /* bars.c */
 void draw_shares(FILE *out, const char *prefix, const struct series *series);

@@ -21,10 +21,12 @@ void show_conditions(struct page *page, const struct result *result)
 {
 	const struct conditions *conditions = &result->conditions;
 
-	page_fact(page, TONE_PLAIN, "Run", "%s%s%s by %s; started %s, took %s; seed %ju",
-		  result->command, *result->suite ? " --suite " : "", result->suite, result->tool,
-		  result->started, duration_text(result->seconds).text,
-		  (uintmax_t)conditions->seed);
+	if (*result->command)
+		page_fact(page, TONE_PLAIN, "Run", "%s%s%s with seed %ju, for %s", result->command,
+			  *result->suite ? " --suite " : "", result->suite,
+			  (uintmax_t)conditions->seed, duration_text(result->seconds).text);
+	page_fact(page, TONE_PLAIN, "Started", "%s", result->started);
+	page_fact(page, TONE_PLAIN, "Measured by", "%s", result->tool);
 	page_fact(page, TONE_PLAIN, "Commands", "%s; %s%s",
 		  conditions->ata_commands ? "ATA" : "SCSI",
 		  !conditions->writes  ? "reads only"

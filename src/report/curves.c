@@ -26,6 +26,15 @@ static double x_of(const struct frame *frame, unsigned level)
 	       (RIGHT - LEFT - 2 * INSET) * (span > 0 ? (step_of(level) - first) / span : 0.5);
 }
 
+/* Curves are set a little apart, so that those that agree do not hide each other. */
+static double x_on(const struct frame *frame, const struct curve *curve, unsigned level)
+{
+	double last = frame->chart->curve_count - 1;
+	double index = (double)(curve - frame->chart->curves);
+
+	return x_of(frame, level) + (index - last / 2) * fmin(3.5, 12 / (last + 1));
+}
+
 /* Labels the advised depth, then powers of two, then others, each only where there is room. */
 static void draw_depths(const struct frame *frame)
 {
@@ -61,7 +70,7 @@ static void draw_advice(const struct frame *frame, const struct curve *curve)
 	if (curve->advised < levels->values[0] ||
 	    curve->advised > levels->values[levels->count - 1])
 		return;
-	double x = x_of(frame, curve->advised);
+	double x = curve->advice ? x_of(frame, curve->advised) : x_on(frame, curve, curve->advised);
 
 	fprintf(frame->out, "<g class=\"c%u\">", curve->colour % CHART_COLOURS);
 	svg_line(frame->out, curve->advice ? "advice alone" : "advice", x, TOP - 4, x, BOTTOM);
@@ -83,9 +92,11 @@ static struct reading reading_of(const struct curve *curve, unsigned index)
 	return is_refused(point) ? (struct reading){0} : curve->read(point);
 }
 
-static void draw_point(const struct frame *frame, const struct point *point, struct reading reading)
+static void draw_point(const struct frame *frame, const struct curve *curve, unsigned index)
 {
-	double x = x_of(frame, level_of(point));
+	const struct point *point = curve->series.points[index];
+	struct reading reading = reading_of(curve, index);
+	double x = x_on(frame, curve, level_of(point));
 	char hint[256];
 
 	TEXT_SET(hint, "depth %s: ", level_text(level_of(point)).text);
@@ -117,14 +128,14 @@ static void draw_curve(const struct frame *frame, const struct curve *curve)
 		if (value <= 0)
 			continue;
 		fprintf(frame->out, "%c%.1f %.1f", pen,
-			x_of(frame, level_of(curve->series.points[i])),
+			x_on(frame, curve, level_of(curve->series.points[i])),
 			scale_place(&frame->scale, value));
 		pen = 'L';
 	}
 	fputs("\"/>\n", frame->out);
 	for (unsigned i = 0; i < curve->series.count; i++)
 		if (reading_of(curve, i).value > 0)
-			draw_point(frame, curve->series.points[i], reading_of(curve, i));
+			draw_point(frame, curve, i);
 	fputs("</g>\n", frame->out);
 }
 
@@ -144,7 +155,7 @@ static void draw_refusals(const struct frame *frame, const struct series *series
 	svg_text(frame->out, "end", RIGHT - 3, BOTTOM - 6, "queue full");
 }
 
-void draw_curves(FILE *out, const struct chart *chart)
+bool draw_curves(FILE *out, const struct chart *chart)
 {
 	const struct curve *end = chart->curves + chart->curve_count;
 	struct frame frame = {.out = out, .chart = chart};
@@ -162,7 +173,7 @@ void draw_curves(FILE *out, const struct chart *chart)
 		}
 	}
 	if (most <= 0)
-		return;
+		return false;
 	frame.scale = scale_over(least, most, chart->microseconds, BOTTOM, TOP);
 	figure_begin(out, chart->title, chart->unit);
 	for (const struct curve *curve = chart->curves; curve < end; curve++)
@@ -178,4 +189,5 @@ void draw_curves(FILE *out, const struct chart *chart)
 	for (const struct curve *curve = chart->curves; curve < end; curve++)
 		draw_curve(&frame, curve);
 	figure_end(out);
+	return true;
 }

@@ -139,9 +139,18 @@ void fill_rates(const struct page *page, struct table *table, const struct level
 	for (unsigned row = 0; row < levels->count; row++) {
 		const struct point *point = series_at(series, levels->values[row]);
 
-		if (point)
-			table_cell(table, row, "%s", measure_text(page, point, figure(point)).text);
+		if (!point)
+			continue;
+		table_cell(table, row, "%s", measure_text(page, point, figure(point)).text);
+		if (point->flags || point->faults.errors || point->faults.wrong)
+			table_stress(table, row);
 	}
+}
+
+void add_shares(struct table *table, const struct levels *levels, const struct series *series)
+{
+	table_column(table, COLUMN_JOINED, "", "shares", "%");
+	fill(table, levels, series, shares_text);
 }
 
 static void add_series(struct page *page, struct table *table, const struct levels *levels,
@@ -155,8 +164,7 @@ static void add_series(struct page *page, struct table *table, const struct leve
 		table_column(table, COLUMN_JOINED, "", "longest", "wait");
 		fill(table, levels, series, wait_text);
 	} else if (has_trait(setup, TRAIT_COUNTS_STREAMS) && setup->streams > 1) {
-		table_column(table, COLUMN_JOINED, "", "shares", "%");
-		fill(table, levels, series, shares_text);
+		add_shares(table, levels, series);
 	} else if (with_latency) {
 		table_column(table, COLUMN_JOINED, "", "", "p99");
 		fill(table, levels, series, p99_text);
@@ -181,8 +189,12 @@ static void show_depths(struct page *page, const struct result *result)
 
 void show_tables(struct page *page, const struct result *result)
 {
-	if (show_suite(page, result))
-		page_heading(page, "The same runs, by workload");
-	show_depths(page, result);
+	unsigned shown = show_suite(page, result);
+
+	if (shown < public_levels(result).count) {
+		if (shown)
+			page_heading(page, "All the depths measured");
+		show_depths(page, result);
+	}
 	show_legend(page, result);
 }

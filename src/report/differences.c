@@ -24,9 +24,14 @@ static void add_changes(struct table *table, const struct levels *levels,
 		const struct point *point = series_at(series, levels->values[row]);
 		enum difference difference = difference_of(overlay, point);
 
-		if (difference != DIFFERENCE_UNKNOWN)
-			table_cell(table, row, "%+.1f%% %s", percent_change(overlay, point),
-				   difference == DIFFERENCE_REAL ? " REAL" : "noise");
+		if (difference == DIFFERENCE_UNKNOWN)
+			continue;
+		/* Adding zero turns a rounded -0 into 0. */
+		table_cell(table, row, "%+.1f%% %s",
+			   round(10 * percent_change(overlay, point)) / 10 + 0.0,
+			   difference == DIFFERENCE_REAL ? " REAL" : "noise");
+		if (difference == DIFFERENCE_REAL)
+			table_stress(table, row);
 	}
 }
 
@@ -54,7 +59,6 @@ void show_side_by_side(struct page *page, const struct overlay *overlay, const s
 		if (i && first.count)
 			add_changes(&table, &levels, overlay, &series);
 	}
-	page_heading(page, "%s, in %s", setup_title(setup).text, rate_unit(setup));
 	page_table(page, &table);
 }
 
@@ -90,7 +94,7 @@ static void sum_up(struct page *page, const struct overlay *overlay, unsigned in
 			 label.text, real, compared, setup_title(&largest->setup).text,
 			 level_text(level_of(largest)).text, percent_change(overlay, largest));
 	if (*unlike.text)
-		page_say(page, TONE_PLAIN, "The two are unlike in: %s.", unlike.text);
+		page_say(page, TONE_PLAIN, "What differs about %s: %s.", label.text, unlike.text);
 }
 
 void show_differences(struct page *page, const struct overlay *overlay)

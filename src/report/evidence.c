@@ -12,7 +12,7 @@ static void show_figures(struct page *page, const struct finding *finding)
 	for (unsigned i = 0; i < finding->figure_count; i++) {
 		double value = finding->figures[i].value;
 
-		TEXT_LIST(text, "%s ", finding->figures[i].name);
+		TEXT_LIST(text, "%s = ", finding->figures[i].name);
 		if (value == floor(value))
 			TEXT_ADD(text, "%.0f", value);
 		else

@@ -45,6 +45,9 @@ static struct curve curve_of(const struct overlay *overlay, unsigned index,
 	struct curve curve = {.read = read, .colour = index, .advised = advised_level(result)};
 
 	series_like(result, setup, &curve.series);
+	/* A lone point makes no curve, and the table has it. */
+	if (overlay->count == 1 && curve.series.count == 1)
+		curve.series.count = 0;
 	if (overlay->count == 1)
 		curve.advice = advice_word(result);
 	else
@@ -52,7 +55,7 @@ static struct curve curve_of(const struct overlay *overlay, unsigned index,
 	return curve;
 }
 
-static void draw_each(FILE *out, const struct overlay *overlay, const struct setup *setup,
+static bool draw_each(FILE *out, const struct overlay *overlay, const struct setup *setup,
 		      struct chart chart, struct reading (*read)(const struct point *))
 {
 	struct title title = setup_title(setup);
@@ -63,25 +66,23 @@ static void draw_each(FILE *out, const struct overlay *overlay, const struct set
 	chart.title = title.text;
 	chart.curves = curves;
 	chart.curve_count = overlay->count;
-	draw_curves(out, &chart);
+	return draw_curves(out, &chart);
 }
 
-void chart_throughput(FILE *out, const struct overlay *overlay, const struct setup *setup)
+bool chart_throughput(FILE *out, const struct overlay *overlay, const struct setup *setup)
 {
-	draw_each(out, overlay, setup, (struct chart){.unit = rate_unit(setup)}, throughput);
+	return draw_each(out, overlay, setup, (struct chart){.unit = rate_unit(setup)}, throughput);
 }
 
-void chart_latency(FILE *out, const struct overlay *overlay, const struct setup *setup)
+bool chart_latency(FILE *out, const struct overlay *overlay, const struct setup *setup)
 {
 	bool bystander = has_bystander(setup);
 
-	if (overlay->count > 1) {
-		draw_each(out, overlay, setup,
-			  (struct chart){.unit = bystander ? "its longest wait" : "p99",
-					 .microseconds = true},
-			  bystander ? longest : p99);
-		return;
-	}
+	if (overlay->count > 1)
+		return draw_each(out, overlay, setup,
+				 (struct chart){.unit = bystander ? "its longest wait" : "p99",
+						.microseconds = true},
+				 bystander ? longest : p99);
 	static const char *const names[] = {"p50", "p99", "max"};
 	struct curve curves[] = {curve_of(overlay, 0, setup, p50), curve_of(overlay, 0, setup, p99),
 				 curve_of(overlay, 0, setup, longest)};
@@ -92,8 +93,9 @@ void chart_latency(FILE *out, const struct overlay *overlay, const struct setup 
 		if (i)
 			curves[i].advised = MAX_LEVELS;
 	}
-	draw_curves(out, &(struct chart){setup_title(setup).text, bystander ? "its own waits" : "",
-					 true, curves, COUNT_OF(curves)});
+	return draw_curves(out,
+			   &(struct chart){setup_title(setup).text, bystander ? "its waits" : "",
+					   true, curves, COUNT_OF(curves)});
 }
 
 static struct phrase prefix_of(const struct overlay *overlay, unsigned index)
@@ -140,7 +142,7 @@ bool chart_order(FILE *out, const struct overlay *overlay)
 		     at-- && count < (overlay->count > 1 ? 1 : COUNT_OF(chosen));) {
 			const struct point *point = series.points[at];
 
-			if (point->setup.depth < 2 || point->setup.depth > deepest ||
+			if (point->setup.depth < (count ? 4 : 2) || point->setup.depth > deepest ||
 			    is_refused(point) || !read_order(&point->order).completions)
 				continue;
 			chosen[count++] = point;

@@ -6,7 +6,7 @@
 static void show_drive(struct page *page, const struct result *result)
 {
 	const struct drive *drive = &result->device;
-	char traits[160] = "";
+	char name[820], traits[160] = "";
 
 	if (drive->blocks)
 		TEXT_LIST(traits, "%s", capacity_text(drive->blocks * drive->block_size).text);
@@ -16,9 +16,14 @@ static void show_drive(struct page *page, const struct result *result)
 		TEXT_LIST(traits, "write cache %s", drive->write_cache == STATE_ON ? "on" : "off");
 	if (result->conditions.ata_commands)
 		TEXT_LIST(traits, "%s", "ATA commands");
-	page_say(page, TONE_PLAIN, "%s%s   %s%s%s", drive_title(drive).text,
-		 drive->simulated ? " (simulated)" : "", node_title(&result->path).text,
-		 *traits ? "   " : "", traits);
+	TEXT_SET(name, "%s%s   %s", drive_title(drive).text, drive->simulated ? " (simulated)" : "",
+		 node_title(&result->path).text);
+	if (*traits && strlen(name) + strlen("   ") + strlen(traits) <= PAGE_WIDTH) {
+		page_say(page, TONE_PLAIN, "%s   %s", name, traits);
+		return;
+	}
+	page_say(page, TONE_PLAIN, "%s", name);
+	page_say(page, TONE_PLAIN, "%s", traits);
 }
 
 static void show_depth_in_force(struct page *page, const struct result *result)

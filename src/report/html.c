@@ -23,7 +23,10 @@ static void begin_page(struct page *page, const struct overlay *overlay)
 	html_escape(out, title.text);
 	fprintf(out, "%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<header>",
 		simulated ? " (simulated)" : "", style_sheet);
-	page_say(page, TONE_QUIET, "tagdepth %s", overlay->count > 1 ? "report" : first->command);
+	if (overlay->count > 1)
+		page_say(page, TONE_QUIET, "tagdepth report");
+	else
+		page_say(page, TONE_QUIET, "tagdepth %s   %s", first->command, first->started);
 	html_element(out, "h1", title.text);
 	if (simulated)
 		fprintf(out, "<p class=\"simulated\">%s: not evidence about any real drive</p>",
@@ -91,7 +94,7 @@ static void write_verdict(struct page *page, const struct overlay *overlay, unsi
 }
 
 static void write_charts(FILE *out, const struct overlay *overlay,
-			 void (*chart)(FILE *, const struct overlay *, const struct setup *))
+			 bool (*chart)(FILE *, const struct overlay *, const struct setup *))
 {
 	struct setup setup;
 
@@ -105,13 +108,14 @@ static void write_comparison(struct page *page, const struct overlay *overlay)
 {
 	struct setup setup;
 
-	fputs("<div class=\"tables\">\n", page->out);
 	for (struct overlay_cursor cursor = {0}; next_workload(overlay, &cursor, &setup);) {
-		fputs("<div>", page->out);
+		fputs("<div class=\"pair\">", page->out);
+		if (!chart_throughput(page->out, overlay, &setup))
+			page_heading(page, "%s, in %s", setup_title(&setup).text,
+				     rate_unit(&setup));
 		show_side_by_side(page, overlay, &setup);
 		fputs("</div>\n", page->out);
 	}
-	fputs("</div>\n", page->out);
 }
 
 static void write_curves(struct page *page, const struct overlay *overlay)
@@ -125,11 +129,12 @@ static void write_curves(struct page *page, const struct overlay *overlay)
 		      overlay->count > 1
 			      ? "Bars are 95% intervals. Dashed lines mark each result's advice."
 			      : "Bars are 95% intervals.");
-	write_charts(page->out, overlay, chart_throughput);
-	if (overlay->count > 1)
+	if (overlay->count > 1) {
 		write_comparison(page, overlay);
-	else
+	} else {
+		write_charts(page->out, overlay, chart_throughput);
 		show_tables(page, first);
+	}
 	fputs("</section>\n", page->out);
 	begin_section(page, "Latency", "From sending a command to its completion.");
 	write_charts(page->out, overlay, chart_latency);
@@ -222,13 +227,13 @@ int report_html(FILE *out, const struct saved_result *saved, unsigned count, str
 	if (overlay_make(&overlay, saved, count, error))
 		return -1;
 	begin_page(&page, &overlay);
+	for (unsigned i = 0; i < count; i++)
+		write_verdict(&page, &overlay, i);
 	if (count > 1) {
 		fputs("<section class=\"verdict\"><div>", out);
 		show_differences(&page, &overlay);
 		fputs("</div></section>\n", out);
 	}
-	for (unsigned i = 0; i < count; i++)
-		write_verdict(&page, &overlay, i);
 	write_curves(&page, &overlay);
 	write_bars(&page, &overlay, "Each stream's share",
 		   "A total can rise because one stream starves the others.", chart_shares);

@@ -77,7 +77,7 @@ void show_legend(struct page *page, const struct result *result)
 	struct series series;
 
 	page_gap(page);
-	if (levels.count && !levels.values[0])
+	if (levels.count > 1 && !levels.values[0])
 		page_say(page, TONE_QUIET, "off: NCQ switched off. Depth 1 is one queued command.");
 	for (unsigned bit = 0; flag_names[bit]; bit++)
 		explain_flag(page, result, bit);

@@ -5,13 +5,18 @@
 
 static const char *const tone_names[] = {"plain", "quiet", "strong", "warning"};
 
+static void escape(FILE *out, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (strchr("&<>\"'", text[i]))
+			fprintf(out, "&#%d;", text[i]);
+		else
+			fputc(text[i], out);
+}
+
 void html_escape(FILE *out, const char *text)
 {
-	for (; *text; text++)
-		if (strchr("&<>\"'", *text))
-			fprintf(out, "&#%d;", *text);
-		else
-			fputc(*text, out);
+	escape(out, text, strlen(text));
 }
 
 void html_element(FILE *out, const char *tag, const char *text)
@@ -61,6 +66,23 @@ static void print_head(FILE *out, const struct column *column)
 	fputs("</small></th>", out);
 }
 
+static void print_cell(struct page *page, const struct table *table, unsigned column, unsigned row)
+{
+	const struct column *own = &table->columns[column];
+	const char *text = table_text(table, column, row);
+	const char *margin = strstr(text, page->plus_minus);
+
+	fprintf(page->out, "<td%s>",
+		own->cells[row].stressed   ? " class=\"stressed\""
+		: own->style & COLUMN_LEFT ? " class=\"left\""
+					   : "");
+	escape(page->out, text, margin ? (size_t)(margin - text) : strlen(text));
+	/* An interval is set small, so that the figures stand out and line up. */
+	if (margin)
+		html_element(page->out, "small", margin);
+	fputs("</td>", page->out);
+}
+
 static void print_table(struct page *page, const struct table *table)
 {
 	FILE *out = page->out;
@@ -73,11 +95,7 @@ static void print_table(struct page *page, const struct table *table)
 
 		fprintf(out, "</tr>\n<tr%s>", chosen ? " class=\"chosen\"" : "");
 		for (unsigned column = 0; column < table->column_count; column++)
-			html_element(out,
-				     table->columns[column].style & COLUMN_LEFT
-					     ? "td class=\"left\""
-					     : "td",
-				     table_text(table, column, row));
+			print_cell(page, table, column, row);
 	}
 	fputs("</tr>\n</table></div>\n", out);
 }
@@ -86,6 +104,5 @@ struct page html_page(FILE *out)
 {
 	static const struct page_ops ops = {heading, paragraph, fact, command, print_table};
 
-	return (struct page){
-		.ops = &ops, .out = out, .plus_minus = "±", .digit_space = "\u2007", .arrow = "←"};
+	return (struct page){.ops = &ops, .out = out, .plus_minus = "±", .arrow = "←"};
 }

@@ -23,7 +23,7 @@ struct page_ops {
 struct page {
 	const struct page_ops *ops;
 	FILE *out;
-	const char *plus_minus, *digit_space, *arrow;
+	const char *plus_minus, *arrow;
 	bool started, wants_gap;
 };
 

@@ -23,6 +23,8 @@ static void wrap(FILE *out, const char *text, size_t at, size_t indent)
 	for (bool first = true; *text; first = false) {
 		size_t blanks = strspn(text, " "), word = strcspn(text + blanks, " ");
 
+		if (!word)
+			break;
 		if (!first && at + blanks + word > PAGE_WIDTH) {
 			fprintf(out, "\n%*s", (int)indent, "");
 			at = indent;
@@ -189,9 +191,6 @@ struct page plain_page(FILE *out)
 	static const struct page_ops ops = {heading, paragraph, fact, command, print_table};
 	bool unicode = !strcmp(nl_langinfo(CODESET), "UTF-8");
 
-	return (struct page){.ops = &ops,
-			     .out = out,
-			     .plus_minus = unicode ? "±" : "+-",
-			     .digit_space = " ",
-			     .arrow = "<-"};
+	return (struct page){
+		.ops = &ops, .out = out, .plus_minus = unicode ? "±" : "+-", .arrow = "<-"};
 }

@@ -66,14 +66,15 @@ void workload_column(struct table *table, const struct setup *setup, const char 
 /* Fills the newest column with a figure that is in proportion to each point's throughput. */
 void fill_rates(const struct page *page, struct table *table, const struct levels *levels,
 		const struct series *series, double (*figure)(const struct point *));
+void add_shares(struct table *table, const struct levels *levels, const struct series *series);
 /* A suite's own table, that of all depths, and their legend. */
 void show_tables(struct page *page, const struct result *result);
 
 /* legend.c: what the marks in the tables mean. */
 void show_legend(struct page *page, const struct result *result);
 
-/* suites.c: false if the result is not that of a suite. */
-bool show_suite(struct page *page, const struct result *result);
+/* suites.c: returns how many depths it showed, which is 0 if the result is of no suite. */
+unsigned show_suite(struct page *page, const struct result *result);
 
 /* point.c */
 void show_point(struct page *page, const struct result *result);

@@ -30,6 +30,7 @@ static void start_table(struct sheet *sheet)
 
 static void finish_table(struct sheet *sheet)
 {
+	mark_levels(sheet->page, &sheet->table, &sheet->levels, sheet->result);
 	page_gap(sheet->page);
 	page_table(sheet->page, &sheet->table);
 }
@@ -47,9 +48,13 @@ static void add_workload(struct sheet *sheet, const struct workload_kind *kind, 
 {
 	struct series series;
 
-	for (unsigned cursor = 0; next_series(sheet->result, &cursor, &series);)
-		if (series.setup.kind == kind)
-			add_rates(sheet, &series, name, unit, figure);
+	for (unsigned cursor = 0; next_series(sheet->result, &cursor, &series);) {
+		if (series.setup.kind != kind)
+			continue;
+		add_rates(sheet, &series, name, unit, figure);
+		if (has_trait(&series.setup, TRAIT_COUNTS_STREAMS))
+			add_shares(&sheet->table, &sheet->levels, &series);
+	}
 }
 
 static double megabytes(const struct point *point)
@@ -167,6 +172,7 @@ static void add_two_readers(struct sheet *sheet, const struct series *together)
 		}
 	}
 	add_rates(sheet, together, "total rate", "MB/s", megabytes);
+	add_shares(&sheet->table, &sheet->levels, together);
 	if (alone.count)
 		add_rates(sheet, &alone, "one alone", "MB/s", megabytes);
 }
@@ -196,7 +202,7 @@ static const struct {
 	{"dbench", "A load like dbench's", show_dbench},
 };
 
-bool show_suite(struct page *page, const struct result *result)
+unsigned show_suite(struct page *page, const struct result *result)
 {
 	struct sheet sheet = {.page = page, .result = result, .levels = public_levels(result)};
 	struct levels *levels = &sheet.levels;
@@ -211,7 +217,7 @@ bool show_suite(struct page *page, const struct result *result)
 			continue;
 		page_heading(page, "%s", layouts[i].heading);
 		layouts[i].show(&sheet);
-		return true;
+		return kept;
 	}
-	return false;
+	return 0;
 }

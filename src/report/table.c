@@ -11,7 +11,7 @@ void table_column(struct table *table, unsigned style, const char *name, const c
 {
 	struct column *columns =
 		reallocarray(table->columns, table->column_count + 1, sizeof(*columns));
-	char **cells = columns ? calloc(table->row_count + 1, sizeof(*cells)) : NULL;
+	struct cell *cells = columns ? calloc(table->row_count + 1, sizeof(*cells)) : NULL;
 
 	if (columns)
 		table->columns = columns;
@@ -34,7 +34,7 @@ void table_cell(struct table *table, unsigned row, const char *format, ...)
 
 	if (table->out_of_memory)
 		return;
-	char **cell = &table->columns[table->column_count - 1].cells[row];
+	char **cell = &table->columns[table->column_count - 1].cells[row].text;
 
 	va_start(arguments, format);
 	table->out_of_memory = vasprintf(&text, format, arguments) < 0;
@@ -43,9 +43,15 @@ void table_cell(struct table *table, unsigned row, const char *format, ...)
 	*cell = table->out_of_memory ? NULL : text;
 }
 
+void table_stress(struct table *table, unsigned row)
+{
+	if (!table->out_of_memory)
+		table->columns[table->column_count - 1].cells[row].stressed = true;
+}
+
 const char *table_text(const struct table *table, unsigned column, unsigned row)
 {
-	const char *text = table->columns[column].cells[row];
+	const char *text = table->columns[column].cells[row].text;
 
 	return text ? text : "";
 }
@@ -54,7 +60,7 @@ void table_free(struct table *table)
 {
 	for (unsigned i = 0; i < table->column_count; i++) {
 		for (unsigned row = 0; row < table->row_count; row++)
-			free(table->columns[i].cells[row]);
+			free(table->columns[i].cells[row].text);
 		free(table->columns[i].cells);
 	}
 	free(table->columns);

@@ -13,10 +13,15 @@ enum column_style {
 	COLUMN_MARGIN = 1 << 2, /* the last one; like the first, it is in every part of a split */
 };
 
+struct cell {
+	char *text; /* NULL if it is empty */
+	bool stressed;
+};
+
 struct column {
 	char head[HEAD_LINES][64];
 	unsigned style;
-	char **cells; /* NULL where empty */
+	struct cell *cells;
 };
 
 /* Start with {.row_count = N}. */
@@ -29,7 +34,8 @@ struct table {
 
 void table_column(struct table *table, unsigned style, const char *name, const char *detail,
 		  const char *unit);
-/* Sets a cell of the newest column. */
+/* These two act on a cell of the newest column. */
 void table_cell(struct table *table, unsigned row, const char *format, ...) PRINTF_LIKE(3, 4);
+void table_stress(struct table *table, unsigned row);
 const char *table_text(const struct table *table, unsigned column, unsigned row);
 void table_free(struct table *table);

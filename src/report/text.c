@@ -41,7 +41,7 @@ int report_saved_text(FILE *out, const struct saved_result *saved, unsigned coun
 	for (unsigned i = 0; i < count; i++) {
 		const struct result *result = saved[i].result;
 
-		page_heading(&page, "%s %s: %s, %s", overlay_label(i).text, saved[i].file.text,
+		page_heading(&page, "%s %s   %s %s", overlay_label(i).text, saved[i].file.text,
 			     result->command, result->started);
 		show_header(&page, result);
 		if (compares_depths(result))
@@ -54,8 +54,10 @@ int report_saved_text(FILE *out, const struct saved_result *saved, unsigned coun
 		show_ending(&page, result);
 		show_verdict(&page, result);
 	}
-	for (struct overlay_cursor cursor = {0}; next_workload(&overlay, &cursor, &setup);)
+	for (struct overlay_cursor cursor = {0}; next_workload(&overlay, &cursor, &setup);) {
+		page_heading(&page, "%s, in %s", setup_title(&setup).text, rate_unit(&setup));
 		show_side_by_side(&page, &overlay, &setup);
+	}
 	show_differences(&page, &overlay);
 	return 0;
 }

@@ -26,17 +26,35 @@ static void show_remedy(struct page *page, const struct remedy *remedy)
 	page->ops->command(page, "undo", remedy->undo);
 }
 
+static size_t sentence_length(const char *text)
+{
+	const char *stop = strstr(text, ". ");
+
+	return stop ? (size_t)(stop - text) + 1 : strlen(text);
+}
+
+/* The first sentence is the headline. The others share a line where they fit on it whole. */
+static void show_reason(struct page *page, const char *text)
+{
+	for (enum tone tone = TONE_STRONG; *text; tone = TONE_PLAIN) {
+		size_t length = sentence_length(text);
+
+		while (tone == TONE_PLAIN && text[length] &&
+		       length + sentence_length(text + length) <= PAGE_WIDTH)
+			length += sentence_length(text + length);
+		page_say(page, tone, "%.*s", (int)length, text);
+		text += length + strspn(text + length, " ");
+	}
+}
+
 void show_verdict(struct page *page, const struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
-	const char *stop = strstr(advice->reason, ". ");
-	int headline = stop ? (int)(stop - advice->reason) + 1 : (int)strlen(advice->reason);
 
 	if (!compares_depths(result))
 		return;
 	page_gap(page);
-	page_say(page, TONE_STRONG, "%.*s", headline, advice->reason);
-	page_say(page, TONE_PLAIN, "%s", stop ? stop + 2 : "");
+	show_reason(page, advice->reason);
 	page_say(page, TONE_PLAIN, "%s", advice->trade);
 	if (advice->depth && *advice->workloads)
 		page_say(page, TONE_QUIET, "The advice rests on: %s.", advice->workloads);

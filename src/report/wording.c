@@ -53,7 +53,9 @@ struct phrase speed_text(unsigned rpm)
 
 const char *rate_unit(const struct setup *setup)
 {
-	return has_trait(setup, TRAIT_SCATTERED) ? "IOPS" : "MB/s";
+	if (has_trait(setup, TRAIT_SCATTERED))
+		return "IOPS";
+	return has_trait(setup, TRAIT_TAKES_TURNS) ? "total MB/s" : "MB/s";
 }
 
 double rate_of(const struct point *point)
@@ -73,8 +75,8 @@ struct phrase measure_text(const struct page *page, const struct point *point, d
 	TEXT_SET(phrase.text, "%s%s%s", point->faults.errors || point->faults.wrong ? "!" : "",
 		 point->flags ? "*" : "", number_text(figure).text);
 	if (point->iops > 0)
-		TEXT_ADD(phrase.text, " %s%s%.0f%%", percent < 10 ? page->digit_space : "",
-			 page->plus_minus, percent);
+		TEXT_ADD(phrase.text, " %s%s%.0f%%", percent < 10 ? " " : "", page->plus_minus,
+			 percent);
 	return phrase;
 }
 
