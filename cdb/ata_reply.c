@@ -65,6 +65,8 @@ bool parse_identify(struct bytes page, struct ata_identity *identity)
 		.ncq_depth = sata & 0x100 ? (word(p, 75) & 0x1fU) + 1 : 0,
 		.zoning = zoned == 3 ? ZONING_NONE : (enum zoning)zoned,
 		.lba48 = word_is_valid(p, 83) && (word(p, 83) & 0x400),
+		/* Every queued write has the bit; an unqueued one needs a command of its own. */
+		.fua = (sata & 0x100) || (word_is_valid(p, 84) && (word(p, 84) & 0x40)),
 		.smart_enabled = word(p, 82) != 0xffff && (word(p, 82) & word(p, 85) & 0x01),
 		.logs = word_is_valid(p, 84) && (word(p, 84) & 0x20),
 		.phy_counters = sata & 0x400,

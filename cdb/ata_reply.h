@@ -10,7 +10,7 @@ struct ata_identity {
 	unsigned rpm;
 	unsigned ncq_depth; /* 0 without NCQ */
 	enum zoning zoning;
-	bool lba48, smart_enabled, logs, phy_counters;
+	bool lba48, fua, smart_enabled, logs, phy_counters;
 	bool cache_known, write_cache, read_ahead;
 };
 

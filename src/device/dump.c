@@ -9,30 +9,46 @@
 
 enum { WORDS = ATA_PAGE / 2 };
 
-static bool is_record_tag(const uint8_t *tag)
+/* A record is a tag, a big-endian length and that many bytes. */
+enum { RECORD_HEADER = 8 };
+enum record { RECORD_IDENTIFY, RECORD_STATUS, RECORD_DATA, RECORD_THRESHOLDS, RECORD_UNKNOWN };
+
+static enum record record_at(const uint8_t *tag)
 {
-	return !memcmp(tag, "IDFY", 4) || !memcmp(tag, "SM", 2);
+	static const char *const tags[] = {"IDFY", "SMST", "SMDT", "SMTH"};
+	enum record record = RECORD_IDENTIFY;
+
+	while (record < RECORD_UNKNOWN && memcmp(tag, tags[record], 4) != 0)
+		record++;
+	return record;
 }
 
 static int identify_from_records(struct bytes file, uint8_t *page, struct error *error)
 {
-	bool found = false;
+	bool seen[RECORD_UNKNOWN] = {false};
 
-	for (size_t at = 0, length; at < file.length; at += 8 + length) {
+	for (size_t at = 0, length; at < file.length; at += RECORD_HEADER + length) {
+		size_t left = file.length - at;
+
 		length =
-			file.length - at < 8 ? SIZE_MAX : sg_get_unaligned_be32(file.data + at + 4);
-		if (length > surplus(file.length - at, 8))
+			left < RECORD_HEADER ? SIZE_MAX : sg_get_unaligned_be32(file.data + at + 4);
+		if (length > surplus(left, RECORD_HEADER))
 			return fail(error, ERROR_USAGE, "this skdump file is cut short");
-		if (length != (memcmp(file.data + at, "SMST", 4) ? ATA_PAGE : 4) ||
-		    !is_record_tag(file.data + at))
+		enum record record = record_at(file.data + at);
+
+		if (record == RECORD_UNKNOWN || length != (record == RECORD_STATUS ? 4 : ATA_PAGE))
 			return fail(error, ERROR_USAGE, "this skdump file is damaged at byte %zu",
 				    at);
-		if (!memcmp(file.data + at, "IDFY", 4)) {
-			memcpy(page, file.data + at + 8, ATA_PAGE);
-			found = true;
-		}
+		if (seen[record])
+			return fail(error, ERROR_USAGE,
+				    "this skdump file holds more than one dump");
+		seen[record] = true;
+		if (record == RECORD_IDENTIFY)
+			memcpy(page, file.data + at + RECORD_HEADER, ATA_PAGE);
 	}
-	return found ? 0 : fail(error, ERROR_USAGE, "this skdump file has no IDENTIFY record");
+	if (!seen[RECORD_IDENTIFY])
+		return fail(error, ERROR_USAGE, "this skdump file has no IDENTIFY record");
+	return 0;
 }
 
 /* Adds the words of a line that holds nothing else. hdparm's heading, a shell prompt and the like
@@ -65,9 +81,8 @@ static int identify_from_text(struct bytes file, uint8_t *page, struct error *er
 
 	if (memchr(file.data, 0, file.length))
 		return fail(error, ERROR_USAGE,
-			    "neither a file from 'skdump --save' nor plain text from 'hdparm "
-			    "--Istdout'; "
-			    "if it is UTF-16, save it as UTF-8");
+			    "neither a file from 'skdump --save' nor plain text from "
+			    "'hdparm --Istdout'; if it is UTF-16, save it as UTF-8");
 	for (size_t start = 0, end; start < file.length; start = end + 1) {
 		for (end = start; end < file.length && !strchr("\r\n", file.data[end]);)
 			end++;
@@ -97,10 +112,13 @@ static void set_inquiry_strings(struct drive *drive, const struct ata_identity *
 
 int dump_parse(struct bytes file, struct drive *drive, struct health *health, struct error *error)
 {
-	bool records = file.length >= 8 && is_record_tag(file.data) && !file.data[4];
+	bool records = file.length >= RECORD_HEADER && record_at(file.data) != RECORD_UNKNOWN;
 	struct ata_identity ata;
 	uint8_t page[ATA_PAGE];
 
+	if (file.length > LARGEST_DUMP)
+		return fail(error, ERROR_USAGE, "is over %s, and so is not one drive's dump",
+			    size_text(LARGEST_DUMP).text);
 	if ((records ? identify_from_records : identify_from_text)(file, page, error))
 		return -1;
 	if (!parse_identify((struct bytes){page, ATA_PAGE}, &ata))
@@ -108,7 +126,8 @@ int dump_parse(struct bytes file, struct drive *drive, struct health *health, st
 			    "its IDENTIFY data has a wrong checksum, or is not that of a disk");
 	*drive = (struct drive){.blocks = ata.capacity.blocks,
 				.block_size = ata.capacity.block_size,
-				.physical_block_size = ata.capacity.physical_block_size};
+				.physical_block_size = ata.capacity.physical_block_size,
+				.supports_fua = ata.fua};
 	drive_from_ata(drive, &ata);
 	set_inquiry_strings(drive, &ata);
 	TEXT_SET(drive->serial, "%s", ata.serial);
