@@ -45,6 +45,8 @@ TEST(each_word_counts_only_where_it_is_valid)
 	assert_false(identity_with(85, 0x3468).smart_enabled);
 	assert_false(identity_with(85, 0x3449).write_cache);
 	assert_false(identity_with(87, 0).cache_known);
+	assert_true(identity_with(84, 0x4123).fua);
+	assert_false(identity_with(76, 0x0006).fua);
 	assert_string_equal(identity_with(26, 0).firmware, "FW01.A");
 }
 

@@ -54,7 +54,7 @@ TEST(status_without_sense)
 	expect((struct reply){.status = 0x02}, OUTCOME_FAILED, "Check Condition");
 	expect((struct reply){.status = 0x08}, OUTCOME_BUSY, "Busy");
 	expect((struct reply){.status = 0x18}, OUTCOME_REJECTED, "Reservation Conflict");
-	expect((struct reply){.status = 0x28}, OUTCOME_BUSY, "Task set Full");
+	expect((struct reply){.status = 0x28}, OUTCOME_BUSY, "Task Set Full");
 }
 
 TEST(the_hosts_status_outranks_a_good_one)

@@ -1,0 +1,75 @@
+/* Health from simulated drives, and which commands it takes to get it. */
+#include "tests/unit/unit.h"
+
+#include "tests/unit/rig.h"
+
+static struct health health_of(const char *name)
+{
+	struct health health;
+
+	rig_open(name, ":", false, 1);
+	rig.spy = (struct spy){0};
+	device_health(rig.device, &health);
+	rig_close();
+	return health;
+}
+
+TEST(scsi_and_ata_drives_give_the_same_answers)
+{
+	static const char *const buses[] = {"scsi", "sata", "hba", "uas"};
+	static const struct {
+		const char *settings, *overall;
+		int bad_sectors;
+	} cases[] = {{"failing=0", "GOOD", 0},
+		     {"bad_sectors=3", "BAD_SECTOR", 3},
+		     {"failing=1", "BAD_STATUS", 0}};
+
+	for (size_t i = 0; i < COUNT_OF(buses) * COUNT_OF(cases); i++) {
+		size_t which = i / COUNT_OF(buses);
+		char name[64];
+
+		TEXT_SET(name, "sim:hdd,bus=%s,%s", buses[i % COUNT_OF(buses)],
+			 cases[which].settings);
+		struct health health = health_of(name);
+
+		check(!strcmp(health.overall, cases[which].overall) &&
+			      health.bad_sectors == cases[which].bad_sectors &&
+			      health.crc_errors == 0 && health.celsius == 36 && !*health.missing,
+		      "%s is %s (%s)", name, health.overall, health.missing);
+	}
+}
+
+TEST(link_errors_and_the_last_failed_command_show_after_a_load)
+{
+	struct setup setup = setup_of(&workload_randread, 4);
+	struct health health;
+
+	rig_open("sim:sata,link_error_rate=0.01,bad_from=0.5,bad_to=0.51", ":", false, 1);
+	rig_run(&setup, 1000);
+	device_health(rig.device, &health);
+	assert_in_range(health.crc_errors, 2, 25);
+	assert_contains(health.ncq_error, "status 0x41, error 0x40");
+	rig_close();
+}
+
+TEST(a_drive_in_use_or_at_risk_is_sent_no_ata_command)
+{
+	struct health health = health_of("sim:sata,mounted=1");
+
+	assert_contains(health.missing, "in use");
+	assert_int_equal(rig.spy.ata_commands, 0);
+	health = health_of("sim:sata,model=SAMSUNG HD204UI");
+	assert_contains(health.missing, "hazard");
+	assert_int_equal(rig.spy.ata_commands, 0);
+	assert_true(health.bad_sectors == -1 && !health.has_temperature && !*health.overall);
+}
+
+TEST(a_drive_that_cannot_read_its_logs_still_gives_smart)
+{
+	health_of("sim:sata");
+	assert_true(rig.spy.log_reads > 0);
+	struct health health = health_of("sim:sata,model=SAMSUNG HD501LJ");
+
+	assert_string_equal(health.overall, "GOOD");
+	assert_int_equal(rig.spy.log_reads, 0);
+}
