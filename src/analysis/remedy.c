@@ -47,8 +47,7 @@ static void remedy_depth(struct result *result)
 		struct remedy *remedy = add(result, SCOPE_BRIDGE);
 
 		TEXT_SET(remedy->what, "USB allows no depth to be set. Keep this bridge from uas, "
-				       "which ends queuing, "
-				       "and plug it in again");
+				       "which ends queuing, and plug it in again");
 		TEXT_SET(remedy->apply, "echo %s:u > %s", path->bridge, quirks);
 		TEXT_SET(remedy->undo, "echo > %s", quirks);
 	} else if (path->depth_writable) {

@@ -95,7 +95,7 @@ static enum standing standing_of(const struct result *result, unsigned safe_leve
 static void note_gain(const struct series *series, unsigned good_level,
 		      struct saturation *saturation)
 {
-	const struct point *base = series_at(series, 1) ? series_at(series, 1) : series->points[0];
+	const struct point *base = series_base(series);
 
 	for (unsigned i = 0; i < series->count && level_of(series->points[i]) <= good_level; i++) {
 		struct comparison gain = compare_rounds(series->points[i], base, ALL_ROUNDS);

@@ -4,6 +4,11 @@
 
 #include "core/text.h"
 
+static bool is_measured(const struct point *point)
+{
+	return point->trial_count || point->iops > 0;
+}
+
 void series_like(const struct result *result, const struct setup *like, struct series *series)
 {
 	series->setup = *like;
@@ -12,7 +17,7 @@ void series_like(const struct result *result, const struct setup *like, struct s
 		const struct point *point = result->points[i];
 		unsigned at = series->count;
 
-		if (!same_series(&point->setup, like) || (!point->trial_count && point->iops <= 0))
+		if (!same_series(&point->setup, like) || !is_measured(point))
 			continue;
 		for (; at && level_of(series->points[at - 1]) > level_of(point); at--)
 			series->points[at] = series->points[at - 1];
@@ -21,21 +26,46 @@ void series_like(const struct result *result, const struct setup *like, struct s
 	}
 }
 
+static bool kind_precedes(const struct workload_kind *a, const struct workload_kind *b)
+{
+	const struct workload_kind *const *kind = workload_kinds;
+
+	while (*kind != a && *kind != b)
+		kind++;
+	return *kind == a;
+}
+
+static bool precedes(const struct setup *a, const struct setup *b)
+{
+	if (a->kind != b->kind)
+		return kind_precedes(a->kind, b->kind);
+	if (a->size != b->size)
+		return a->size < b->size;
+	if (a->streams != b->streams)
+		return a->streams < b->streams;
+	if (a->same_blocks != b->same_blocks)
+		return b->same_blocks;
+	return a->fua != b->fua ? b->fua : a->write_cache < b->write_cache;
+}
+
+/* `cursor` is one more than the index of a point of the last series. */
 bool next_series(const struct result *result, unsigned *cursor, struct series *series)
 {
-	while (*cursor < result->point_count) {
-		const struct setup *setup = &result->points[*cursor]->setup;
-		unsigned first = 0;
+	const struct setup *last = *cursor ? &result->points[*cursor - 1]->setup : NULL,
+			   *next = NULL;
 
-		while (!same_series(&result->points[first]->setup, setup))
-			first++;
-		if (first < (*cursor)++)
-			continue;
-		series_like(result, setup, series);
-		if (series->count)
-			return true;
+	for (unsigned i = 0; i < result->point_count; i++) {
+		const struct setup *setup = &result->points[i]->setup;
+
+		if (is_measured(result->points[i]) && (!last || precedes(last, setup)) &&
+		    (!next || precedes(setup, next))) {
+			next = setup;
+			*cursor = i + 1;
+		}
 	}
-	return false;
+	if (next)
+		series_like(result, next, series);
+	return next;
 }
 
 bool series_of(const struct result *result, const struct workload_kind *kind, struct series *series)
@@ -71,6 +101,13 @@ const struct point *series_at(const struct series *series, unsigned level)
 	const struct point *point = series_up_to(series, level);
 
 	return point && level_of(point) == level ? point : NULL;
+}
+
+const struct point *series_base(const struct series *series)
+{
+	const struct point *one = series_at(series, 1);
+
+	return one ? one : series->points[0];
 }
 
 struct title setup_title(const struct setup *setup)

@@ -11,7 +11,8 @@ struct series {
 	unsigned count;
 };
 
-/* Steps through a result's series; `cursor` starts at 0. Points with no trial are left out. */
+/* Steps through a result's series, by workload and then by size, whatever order they were measured
+ * in. `cursor` starts at 0. Points with no trial are left out. */
 bool next_series(const struct result *result, unsigned *cursor, struct series *series);
 void series_like(const struct result *result, const struct setup *like, struct series *series);
 /* The first series of a workload; false if there is none. */
@@ -22,6 +23,9 @@ void series_keep_evidence(struct series *series, unsigned below);
 const struct point *series_at(const struct series *series, unsigned level);
 /* The deepest point that is no deeper than `level`, or NULL. */
 const struct point *series_up_to(const struct series *series, unsigned level);
+
+/* What gains are measured from: one queued command, or else the shallowest point. */
+const struct point *series_base(const struct series *series);
 
 static inline unsigned level_of(const struct point *point)
 {

@@ -19,6 +19,8 @@ const struct point *depth_without_stalls(const struct series *series, const stru
 	const struct point *calm = NULL;
 
 	for (unsigned i = 0; i < series->count && series->points[i] != held; i++) {
+		if (bystander_wait(series->points[i]) <= 0)
+			continue;
 		if (bystander_wait(series->points[i]) > bystander_wait(held) / 10 &&
 		    (is_held_back(series->points[i]) || calm))
 			break;

@@ -68,8 +68,7 @@ static void conclude(const struct session *session, struct finding *finding)
 		   : is_clear(comparison) ? FINDING_CLEAR
 					  : FINDING_INCONCLUSIVE,
 		   "With the write cache off, flushed random writes run at %.2f times their speed "
-		   "with it "
-		   "on, in %u rounds.",
+		   "with it on, in %u rounds.",
 		   ratio_estimate(comparison), comparison.pairs);
 	if (finding->verdict != FINDING_FOUND)
 		return;

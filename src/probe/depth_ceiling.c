@@ -27,8 +27,7 @@ static void conclude(const struct session *session, struct finding *finding)
 		return;
 	verdict_is(finding, FINDING_FOUND,
 		   "From depth %u the drive answers TASK SET FULL or BUSY: the kernel retried %ju "
-		   "times "
-		   "for %.0f commands, and never at depth %u.",
+		   "times for %.0f commands, and never at depth %u.",
 		   onset->bad, (uintmax_t)onset->beyond.all.events, onset->beyond.all.exposure,
 		   onset->good);
 	finding->depth = onset->good;

@@ -84,9 +84,8 @@ static void conclude(const struct session *session, struct finding *finding)
 	} else {
 		verdict_is(finding, confirmed ? FINDING_FOUND : FINDING_INCONCLUSIVE,
 			   "%s rewrites of one block finish %.1f times a turn of %s: faster than "
-			   "the media "
-			   "allows. A non-volatile cache does so too, so this is a suspicion, not "
-			   "proof.",
+			   "the media allows. A non-volatile cache does so too, so this is a "
+			   "suspicion, not proof.",
 			   how, fastest, duration_text(turn_of(session)).text);
 		/* Any translator may drop the FUA bit or the flush. */
 		finding->layer =

@@ -6,7 +6,8 @@
 #define WRITING_TIME (575 * SECOND)
 #define NAMED_PROBE_TIME (1800 * SECOND)
 /* No one question may use up the time of the probes after it. */
-#define PROBE_PATIENCE (110 * SECOND)
+#define PROBE_PATIENCE (165 * SECOND)
+#define DEPTH_PATIENCE (90 * SECOND)
 
 const struct probe *const probes[PROBE_COUNT] = {
 	&probe_depth_ceiling,	&probe_queued_errors,  &probe_wrong_data,
@@ -83,9 +84,8 @@ static void measure_scheduler(struct session *session)
 	if (session_may_stall(session))
 		measure_curve(session, &workload_bystander);
 	else
-		result_note(session->result,
-			    "The bystander was left out, because it stalls the disk's "
-			    "other users: --allow-stalls.");
+		result_note(session->result, "The bystander was left out, because it stalls the "
+					     "disk's other users: --allow-stalls.");
 	measure_portrait(session);
 }
 
@@ -166,7 +166,7 @@ unsigned hunt_measure(struct session *session, unsigned chosen)
 	session->proven_depth = session_top(session);
 	if (writes)
 		unfinished |= run_phase(session, chosen, true);
-	take_step(session, "read-collapse", settle_depth, PROBE_PATIENCE);
+	take_step(session, "read-collapse", settle_depth, DEPTH_PATIENCE);
 	return basics ? unfinished : ~0U;
 }
 

@@ -72,22 +72,21 @@ static void conclude(const struct session *session, struct finding *finding)
 	} else if (!order_is_readable(&view.ordering) || !is_shown(&view)) {
 		verdict_is(finding, FINDING_INCONCLUSIVE,
 			   "Random reads seem to gain little beyond depth 2, but that is not "
-			   "shown; the order "
-			   "of %.0f%% of them is unknown.",
+			   "shown; the order of %.0f%% of them is unknown.",
 			   100 * view.ordering.tied);
 	} else {
-		verdict_is(finding, FINDING_FOUND,
-			   "At depth %u, %.0f%% of random reads finish in order, at %.2f times the "
-			   "speed of "
-			   "depth 2 in %u fresh rounds. Working disks gain 1.4 to 2.4 times.",
-			   view.deep->setup.depth, 100 * view.ordering.in_order,
-			   ratio_estimate(view.gain), view.gain.pairs);
+		verdict_is(
+			finding, FINDING_FOUND,
+			"At depth %u, %.0f%% of random reads finish in order, at %.2f times the "
+			"speed of depth 2 in %u fresh rounds. Working disks gain 1.4 to 2.4 times.",
+			view.deep->setup.depth, 100 * view.ordering.in_order,
+			ratio_estimate(view.gain), view.gain.pairs);
 		finding->depth = 1;
 		finding->layer = blame(session);
-		TEXT_SET(finding->advice,
-			 "Try another adapter or bridge, to find the layer that serialises. "
-			 "Failing that, "
-			 "keep the depth at 2 or less, so that the host's scheduler sorts.");
+		TEXT_SET(
+			finding->advice,
+			"Try another adapter or bridge, to find the layer that serialises. Failing "
+			"that, keep the depth at 2 or less, so that the host's scheduler sorts.");
 	}
 }
 

@@ -77,16 +77,15 @@ static void measure_if_read_only(struct session *session)
 static void conclude_found(const struct workload_kind *kind, const struct onset *onset,
 			   const struct faults *faults, struct finding *finding)
 {
-	verdict_is(
-		finding, FINDING_FOUND,
-		"When %s enters a busy queue, %s: %ju times in %.0f commands, against %ju in %.0f "
-		"without it or with an idle queue.",
-		kind->title,
-		faults->wrong	 ? "writes are lost"
-		: faults->stalls ? "the drive stalls"
-				 : "commands fail",
-		(uintmax_t)onset->beyond.all.events, onset->beyond.all.exposure,
-		(uintmax_t)onset->control.all.events, onset->control.all.exposure);
+	verdict_is(finding, FINDING_FOUND,
+		   "When %s enters a busy queue, %s: %ju times in %.0f commands, against %ju in "
+		   "%.0f without it or with an idle queue.",
+		   kind->title,
+		   faults->wrong    ? "writes are lost"
+		   : faults->stalls ? "the drive stalls"
+				    : "commands fail",
+		   (uintmax_t)onset->beyond.all.events, onset->beyond.all.exposure,
+		   (uintmax_t)onset->control.all.events, onset->control.all.exposure);
 	finding->fix = faults->wrong ? FIX_NO_QUEUING : FIX_NONE;
 	TEXT_SET(finding->advice, "%s",
 		 kind == &workload_with_flush

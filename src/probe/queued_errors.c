@@ -39,8 +39,7 @@ static void conclude_not_queuing(const struct session *session, struct finding *
 	} else if (media_errors) {
 		verdict_is(finding, FINDING_CLEAR,
 			   "Bad media, not caused by queuing: %ju reads failed, at addresses that "
-			   "fail at "
-			   "depth 1 too.",
+			   "fail at depth 1 too.",
 			   (uintmax_t)media_errors);
 		TEXT_SET(finding->advice,
 			 "No depth helps. Copy the data off, and replace the drive.");
@@ -65,8 +64,7 @@ static void conclude(const struct session *session, struct finding *finding)
 		return;
 	verdict_is(finding, FINDING_FOUND,
 		   "From depth %u, commands of %s fail: %ju of %.0f in fresh rounds, against %ju "
-		   "of %.0f "
-		   "at depth 1.",
+		   "of %.0f at depth 1.",
 		   onset->bad, setup_title(&hazard->setup).text,
 		   (uintmax_t)onset->beyond.fresh.events, onset->beyond.fresh.exposure,
 		   (uintmax_t)onset->control.all.events, onset->control.all.exposure);
@@ -76,8 +74,7 @@ static void conclude(const struct session *session, struct finding *finding)
 	finding->layer = LAYER_PATH;
 	TEXT_SET(finding->advice,
 		 "The drive and this adapter may share the blame. Cap the depth at %u for the "
-		 "pair, and "
-		 "turn queuing off if errors remain.",
+		 "pair, and turn queuing off if errors remain.",
 		 onset->good);
 }
 

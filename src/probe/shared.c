@@ -91,8 +91,7 @@ void conclude_onset(const struct onset *onset, const char *events, struct findin
 	if (onset->state == ONSET_UNREPEATED)
 		verdict_is(finding, FINDING_INCONCLUSIVE,
 			   "There were %ju %s, but too few came again in fresh rounds to tell the "
-			   "cause. "
-			   "'tagdepth soak' can wait for more.",
+			   "cause. 'tagdepth soak' can wait for more.",
 			   (uintmax_t)beyond->events, events);
 }
 

@@ -67,7 +67,8 @@ static struct onset onset_of(const struct session *session, const struct workloa
 	for (unsigned i = 0; i < result->point_count; i++) {
 		const struct point *point = result->points[i];
 		/* The random reads of the other probes are a long watch for stray stalls. */
-		bool watches = symptom == STALLS && point->setup.kind == &workload_randread;
+		bool watches = symptom == STALLS && (point->setup.kind == &workload_randread ||
+						     point->setup.kind == &workload_reread);
 
 		for (unsigned t = 0;
 		     (point->setup.kind == kind || watches) && t < point->trial_count; t++)

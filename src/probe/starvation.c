@@ -84,12 +84,12 @@ static void conclude(const struct session *session, struct finding *finding)
 			duration_text(wait).text);
 		return;
 	}
-	verdict_is(finding, FINDING_FOUND,
-		   "Beside a stream of %s, a distant read waited until the stream was stopped, "
-		   "after %s, "
-		   "and did so again in a fresh round. Up to depth %u it is served at once.",
-		   has_trait(&hazard->setup, TRAIT_WRITES) ? "writes" : "reads",
-		   duration_text(wait).text, onset->good);
+	verdict_is(
+		finding, FINDING_FOUND,
+		"Beside a stream of %s, a distant read waited until the stream was stopped, after "
+		"%s, and did so again in a fresh round. Up to depth %u it is served at once.",
+		has_trait(&hazard->setup, TRAIT_WRITES) ? "writes" : "reads",
+		duration_text(wait).text, onset->good);
 	finding->depth = onset->good;
 	finding->fix = FIX_DEPTH;
 	finding->layer = blame(session);

@@ -92,8 +92,7 @@ static void conclude(const struct session *session, struct finding *finding)
 	} else {
 		verdict_is(finding, FINDING_FOUND,
 			   "At every depth, two readers total under half of one: at best %.2f, at "
-			   "depth %u, "
-			   "in %u fresh rounds.",
+			   "depth %u, in %u fresh rounds.",
 			   ratio_estimate(view.fresh), view.readers->setup.depth, view.fresh.pairs);
 		finding->layer = blame(session);
 		TEXT_SET(finding->advice, "No depth helps. Larger commands do: raise the disk's "

@@ -185,8 +185,7 @@ static void note_faults(struct session *session)
 	if (all.media_errors)
 		result_note(result,
 			    "Bad media: %ju reads failed, and those tried again at depth 1 failed "
-			    "there "
-			    "too (%s). That is not caused by queuing, and no depth helps.",
+			    "there too (%s). That is not caused by queuing, and no depth helps.",
 			    (uintmax_t)all.media_errors, cause);
 	if (all.errors > all.media_errors)
 		result_note(result, "%ju commands failed; the last with: %s.",

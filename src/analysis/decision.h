@@ -1,0 +1,28 @@
+/* The parts of choose_depth. */
+#pragma once
+
+#include "analysis/choice.h"
+
+/* The depth above which something is wrong, and what that is. */
+struct cap {
+	unsigned depth; /* MAX_DEPTH if nothing is */
+	bool harms;
+	enum scope scope;
+	char cause[640];
+};
+
+/* cap.c */
+struct cap find_cap(const struct result *, const struct evidence *);
+/* 0 if there was none. */
+unsigned shallowest_with_wrong_data(const struct result *);
+
+/* doubt.c */
+/* The flags that spoil a deciding workload: on its deepest point, or on most of them. */
+unsigned spoiling_flags(const struct result *, unsigned good_level);
+/* Reasons for which not even a confirmed fault gives a depth. */
+bool gives_no_depth(const struct result *, const struct evidence *, char *why, size_t size);
+/* Reasons for which a drive with no confirmed fault cannot be called good either. */
+bool is_in_doubt(const struct result *, const struct evidence *, char *why, size_t size);
+
+/* advice.c: given the verdict and the best depth, decides on a change, and gives the reason. */
+void advise(struct result *, const struct cap *, const struct saturation *);
