@@ -1,8 +1,6 @@
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/options.h"
-#include "cli/output.h"
+#include "cli/saved.h"
 #include "core/text.h"
 #include "report/report.h"
 #include "result/read.h"
@@ -36,27 +34,6 @@ static void take(void *context, const char *source, struct result *result)
 		reading->kept[reading->kept_count++] = saved;
 }
 
-static void reject(void *context, const char *source, const struct error *error)
-{
-	(void)context;
-	complain(source, error);
-}
-
-static int check_output(const struct options *options, struct error *error)
-{
-	struct stat output, input;
-
-	if (output_is_stdout(options->output) || stat(options->output, &output))
-		return 0;
-	for (unsigned i = 0; i < options->operand_count; i++)
-		if (!stat(options->operands[i], &input) && input.st_dev == output.st_dev &&
-		    input.st_ino == output.st_ino)
-			return fail(error, ERROR_USAGE,
-				    "--output would replace a result that is being read; give the "
-				    "report a name of its own");
-	return 0;
-}
-
 static int show(const struct reading *reading, struct error *error)
 {
 	if (reading->format == FORMAT_CSV)
@@ -77,12 +54,11 @@ static int report(const struct options *options)
 	struct output output;
 	struct error error;
 
-	if (options_count_operands(options, 1, UINT_MAX, &error) || check_output(options, &error) ||
-	    output_open(&output, options->output, &error))
+	if (open_output_for_saved(options, &output, &error))
 		return complain(NULL, &error);
 	struct reading reading = {.format = options->format, .out = output.stream};
 	int status = read_results(options->operands, options->operand_count,
-				  &(struct result_sink){take, reject, &reading});
+				  &(struct result_sink){take, reject_saved, &reading});
 
 	if (!reading.count) {
 		output_discard(&output);
