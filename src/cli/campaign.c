@@ -17,6 +17,7 @@ static void *measure(void *context)
 	struct job *job = context;
 
 	job->campaign->method.measure(job);
+	job->duration = session_elapsed(job->session);
 	atomic_store(&job->progress.activity, NULL);
 	return NULL;
 }
@@ -53,6 +54,8 @@ static void conclude(struct job *job)
 		check_siblings(session);
 	volume_release(&job->volume);
 	session_finish(session);
+	/* The wait for slower drives is not this one's time. */
+	job->result->seconds = to_seconds(job->duration);
 	if (campaign->method.conclude)
 		campaign->method.conclude(job);
 	record_health(job, false);

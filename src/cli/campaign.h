@@ -23,6 +23,7 @@ struct job {
 	struct progress progress;
 	struct tracer tracer;
 	pthread_t thread;
+	uint64_t duration;
 	unsigned unfinished_probes;
 	bool faulted; /* a soak stopped at a fault */
 };
