@@ -206,7 +206,7 @@ Measure a disk without writing to it, and install a rule if it needs one:
 ```
 tagdepth sweep /dev/sg1 --output disk.json
 tagdepth recommend disk.json --format udev \
-    --output /etc/udev/rules.d/60-tagdepth.rules
+    --output /etc/udev/rules.d/99-tagdepth.rules
 ```
 
 Hunt on a blank disk, writes included, and make a page for a bug report:
