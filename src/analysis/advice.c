@@ -66,23 +66,27 @@ static void consider_raising(struct result *result)
 	advice->depth = in_force;
 }
 
-/* From the points' own rates, so that it agrees with the table. */
-static void state_gain(struct result *result, const struct saturation *saturation)
+double gain_at(const struct result *result, const struct saturation *saturation, unsigned depth)
 {
-	struct recommendation *advice = &result->recommendation;
 	struct series series;
 
 	series_like(result, &saturation->best_gainer, &series);
 	series_keep_evidence(&series, MAX_LEVELS);
-	const struct point *base = series_base(&series),
-			   *chosen = series_up_to(&series, advice->depth);
+	const struct point *chosen = series_up_to(&series, depth);
 
-	TEXT_SET(advice->reason, "Queuing helps");
-	if (chosen && chosen->iops > base->iops)
-		TEXT_ADD(advice->reason, ": at depth %u, %s gains %.2f times over depth %u",
-			 chosen->setup.depth, setup_title(&series.setup).text,
-			 chosen->bytes_per_second / base->bytes_per_second, base->setup.depth);
-	TEXT_ADD(advice->reason, ".");
+	return chosen ? chosen->iops / series_base(&series)->iops : 1;
+}
+
+static bool still_gains(const struct result *result, const struct saturation *saturation)
+{
+	struct series series;
+
+	series_like(result, &saturation->best_gainer, &series);
+	series_keep_evidence(&series, saturation->deepest + 1);
+	return series.count > 1 &&
+	       ratio_at_least(compare_rounds(series.points[series.count - 1],
+					     series.points[series.count - 2], ALL_ROUNDS),
+			      0.95) > 1;
 }
 
 static void state_verdict(struct result *result, const struct cap *cap,
@@ -95,10 +99,14 @@ static void state_verdict(struct result *result, const struct cap *cap,
 		return;
 	}
 	if (advice->verdict == VERDICT_HELPS)
-		state_gain(result, saturation);
+		TEXT_SET(advice->reason,
+			 "Queuing helps: at depth %u, %s gains %.2f times over depth %u.",
+			 advice->depth, setup_title(&saturation->best_gainer).text,
+			 gain_at(result, saturation, advice->depth), saturation->shallowest);
 	else
-		TEXT_SET(advice->reason, "Queuing has no effect on this drive's speed%s.",
-			 advice->capped ? " at the depths allowed" : "");
+		TEXT_SET(advice->reason, "%s",
+			 advice->capped ? "No gain from queuing is shown at the depths allowed."
+					: "Queuing has no effect on this drive's speed.");
 	if (advice->capped)
 		TEXT_ADD(advice->reason, " But %s.", cap->cause);
 }
@@ -119,6 +127,10 @@ void advise(struct result *result, const struct cap *cap, const struct saturatio
 		TEXT_ADD(advice->reason, " Leave it at %u, which is safe.", in_force);
 	} else if (advice->depth < saturation->deepest) {
 		TEXT_ADD(advice->reason, " Leave it at %u; it saturates at %u.", in_force,
+			 advice->depth);
+	} else if (still_gains(result, saturation)) {
+		TEXT_ADD(advice->reason,
+			 " Leave it at %u; it still gains at %u, the deepest tried.", in_force,
 			 advice->depth);
 	} else {
 		TEXT_ADD(advice->reason,

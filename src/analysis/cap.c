@@ -15,13 +15,20 @@ static bool lower_cap(struct cap *cap, unsigned depth, bool harms)
 	return true;
 }
 
+static void state_edge(struct cap *cap, unsigned good, unsigned bad)
+{
+	if (good + 1 == bad)
+		TEXT_SET(cap->cause, "above %u tag%s", good, good > 1 ? "s" : "");
+	else
+		TEXT_SET(cap->cause, "from %u tags, and perhaps from %u", bad, good + 1);
+}
+
 static void cap_by_collapse(const struct collapse *collapse, struct cap *cap)
 {
 	if (collapse->state != COLLAPSE_SHOWN || !lower_cap(cap, collapse->good, true))
 		return;
 	if (collapse->good)
-		TEXT_SET(cap->cause, "above %u tag%s", collapse->good,
-			 collapse->good > 1 ? "s" : "");
+		state_edge(cap, collapse->good, collapse->bad);
 	else
 		TEXT_SET(cap->cause, "with NCQ on");
 	TEXT_ADD(cap->cause, ", %s loses %.0f%%", setup_title(&collapse->setup).text,
@@ -61,8 +68,8 @@ static void cap_by_evidence(const struct result *result, const struct evidence *
 		if (!symptoms[kind] || onset->state != ONSET_SHOWN ||
 		    !lower_cap(cap, onset->good, kind != HAZARD_RETRIES))
 			continue;
-		TEXT_SET(cap->cause, "above %u tag%s, %s", onset->good, onset->good > 1 ? "s" : "",
-			 symptoms[kind]);
+		state_edge(cap, onset->good, onset->bad);
+		TEXT_ADD(cap->cause, ", %s", symptoms[kind]);
 		/* Such errors usually belong to the pair of drive and controller. */
 		if (kind == HAZARD_ERRORS)
 			cap->scope = SCOPE_ADAPTER;

@@ -3,21 +3,32 @@
 #include "analysis/decision.h"
 #include "core/text.h"
 
-static bool helps(const struct saturation *saturation)
+static bool helps(const struct result *result, const struct saturation *saturation, unsigned depth)
 {
 	double bound = ratio_at_least(saturation->gain, 0.95);
 
-	return bound > 1.05 ||
-	       (bound > 1 && ratio_estimate(saturation->gain) > 1.05 && saturation->level > 2);
+	return (bound > 1.05 || (bound > 1 && saturation->level > 2)) &&
+	       gain_at(result, saturation, depth) > 1.05;
 }
 
-static enum verdict verdict_of(const struct cap *cap, const struct saturation *saturation)
+static unsigned best_depth(const struct result *result, const struct evidence *evidence,
+			   const struct cap *cap)
+{
+	const struct saturation *saturation = &evidence->saturation;
+
+	if (saturation->level && result->complete && !spoiling_flags(result, evidence->good_level))
+		return MIN(saturation->level, cap->depth);
+	return cap->depth < MAX_DEPTH ? cap->depth : saturation->deepest;
+}
+
+static enum verdict verdict_of(const struct result *result, const struct cap *cap,
+			       const struct saturation *saturation, unsigned depth)
 {
 	bool capped = cap->depth < MAX_DEPTH;
 
 	if (cap->harms || (capped && !saturation->series_count))
 		return VERDICT_HARMS;
-	if (helps(saturation))
+	if (helps(result, saturation, depth))
 		return VERDICT_HELPS;
 	if (capped || (saturation->level && saturation->level < saturation->deepest))
 		return VERDICT_NO_EFFECT;
@@ -27,8 +38,8 @@ static enum verdict verdict_of(const struct cap *cap, const struct saturation *s
 static void decide(struct result *result, const struct evidence *evidence)
 {
 	struct recommendation *advice = &result->recommendation;
-	const struct saturation *saturation = &evidence->saturation;
 	struct cap cap = find_cap(result, evidence);
+	unsigned depth = best_depth(result, evidence, &cap);
 
 	if (gives_no_depth(result, evidence, advice->reason, sizeof(advice->reason)))
 		return;
@@ -36,21 +47,16 @@ static void decide(struct result *result, const struct evidence *evidence)
 	if (!advice->capped &&
 	    is_in_doubt(result, evidence, advice->reason, sizeof(advice->reason)))
 		return;
-	advice->verdict = verdict_of(&cap, saturation);
+	advice->verdict = verdict_of(result, &cap, &evidence->saturation, depth);
 	if (advice->verdict == VERDICT_INCONCLUSIVE) {
 		TEXT_SET(advice->reason,
 			 "Inconclusive: the depths differ by less than the noise, and yet are not "
 			 "shown to be equal; allow more --time, on an idle machine.");
 		return;
 	}
-	bool saturates = saturation->level && (!advice->capped || result->complete) &&
-			 !spoiling_flags(result, evidence->good_level);
-
 	advice->scope = cap.scope;
-	advice->depth = saturates	 ? MIN(saturation->level, cap.depth)
-			: advice->capped ? cap.depth
-					 : saturation->deepest;
-	advise(result, &cap, saturation);
+	advice->depth = depth;
+	advise(result, &cap, &evidence->saturation);
 }
 
 void choose_depth(struct result *result)

@@ -46,6 +46,22 @@ static bool find_shown(const struct series *series, struct collapse *collapse)
 	return false;
 }
 
+/* Noise that held the reference down for a while can make a bad depth look good. So both sides of
+ * the edge are measured once more, in the same rounds. */
+static void wish_for_edge(const struct series *series, const struct collapse *collapse,
+			  struct wishes *wishes)
+{
+	struct comparison across =
+		compare_rounds(series_at(series, collapse->bad), series_at(series, collapse->good),
+			       CONFIRMING_ROUNDS);
+
+	if (across.pairs >= FIRST_LOOK ||
+	    series_at(series, collapse->bad)->trial_count > 4 * LAST_LOOK)
+		return;
+	wish_for_pair(wishes, series, collapse->good, collapse->reference, across.pairs);
+	wish_for(wishes, &series->setup, collapse->bad, wishes->rounds);
+}
+
 static void find_edge(const struct result *result, const struct series *series,
 		      struct collapse *collapse, struct wishes *wishes)
 {
@@ -68,8 +84,10 @@ static void find_edge(const struct result *result, const struct series *series,
 			pairs = comparison.pairs;
 		}
 	}
-	if (collapse->good + 1 == collapse->bad)
+	if (collapse->good + 1 == collapse->bad) {
+		wish_for_edge(series, collapse, wishes);
 		return;
+	}
 	struct setup next =
 		setup_at(series->setup,
 			 open ? level_of(open) : level_between(collapse->good, collapse->bad));

@@ -24,5 +24,8 @@ bool gives_no_depth(const struct result *, const struct evidence *, char *why, s
 /* Reasons for which a drive with no confirmed fault cannot be called good either. */
 bool is_in_doubt(const struct result *, const struct evidence *, char *why, size_t size);
 
-/* advice.c: given the verdict and the best depth, decides on a change, and gives the reason. */
+/* advice.c */
+/* What the workload that gains most does so by, from the same rates as the table shows. */
+double gain_at(const struct result *, const struct saturation *, unsigned depth);
+/* Given the verdict and the best depth, decides on a change, and gives the reason. */
 void advise(struct result *, const struct cap *, const struct saturation *);

@@ -40,8 +40,10 @@ static uint64_t add_series(const struct series *series, enum hazard_kind kind, u
 			const struct trial *trial = &point->trials[t];
 			uint64_t events = hazard_events(kind, trial);
 			double chances = (double)chances_in(kind, trial);
-			/* A flood is one chance to starve, however many commands it has. */
-			double exposure = kind == HAZARD_STARVATION ? 1 : chances;
+			/* These fill a whole trial or stay away, so that each trial is one chance.
+			 */
+			double exposure =
+				kind == HAZARD_STARVATION || kind == HAZARD_RETRIES ? 1 : chances;
 
 			total += events;
 			if (samples && chosen)
@@ -72,7 +74,7 @@ void find_hazard(const struct result *result, enum hazard_kind kind, unsigned be
 		 struct hazard *hazard, struct wishes *wishes)
 {
 	struct series series;
-	uint64_t most = 0;
+	double most = 0;
 	bool queues = false;
 
 	*hazard = (struct hazard){0};
@@ -83,10 +85,8 @@ void find_hazard(const struct result *result, enum hazard_kind kind, unsigned be
 
 		count_chances(&series, kind, hazard);
 		hazard->all_events += events;
-		/* Parties that take turns are a hundred times slower at depth 1, and so is their
-		 * control. */
-		uint64_t merit =
-			has_trait(&series.setup, TRAIT_TAKES_TURNS) ? events : 100 * events;
+		/* The series to go on with is one whose control, at depth 1, is quick to gather. */
+		double merit = (double)events * (1 + series_base(&series)->iops);
 
 		if (merit > most) {
 			most = merit;
@@ -94,7 +94,7 @@ void find_hazard(const struct result *result, enum hazard_kind kind, unsigned be
 			queues = series.points[series.count - 1]->setup.queuing;
 		}
 	}
-	if (!most)
+	if (!hazard->all_events)
 		return;
 	struct sample samples[MAX_LEVELS] = {{.events_elsewhere = 0}};
 

@@ -3,13 +3,14 @@
 
 #include "analysis/evidence.h"
 #include "analysis/interval.h"
+#include "analysis/order.h"
 
 static const double near_enough = 0.95, confidence = 0.95;
 
-enum { FEWEST_TRIALS = 2, PATIENT_LOOK = 16, LAST_LOOK = 40 };
+enum { FEWEST_TRIALS = 2, FIRST_LOOK = 4, PATIENT_LOOK = 12, LAST_LOOK = 40 };
 
 /* Worst first. A depth is as good as its worst workload. */
-enum standing { STANDING_SHORT, STANDING_DOUBTFUL, STANDING_OPEN, STANDING_NEAR };
+enum standing { STANDING_SHORT, STANDING_DOUBTFUL, STANDING_OPEN, STANDING_LIKELY, STANDING_NEAR };
 
 static bool next_deciding(const struct result *result, unsigned *cursor, unsigned safe_level,
 			  struct series *series)
@@ -33,18 +34,51 @@ static double noise_of(const struct series *series)
 	return median(errors, series->count);
 }
 
+/* The best mean rate of three neighbours: the best single point of a flat curve is mostly luck. */
+static double plateau_beyond(const struct series *series, unsigned level)
+{
+	double best = 0;
+
+	for (unsigned i = 0; i < series->count; i++) {
+		unsigned count = 0;
+		double sum = 0;
+
+		for (unsigned j = i; j < MIN(i + 3, series->count); j++) {
+			sum += screened_rate(series->points[j]);
+			count += screened_rate(series->points[j]) > 0;
+		}
+		if (count && level_of(series->points[i]) > level)
+			best = fmax(best, sum / count);
+	}
+	return best;
+}
+
+/* Whether the order of completions shows that no deeper queue gives the drive more to choose from.
+ */
+static bool offers_full_choice(const struct series *series, const struct point *point)
+{
+	struct ordering own = read_order(&point->order);
+
+	for (unsigned i = series->count; i-- && level_of(series->points[i]) >= level_of(point);) {
+		struct ordering deeper = read_order(&series->points[i]->order);
+
+		if (!order_is_readable(&deeper) || deeper.window > own.window)
+			return false;
+	}
+	return true;
+}
+
 /* The depth to be measured against: the shallowest of those deeper than `level` that noise does not
  * set apart from the fastest. Deep queues take long to fill and drain. */
 static const struct point *rival_of(const struct series *series, unsigned level)
 {
-	double best = 0, noise = M_SQRT2 * noise_of(series);
+	double best = plateau_beyond(series, level), noise = 2 * noise_of(series);
 
-	for (unsigned i = 0; i < series->count; i++)
-		if (level_of(series->points[i]) > level)
-			best = fmax(best, screened_rate(series->points[i]));
 	for (unsigned i = 0; i < series->count && best > 0; i++)
 		if (level_of(series->points[i]) > level &&
-		    screened_rate(series->points[i]) >= best * (1 - fmin(noise, 0.05)))
+		    (screened_rate(series->points[i]) >= best * (1 - fmin(noise, 0.05)) ||
+		     (screened_rate(series->points[i]) >= best * 0.88 &&
+		      offers_full_choice(series, series->points[i]))))
 			return series->points[i];
 	return NULL;
 }
@@ -63,16 +97,25 @@ static enum standing standing_in(const struct series *series, unsigned level, st
 			return STANDING_SHORT;
 	if (!rival)
 		return STANDING_NEAR;
-	struct comparison comparison = compare_rounds(point, rival, ALL_ROUNDS);
+	struct comparison comparison = compare_rounds(point, rival, CONFIRMING_ROUNDS);
+	unsigned rounds = FIRST_LOOK - comparison.pairs % FIRST_LOOK;
 
+	/* Luck in the screening helped to choose the rival, so fresh rounds replace those. */
+	if (comparison.pairs < FIRST_LOOK)
+		comparison = compare_rounds(point, rival, ALL_ROUNDS);
 	/* No significant difference is not enough: the bound has to be within 5%. */
 	if (ratio_at_least(comparison, confidence) >= near_enough)
 		return STANDING_NEAR;
 	if (comparison.pairs >= LAST_LOOK || point->trial_count > 2 * LAST_LOOK ||
 	    ratio_estimate(comparison) < 0.8)
 		return STANDING_SHORT;
-	wish_for(wishes, &series->setup, level, 4 - comparison.pairs % 4);
-	wish_for(wishes, &series->setup, level_of(rival), 4 - comparison.pairs % 4);
+	wish_for(wishes, &series->setup, level, rounds);
+	wish_for(wishes, &series->setup, level_of(rival), rounds);
+	/* Depth 1 also pays for the host's turnaround, which the order does not show. */
+	if (level > 1 && offers_full_choice(series, point))
+		return STANDING_LIKELY;
+	if (comparison.pairs < PATIENT_LOOK && ratio_estimate(comparison) > (1 + near_enough) / 2)
+		return STANDING_LIKELY;
 	return comparison.pairs >= PATIENT_LOOK && ratio_estimate(comparison) < near_enough + 0.005
 		       ? STANDING_DOUBTFUL
 		       : STANDING_OPEN;
@@ -147,7 +190,9 @@ void find_saturation(const struct result *result, unsigned safe_level, unsigned 
 			saturation->level = level;
 			break;
 		}
-		if (standings[level] != STANDING_SHORT)
+		/* If a likely depth is shown, nothing deeper matters. */
+		if (standings[level] != STANDING_SHORT &&
+		    (!open_count || standings[open_levels[open_count - 1]] != STANDING_LIKELY))
 			open_levels[open_count++] = level;
 	}
 	/* The deepest open depth is the likeliest to be shown, and then bounds the answer. */
@@ -155,8 +200,11 @@ void find_saturation(const struct result *result, unsigned safe_level, unsigned 
 
 	for (unsigned i = open_count; i-- && !(wishes->count && !wishes->minor);) {
 		unsigned level = open_levels[i];
+		bool one_step = 2 * level >= answer;
 		bool minor = standings[level] == STANDING_DOUBTFUL ||
-			     (2 * level >= answer && answer >= saturation->deepest && answer > 2);
+			     (one_step && answer >= saturation->deepest && answer > 2) ||
+			     (one_step && standings[level] != STANDING_LIKELY &&
+			      answer < saturation->deepest);
 
 		if (minor && wishes->count)
 			continue;

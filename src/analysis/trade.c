@@ -61,9 +61,12 @@ void describe_trade(const struct result *result, char *text, size_t size)
 		text_add(text, size, ", at depth %u.", held->setup.depth);
 		return;
 	}
-	text_add(text, size,
-		 ", unless the depth is %u. If stalls are your complaint, use %u: it then waits %s",
-		 calm->setup.depth, calm->setup.depth, duration_text(bystander_wait(calm)).text);
+	text_add(text, size, ", unless the depth is %u.", calm->setup.depth);
+	/* A fault outweighs the trade. */
+	if (result->recommendation.capped && result->recommendation.depth < calm->setup.depth)
+		return;
+	text_add(text, size, " If stalls are your complaint, use %u: it then waits %s",
+		 calm->setup.depth, duration_text(bystander_wait(calm)).text);
 	add_loss("the stream beside it loses", calm->streams[0].bytes_per_second,
 		 held->streams[0].bytes_per_second, text, size);
 	series_of(result, &workload_randread, &series);

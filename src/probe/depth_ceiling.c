@@ -28,7 +28,7 @@ static void conclude(const struct session *session, struct finding *finding)
 	verdict_is(finding, FINDING_FOUND,
 		   "From depth %u the drive answers TASK SET FULL or BUSY: the kernel retried %ju "
 		   "times for %.0f commands, and never at depth %u.",
-		   onset->bad, (uintmax_t)onset->beyond.all.events, onset->beyond.all.exposure,
+		   onset->bad, (uintmax_t)onset->beyond.all.events, onset->beyond.all.volume,
 		   onset->good);
 	finding->depth = onset->good;
 	finding->fix = FIX_DEPTH;

@@ -80,10 +80,10 @@ void conclude_onset(const struct onset *onset, const char *events, struct findin
 	const struct count *beyond = &onset->beyond.all, *control = &onset->control.all;
 
 	finding_figure(finding, "events", (double)beyond->events);
-	finding_figure(finding, "commands", beyond->exposure);
+	finding_figure(finding, "commands", beyond->volume);
 	finding_figure(finding, "control_events",
 		       (double)(control->events + onset->control.events_elsewhere));
-	finding_figure(finding, "control_commands", control->exposure);
+	finding_figure(finding, "control_commands", control->volume);
 	if (onset->state == ONSET_SUSPECTED)
 		verdict_is(finding, FINDING_INCONCLUSIVE,
 			   "There were %ju %s, and no time to confirm that; allow more --time.",

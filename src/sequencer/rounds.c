@@ -63,11 +63,15 @@ static unsigned rounds_of(const struct session *session, const struct setup *ser
 	return series->kind == &workload_randread ? 4 : 3;
 }
 
+/* Trials that confirmed something are no substitute: they lack partners in their rounds. */
 static unsigned trials_of(const struct session *session, const struct setup *setup)
 {
 	const struct point *point = result_point(session->result, setup);
+	unsigned screened = 0;
 
-	return point ? point->trial_count : 0;
+	for (unsigned i = 0; point && i < point->trial_count; i++)
+		screened += !point->trials[i].confirming;
+	return screened;
 }
 
 static uint64_t time_to_screen(const struct session *session, const struct setup *series,
@@ -107,10 +111,14 @@ static unsigned deepest_level(const struct session *session, const struct setup 
 static void react(struct session *session, const struct trial *trial)
 {
 	enum { MANY = 5 };
+	uint64_t patience = session->patience;
 
 	for (int kind = 0; trial && kind < HAZARD_COUNT; kind++) {
 		if (hazard_events(kind, trial) >= MANY) {
+			/* The rest of the screening needs some of the time. */
+			session->patience -= patience / 5;
 			session_pursue(session, TOPIC_CEILING + kind, TOPIC_CEILING + kind);
+			session->patience = patience;
 			return;
 		}
 	}
