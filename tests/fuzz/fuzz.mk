@@ -29,4 +29,6 @@ fuzz-work/%/fuzzer: fuzz-work/objects/tests/fuzz/%.o $(OBJECTS)
 	mkdir -p $(@D)
 	$(CC) -pthread $(CHECKS) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
--include $(OBJECTS:.o=.d) $(TARGETS:%=fuzz-work/objects/tests/fuzz/%.d)
+fuzz-work/results/fuzzer: fuzz-work/objects/tests/fuzz/json_mutator.o
+
+-include $(OBJECTS:.o=.d) $(wildcard fuzz-work/objects/tests/fuzz/*.d)

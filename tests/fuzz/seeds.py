@@ -1,6 +1,7 @@
 """Usage: seeds.py TARGET FOLDER. Writes valid inputs, from which libFuzzer starts."""
 import pathlib
 import re
+import subprocess
 import sys
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
@@ -43,10 +44,33 @@ def options():
     return (text.encode() for text in texts)
 
 
+def results():
+    def saved(words):
+        """Marked as real, because simulated results take shorter ways through the exports."""
+        done = subprocess.run(["./tagdepth", *words.split(), "--json", "--seed=1"],
+                              capture_output=True)
+        assert done.returncode in (0, 1, 4), done.stderr
+        return done.stdout.replace(b'"simulated":true', b'"simulated":false')
+
+    consent = "--destroy-data=SIM0001"
+    cliff = "--workload=randread --depths=1,2,3"
+    return map(saved, [
+        "run sim:hdd --workload=randread --depth=4 --time=2",
+        f"sweep sim:sata,read_cliff=2 sim:sata,serial=TWIN {cliff}",
+        f"sweep sim:hdd,bus=uas,read_cliff=2 {cliff}",
+        "sweep sim:hdd,age_ms=0 --workload=bystander --depths=1,8 --max-latency=1s",
+        f"sweep sim:dcas --suite=two-readers {consent}",
+        f"hunt sim:hdd,lose_write=2,ignore_fua=1 --probe=wrong-data,early-ack {consent}",
+        "hunt sim:hdd,window=4 --probe=reorder-window",
+        "soak sim:hdd,hang_above=2 --time=60",
+    ])
+
+
 def main():
     target, folder = sys.argv[1], pathlib.Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    for number, seed in enumerate({f.__name__: f for f in (replies, dumps, options)}[target]()):
+    makers = {maker.__name__: maker for maker in (replies, dumps, options, results)}
+    for number, seed in enumerate(makers[target]()):
         (folder / f"seed-{number}").write_bytes(seed)
 
 

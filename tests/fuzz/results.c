@@ -1,0 +1,86 @@
+/* Takes the input for a result file, and then analyses, merges and prints it in every format. */
+#include "export/export.h"
+#include "report/report.h"
+#include "result/read.h"
+#include "result/result.h"
+#include "tests/fuzz/fuzz.h"
+
+enum { MOST_KEPT = 3 };
+
+struct reading {
+	struct saved_result kept[MOST_KEPT];
+	unsigned count;
+};
+
+static void take(void *context, const char *source, struct result *result)
+{
+	struct reading *reading = context;
+
+	assert(is_printable(source));
+	if (reading->count < MOST_KEPT)
+		reading->kept[reading->count++] = (struct saved_result){{"input"}, result};
+	else
+		result_free(result);
+}
+
+static void reject(void *context, const char *source, const struct error *error)
+{
+	(void)context;
+	assert(is_printable(source) && is_printable(error->message));
+}
+
+static void print_reports(FILE *out, const struct reading *reading)
+{
+	struct error error;
+
+	for (unsigned i = 0; i < reading->count; i++) {
+		json_object *document = result_json(reading->kept[i].result);
+
+		fputs(json_line(document), out);
+		json_object_put(document);
+		report_csv(out, &reading->kept[i]);
+	}
+	report_saved_text(out, reading->kept, reading->count, true, &error);
+	report_html(out, reading->kept, reading->count, &error);
+}
+
+static void print_merged(FILE *out, const struct reading *reading)
+{
+	struct merge merge = {0};
+	struct error error;
+
+	for (unsigned i = 0; i < reading->count; i++)
+		assert(!merge_add(&merge, reading->kept[i].result, &error));
+	assert(!merge_finish(&merge, &error));
+	export_text(out, &merge);
+	export_json(out, &merge);
+	export_udev(out, &merge);
+	export_freebsd(out, &merge);
+	export_linux(out, &merge);
+	merge_free(&merge);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct reading reading = {0};
+	size_t length;
+	char *text;
+
+	parse_results("input", (const char *)data, size,
+		      &(struct result_sink){take, reject, &reading});
+	if (!reading.count)
+		return 0;
+	FILE *out = open_memstream(&text, &length);
+
+	print_reports(out, &reading);
+	print_merged(out, &reading);
+	fclose(out);
+	/* No control code may reach a terminal. */
+	for (size_t i = 0; i < length; i++)
+		assert((unsigned char)text[i] >= ' ' || text[i] == '\n' || text[i] == '\r' ||
+		       text[i] == '\t');
+	free(text);
+	while (reading.count)
+		result_free(reading.kept[--reading.count].result);
+	return 0;
+}
