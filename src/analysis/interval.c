@@ -129,6 +129,9 @@ void point_summarise(struct point *point)
 	point->bytes_per_second = bytes / seconds;
 	for (const struct trial *trial = point->trials; trial < end; trial++)
 		squares += pow((double)trial->commands - point->iops * trial->seconds, 2);
+	/* A steady stream's few trials often agree exactly, but each count is rounded to whole
+	 * commands. */
+	squares = fmax(squares, count / 12.0);
 	double margin = count > 1 ? margin_of(squares, count, commands) : timed->margin;
 
 	point->iops_low = point->iops * fmax(0, 1 - margin);
