@@ -51,6 +51,13 @@ static int identify_from_records(struct bytes file, uint8_t *page, struct error 
 	return 0;
 }
 
+/* Bytes outside ASCII are a byte-order mark or a web page's no-break spaces, and > quotes a mail.
+ */
+static bool is_gap(uint8_t byte)
+{
+	return isspace(byte) || byte >= 0x80 || byte == '>';
+}
+
 /* Adds the words of a line that holds nothing else. hdparm's heading, a shell prompt and the like
  * hold other things. */
 static unsigned read_line(const uint8_t *line, size_t length, uint8_t *page, unsigned words)
@@ -63,9 +70,7 @@ static unsigned read_line(const uint8_t *line, size_t length, uint8_t *page, uns
 
 		for (; at < length && isxdigit(line[at]) && digits < 4; at++)
 			word[digits++] = (char)line[at];
-		/* Bytes outside ASCII are a byte-order mark or no-break spaces from a web page. */
-		if ((digits && digits != 4) ||
-		    (at < length && !isspace(line[at]) && line[at] < 0x80))
+		if ((digits && digits != 4) || (at < length && !is_gap(line[at])))
 			return words;
 		if (digits && count < WORDS)
 			sg_put_unaligned_le16(strtoul(word, NULL, 16), page + 2 * (size_t)count);
