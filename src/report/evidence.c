@@ -113,16 +113,18 @@ void show_probe_points(struct page *page, const struct result *result)
 	static const char *const names[] = {"load",	"depth",  "IOPS",      "longest",
 					    "commands", "failed", "wrong data"};
 	const struct point *points[MAX_POINTS];
-	struct table table = {0};
 	struct series series;
+	unsigned count = 0;
 
 	for (unsigned cursor = 0; next_series(result, &cursor, &series);)
 		for (unsigned i = 0; i < series.count; i++)
 			if (!has_trait(&series.setup, TRAIT_PUBLIC))
-				points[table.row_count++] = series.points[i];
+				points[count++] = series.points[i];
+	struct table table = {.row_count = count};
+
 	for (int field = 0; field < FIELD_COUNT; field++) {
 		table_column(&table, field == LOAD ? COLUMN_LEFT : 0, names[field], "", "");
-		for (unsigned row = 0; row < table.row_count; row++)
+		for (unsigned row = 0; row < count; row++)
 			put_field(page, &table, row, points[row], field);
 	}
 	page_table(page, &table);
