@@ -81,11 +81,14 @@ TEST(step_1_wrong_data_at_any_depth_means_no_queuing)
 	assert_true(found_trouble(result));
 }
 
-/* A fault is put down to depth only once depth 1 has had as many commands without it. */
+/* A fault is put down to depth only once depth 1 has had as many chances to show it. */
 static void lengthen_control(struct point *point)
 {
-	for (unsigned i = 0; point->setup.depth == 1 && i < point->trial_count; i++)
-		point->trials[i].sent *= 10;
+	struct trial trial = point->trials[ROUNDS - 1];
+	struct error error;
+
+	while (point->setup.depth == 1 && ++trial.round < 6 * ROUNDS)
+		assert_false(point_add_trial(point, &trial, &error));
 }
 
 TEST(step_2_errors_retries_and_starvation_drop_their_depth_and_all_above)
