@@ -1,6 +1,7 @@
 # Turns known-quirks.tsv into C initialisers, and stops the build at a row that is malformed.
 BEGIN {
 	FS = "\t"
+	columns = "source vendor model firmware effect min_tags max_tags adapter avoid reason"
 	avoid["-"] = "AVOID_NOTHING"
 	avoid["read-log"] = "AVOID_READ_LOG"
 	avoid["ata"] = "AVOID_ATA"
@@ -8,6 +9,7 @@ BEGIN {
 
 function refuse(why) {
 	printf "%s:%d: %s\n", FILENAME, FNR, why >"/dev/stderr"
+	refused = 1
 	exit 1
 }
 
@@ -28,7 +30,16 @@ function tags(text) {
 		sub(/^[^ -~]+/, "") # a byte-order mark
 }
 
-/^#/ || /^[ \t]*$/ || $1 == "source" { next }
+/^#/ || /^[ \t]*$/ { next }
+
+!header_seen++ {
+	names = tolower($0)
+	gsub(/[ \t]+/, " ", names)
+	gsub(/^ | $/, "", names)
+	if (names != columns)
+		refuse("the first row must name the columns, unquoted and separated by tabs: " columns)
+	next
+}
 
 {
 	if (NF != 10)
@@ -40,8 +51,15 @@ function tags(text) {
 		if ($i == "")
 			refuse("column " i " is empty")
 	}
+	rows++
 	if (!($9 in avoid))
 		refuse("avoid must be -, read-log or ata")
 	printf "{%s, %s, %s, %s, %s, %s, %s, %s, %s, %s},\n", quoted($1), quoted($2), quoted($3),
 	    quoted($4), quoted($5), tags($6), tags($7), quoted($8), avoid[$9], quoted($10)
+}
+
+# An empty table would build, and would know no hazard.
+END {
+	if (!refused && !rows)
+		refuse("there are no rows; lines must end in LF or CRLF")
 }
