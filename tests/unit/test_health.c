@@ -64,6 +64,20 @@ TEST(a_drive_in_use_or_at_risk_is_sent_no_ata_command)
 	assert_true(health.bad_sectors == -1 && !health.has_temperature && !*health.overall);
 }
 
+/* The spy comes too late for the commands of opening, but an IDENTIFY would have been answered. */
+TEST(nor_is_it_sent_identify_when_it_is_opened)
+{
+	static const char *const names[] = {"sim:sata,mounted=1", "sim:sata,model=SAMSUNG HD204UI",
+					    "sim:hdd,bus=uas,vendor=SAMSUNG,model=HD204UI",
+					    "sim:hdd,bus=uas,vendor=SAMSUNG,model=HD103SJ"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		rig_open(names[i], ":", false, 1);
+		check(rig.device->ata_answers == (i == COUNT_OF(names) - 1), "%s", names[i]);
+		rig_close();
+	}
+}
+
 TEST(a_drive_that_cannot_read_its_logs_still_gives_smart)
 {
 	health_of("sim:sata");
