@@ -129,8 +129,8 @@ const struct field path_fields[] = {
 #define RECORD struct health
 const struct field health_fields[] = {
 	TEXT("overall", overall, NULLABLE),
-	NUMBER(READING, "bad_sectors", bad_sectors, MOST_REAL),
-	NUMBER(READING, "crc_errors", crc_errors, MOST_REAL),
+	NUMBER(READING, "bad_sectors", bad_sectors, 0x1p63),
+	NUMBER(READING, "crc_errors", crc_errors, 0x1p63),
 	REAL("celsius", celsius, GUARDED(has_temperature), .least = -274),
 	TEXT("ncq_error", ncq_error, SPARSE),
 	TEXT("missing", missing, SPARSE),

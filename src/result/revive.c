@@ -22,6 +22,8 @@ static int check_format(json_object *document, struct error *error)
 			    "its format is %g, which is newer than this tagdepth reads (%d); "
 			    "upgrade tagdepth",
 			    number, RESULT_FORMAT);
+	if (format && !is_number && json_object_object_get(document, "points"))
+		return fail(error, ERROR_USAGE, "format must be a number");
 	if (json_object_object_get(document, "device") &&
 	    json_object_object_get_ex(document, "health", NULL))
 		return fail(error, ERROR_USAGE,

@@ -115,11 +115,7 @@ static void note_limit(struct run *run, const struct result *result)
 	const struct recommendation *advice = &result->recommendation;
 	const struct finding *write_collapse = result_finding(result, "write-collapse");
 
-	if (run->data_fault) {
-		run->verdict = VERDICT_HARMS;
-		run->depth = 1;
-	} else if (!advice->capped &&
-		   !(advice->change && run->depth < result->device.queue_depth)) {
+	if (!advice->capped && !(advice->change && run->depth < result->device.queue_depth)) {
 		run->at_least = run->depth && is_lower_bound(run, result);
 		return;
 	}
@@ -176,7 +172,7 @@ static bool lost_data_queued(const struct result *result)
 
 static int note_advice(struct run *run, struct result *result)
 {
-	const struct recommendation *advice = &result->recommendation;
+	struct recommendation *advice = &result->recommendation;
 	unsigned tried = note_points(run, result);
 
 	/* After --raise-depth, the advice is held down by a setting that other hosts lack. */
@@ -184,13 +180,26 @@ static int note_advice(struct run *run, struct result *result)
 		result->device.queue_depth = tried;
 		choose_depth(result);
 	}
+	/* A wish that no depth can meet must not hide what else the run found. */
+	if (has_trials(result) && !advice->depth && result->conditions.max_latency_us > 0) {
+		result->conditions.max_latency_us = 0;
+		choose_depth(result);
+	}
+	run->data_fault = lost_data_queued(result);
+	if (note_findings(run, result))
+		return -1;
+	if (run->data_fault && (advice->verdict != VERDICT_HARMS || advice->depth != 1))
+		*advice = (struct recommendation){
+			.verdict = VERDICT_HARMS,
+			.depth = 1,
+			.capped = true,
+			.reason = "Queuing harms this drive: it gave wrong data, so no queuing is "
+				  "safe.",
+		};
 	run->verdict = advice->verdict;
 	run->depth = MIN(advice->depth, MAX_DEPTH);
 	run->gain = advice->gain;
 	run->price = advice->price;
-	run->data_fault = lost_data_queued(result);
-	if (note_findings(run, result))
-		return -1;
 	note_limit(run, result);
 	return 0;
 }

@@ -1,0 +1,47 @@
+"""From a drive with a cliff to a depth that udev sets."""
+from harness import Drive, Step, steps
+
+START_UDEV = """
+    mkdir -p /run/udev /etc/udev/rules.d
+    /lib/systemd/systemd-udevd --daemon --resolve-names=never >/dev/null 2>&1
+    await test -S /run/udev/control
+"""
+APPLY = """
+    tagdepth recommend results --format udev --output /etc/udev/rules.d/99-tagdepth.rules
+    cat /etc/udev/rules.d/99-tagdepth.rules >&2
+    udevadm control --reload && udevadm trigger --subsystem-match=block && udevadm settle
+"""
+DEPTHS = """
+    for sg in $(ls /sys/class/scsi_generic | sort -V); do cat $(sysfs ${sg#sg})/queue_depth; done
+"""
+# Each neighbour differs from the drive before it in one letter of what INQUIRY shows.
+CLIFF_DISKS = [
+    Drive("raw"),
+    "scsi:null:vendor=EXAMPLE,product=SPINDLE-7201,ver=A001",
+    Drive("sata", "model=Example Spindle Drive 7200,ver=FW123456,rotation_rate=7200"),
+    "sata:null:model=Example Spindly Drive 7200,ver=FW123456",
+]
+
+
+def depths(done):
+    """What the DEPTHS script printed, in order of sg node."""
+    return [int(word) for word in done.stdout.split()]
+
+
+def cliff_test(options):
+    """A test for a class with CLIFF_DISKS. `options` are for the sweeps."""
+
+    @steps("mkdir results; " + DEPTHS,
+           Step(f"tagdepth sweep /dev/sg0 --output results {options}", read_cliff=5, status=1),
+           Step(f"tagdepth sweep /dev/sg2 --output results {options}", read_cliff=3, status=1,
+                drive=1),
+           "set -e" + START_UDEV + APPLY + DEPTHS)
+    def test(self, before, _scsi, _sata, after):
+        expected = depths(before)
+        self.assertGreaterEqual(min(expected), 32)
+        expected[0], expected[2] = 5, 3
+        self.assertEqual(depths(after), expected)
+        self.assertIn('INQUIRY cuts the names to model "Example Spindle" and firmware "3456"',
+                      after.stderr)
+
+    return test
