@@ -83,9 +83,14 @@ static int execute_once(struct device *device, const struct command *command, ui
 
 	if (objection)
 		return refuse(command, objection, error);
-	if (transport->execute(device->backend, command, data, reply, error))
+	int status = transport->execute(device->backend, command, data, reply, error);
+	uint64_t latency = transport->now(device->backend) - start;
+
+	if (status) {
+		device->unresponsive |= latency > COMMAND_TIMEOUT;
 		return -1;
-	enum outcome outcome = timed_outcome(reply, transport->now(device->backend) - start);
+	}
+	enum outcome outcome = timed_outcome(reply, latency);
 
 	device_count(device, reply);
 	device->unresponsive |= outcome == OUTCOME_TIMEOUT;

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <sys/types.h>
+#include <time.h>
 
 #include "linux/linux.h"
 
@@ -51,6 +52,10 @@ size_t sysfs_glob(const char *folder, const char *pattern, glob_t *found);
 /* These two are async-signal-safe. */
 bool attribute_read(int fd, uint32_t *value);
 bool attribute_write(int fd, uint32_t value);
+
+/* alarm.c: after `delay`, whatever call this thread is waiting in fails with EINTR. */
+int alarm_set(timer_t *timer, uint64_t delay);
+void alarm_clear(timer_t timer);
 
 /* locate.c */
 bool is_disk(const char *sysfs);

@@ -93,9 +93,20 @@ int sg_io(int fd, const struct command *command, uint8_t *data, struct reply *re
 static int sg_execute(struct backend *backend, const struct command *command, uint8_t *data,
 		      struct reply *reply, struct error *error)
 {
-	if (sg_io(sg_device(backend)->fd, command, data, reply))
-		return refused("send a command", error);
-	return 0;
+	struct sg_device *device = sg_device(backend);
+	timer_t timer;
+
+	/* Some drivers, virtio-scsi among them, never time a command out. */
+	if (alarm_set(&timer, 2 * COMMAND_TIMEOUT))
+		return refused("set a timer", error);
+	int status = sg_io(device->fd, command, data, reply);
+
+	alarm_clear(timer);
+	if (!status || errno != EINTR)
+		return status ? refused("send a command", error) : 0;
+	device->in_flight++;
+	return fail(error, ERROR_FAILED,
+		    "a command never completed, and the kernel has not timed it out");
 }
 
 static void close_slot(struct sg_device *device, unsigned tag)
