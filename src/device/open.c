@@ -119,7 +119,8 @@ struct listing {
 	void *context;
 };
 
-static void describe(void *context, const struct host_view *view, const char *users)
+static void describe(void *context, const struct host_view *view, const struct kept_answers *kept,
+		     const char *users)
 {
 	const struct listing *listing = context;
 	struct path path = view->path;
@@ -127,6 +128,17 @@ static void describe(void *context, const struct host_view *view, const char *us
 	struct drive drive;
 
 	drive_from_view(view, &drive, &ata);
+	if (kept->block_size) {
+		drive.blocks = view->bytes / kept->block_size;
+		drive.block_size = kept->block_size;
+		drive.physical_block_size = kept->physical_block_size;
+	}
+	if (!drive.rpm)
+		drive.rpm = kept->rpm;
+	if (!drive.zoning)
+		drive.zoning = kept->zoning;
+	TEXT_SET(drive.serial, "%s", kept->serial);
+	path.max_transfer = MIN(path.max_sectors_kb * KIB, MAX_TRANSFER);
 	path_find_limits(&path, view, &drive);
 	listing->visit(listing->context, &drive, &path, users);
 }

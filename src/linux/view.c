@@ -137,6 +137,27 @@ void view_from_sysfs(const char *sysfs, struct host_view *view)
 	view_attachment(sysfs, view);
 }
 
+static void recall_answers(const char *sysfs, const struct host_view *view,
+			   struct kept_answers *kept)
+{
+	char queue[PATH_MAX];
+	uint8_t page[256];
+
+	TEXT_SET(queue, "%s/block/%s/queue", sysfs, view->path.block);
+	*kept = (struct kept_answers){
+		.block_size = sysfs_number(queue, "logical_block_size"),
+		.physical_block_size = sysfs_number(queue, "physical_block_size"),
+	};
+	parse_characteristics(
+		(struct bytes){page, sysfs_bytes(sysfs, "vpd_pgb1", page, sizeof(page))},
+		&kept->rpm, &kept->zoning);
+	/* A bridge may give its own serial number here. */
+	if (!path_is_usb(&view->path))
+		parse_serial(
+			(struct bytes){page, sysfs_bytes(sysfs, "vpd_pg80", page, sizeof(page))},
+			kept->serial);
+}
+
 static int by_name(const void *a, const void *b)
 {
 	return strverscmp(*(char *const *)a, *(char *const *)b);
@@ -145,6 +166,7 @@ static int by_name(const void *a, const void *b)
 void linux_list(linux_visitor *visit, void *context)
 {
 	char sysfs[PATH_MAX], users[400];
+	struct kept_answers kept;
 	struct host_view view;
 	glob_t devices;
 
@@ -156,7 +178,8 @@ void linux_list(linux_visitor *visit, void *context)
 			continue;
 		view_from_sysfs(sysfs, &view);
 		name_users(sysfs, users, sizeof(users));
-		visit(context, &view, users);
+		recall_answers(sysfs, &view, &kept);
+		visit(context, &view, &kept, users);
 	}
 	globfree(&devices);
 }
