@@ -30,6 +30,8 @@ HERE = pathlib.Path(__file__).resolve().parent
 PROGRAM = os.path.abspath(os.environ.get("TAGDEPTH", HERE.parents[1] / "tagdepth"))
 KERNEL = os.environ.get("GUEST_KERNEL", "linux-image-amd64")
 BOOT_SECONDS = 300
+# For a Drive whose record matters and whose timing does not.
+BRISK = dict(rpm=60000, settle_ms=0.1, stroke_ms=0.5, media_mb_s=400)
 
 
 class Drive:
@@ -123,7 +125,7 @@ def _run_step(folder, guest, servers, number, step):
     (folder / "limit").write_text(str(step.limit))
     (folder / "limit").rename(folder / f"{number}.go")
     _await(folder, guest, f"{number}.done", step.script)
-    out, err, log, ending = ((folder / f"{number}.{part}").read_text(errors="replace")
+    out, err, log, ending = ((folder / str(number) / part).read_text(errors="replace")
                              for part in ("out", "err", "log", "status"))
     status, start, end = ending.split()
     return Done(step, int(status), out, err, log, float(end) - float(start),

@@ -15,6 +15,12 @@ await() {
 # The sysfs folder of /dev/sgN, given N.
 sysfs() { echo "/sys/class/scsi_generic/sg$1/device"; }
 
+# Says NAME=VALUE, with the queue_depth of /dev/sgN.
+say_depth() { echo "$1=$(<"$(sysfs "$2")/queue_depth")"; }
+
+# Waits until no tagdepth, and no guardian of one, holds /dev/sgN.
+await_release() { flock -w 30 "/dev/sg$1" true; }
+
 # Waits until /dev/sgN has completed another COUNT commands.
 await_load() {
 	local file start
@@ -23,14 +29,13 @@ await_load() {
 	await "(( \$(<$file) > start + ${2:-50} ))"
 }
 
-# Loads scsi_debug afresh with these options, and waits for its block node.
+# Loads scsi_debug afresh with these options. modprobe returns once its disks have been probed.
 fresh_scsi_debug() {
-	await modprobe -r scsi_debug 2>/dev/null
+	[ ! -e /sys/module/scsi_debug ] || await 'rmmod scsi_debug 2>/dev/null'
 	modprobe scsi_debug "$@"
-	await 'compgen -G "/sys/bus/pseudo/drivers/scsi_debug/adapter0/host*/*/*/block/*/dev"' >/dev/null
 }
 
-export -f await sysfs await_load fresh_scsi_debug
+export -f await sysfs say_depth await_release await_load fresh_scsi_debug
 install tagdepth /usr/local/bin
 for ((step = 0; step < $1; step++)); do
 	until [ -e $step.go ]; do sleep 0.02; done
@@ -40,6 +45,6 @@ for ((step = 0; step < $1; step++)); do
 	timeout -k 5 "$(<$step.go)" bash -c "set -m; $(<$step.sh)" >/run/out 2>/run/err
 	echo "$? $start $EPOCHREALTIME" >/run/status
 	dmesg >/run/log
-	for part in out err log status; do mv /run/$part $step.$part; done
+	mkdir $step && mv /run/{out,err,log,status} $step
 	: >$step.done
 done

@@ -7,8 +7,8 @@ import time
 from . import faults
 from .pages import describe
 from .record import Record
-from .scsi import (ABORTED_COMMAND, FLUSHES, GOOD, ILLEGAL_REQUEST, INQUIRY, READS, TASK_SET_FULL,
-                   WRITES, Answer, Command, failure)
+from .scsi import (FLUSHES, GOOD, ILLEGAL_REQUEST, INQUIRY, READS, TASK_SET_FULL, WRITES,
+                   Answer, Command, failure)
 from .spec import Spec
 
 
@@ -18,7 +18,6 @@ class Drive:
         self.head, self.free_at, self.last_wrote = 0, 0.0, False
         self.queue: list[Command] = []  # work for the arm, cached writes included
         self.flushes: list[Command] = []
-        self.hung: list[Command] = []
         self.medium: dict[int, bytes] = {}
         self.depth = 0
         self.wake = threading.Condition()
@@ -32,8 +31,6 @@ class Drive:
             self.turn = 60 / spec.rpm
             self.per_track = spec.media_mb_s * 1e6 * self.turn / spec.block
             self.pause = spec.spin_up_ms / 1e3  # before the arm's next move
-            while self.hung:
-                self.hung.pop().reply(*failure(ABORTED_COMMAND, 0))
 
     def report(self) -> dict[str, object]:
         with self.wake:
@@ -63,9 +60,10 @@ class Drive:
         command.lba, command.blocks = struct.unpack_from(layout, command.cdb, 2)
         command.arrived = time.monotonic()
         self.record.note_transfer(command)
-        if self.record.transfers == self.spec.hang_at:
+        if self.record.transfers == self.spec.stall_at:
+            self.pause = self.spec.stall_ms / 1e3
+        if self.spec.hang_from <= command.lba / self.spec.capacity < self.spec.hang_to:
             self.record.events["hung"] += 1
-            self.hung.append(command)
         elif command.lba + command.blocks > self.spec.capacity:
             self.record.events["out_of_range"] += 1
             command.reply(*failure(ILLEGAL_REQUEST, 0x21))

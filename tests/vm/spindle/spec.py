@@ -33,7 +33,10 @@ class Spec:
     wrong_read: int = 0  # above this depth some reads return a flipped bit; 0 is off
     mixed_stall_ms: float = 0.0  # a flush or INQUIRY that enters a busy queue stops the arm
     size_limit_kib: int = 0  # larger commands get ABORTED COMMAND; 0 is off
-    hang_at: int = 0  # this read or write, counted from 1, is never answered; 0 is off
+    stall_at: int = 0  # at this read or write, counted from 1, the arm stops for `stall_ms`
+    stall_ms: float = 0.0
+    hang_from: float = 0.0  # commands between these fractions are never answered
+    hang_to: float = 0.0
     attention: int = 0  # UNIT ATTENTION with this ASC and ASCQ, such as 0x2900; 0 is off
     attention_at: int = 0  # it waits for this read or write; 0 gives it to the first command
     spin_up_ms: float = 0.0  # the drive starts in standby, and its first access takes this long
