@@ -67,7 +67,7 @@ static void draw_advice(const struct frame *frame, const struct curve *curve)
 	const struct levels *levels = &frame->levels;
 	char text[64];
 
-	if (curve->advised < levels->values[0] ||
+	if (!curve->series.count || curve->advised < levels->values[0] ||
 	    curve->advised > levels->values[levels->count - 1])
 		return;
 	double x = curve->advice ? x_of(frame, curve->advised) : x_on(frame, curve, curve->advised);
@@ -105,10 +105,12 @@ static void draw_point(const struct frame *frame, const struct curve *curve, uns
 	else
 		TEXT_ADD(hint, "%s (%s to %s)", number_text(reading.value).text,
 			 number_text(reading.low).text, number_text(reading.high).text);
+	/* An interval that runs off the chart has no cap there. */
 	if (reading.high > reading.low)
-		fprintf(frame->out, "<path class=\"interval\" d=\"M%.1f %.1fh6h-3V%.1fh-3h6\"/>",
+		fprintf(frame->out, "<path class=\"interval\" d=\"M%.1f %.1fh6h-3V%.1f%s\"/>",
 			x - 3, scale_place(&frame->scale, reading.low),
-			scale_place(&frame->scale, reading.high));
+			scale_place(&frame->scale, reading.high),
+			reading.high > frame->scale.most ? "" : "h-3h6");
 	fprintf(frame->out, "<circle%s cx=\"%.1f\" cy=\"%.1f\" r=\"2.6\">",
 		point->flags ? " class=\"doubtful\"" : "", x,
 		scale_place(&frame->scale, reading.value));

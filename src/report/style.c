@@ -72,6 +72,7 @@ const char style_sheet[] =
 "@media (min-width: 50rem) { .finding > div:not(.fact) { margin-left: 11.5rem } }\n"
 "@media (max-width: 36rem) { .verdict, .fact, .fact > *, .command > * { display: block }\n"
 "  .command { display: block } code { padding: .1rem .3rem; font-size: .75rem }\n"
+"  table { font-size: .8rem } th, td { padding: .15rem .3rem }\n"
 "  .verdict { padding: .6rem .8rem } .depth { text-align: left }\n"
 "  .depth b { display: inline; margin-left: .5rem; font-size: 2.2rem } }\n";
 /* clang-format on */

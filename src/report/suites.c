@@ -30,7 +30,9 @@ static void start_table(struct sheet *sheet)
 
 static void finish_table(struct sheet *sheet)
 {
-	mark_levels(sheet->page, &sheet->table, &sheet->levels, sheet->result);
+	/* A depth that is merely enough was chosen without the readers, and would mislead here. */
+	if (sheet->result->recommendation.change)
+		mark_levels(sheet->page, &sheet->table, &sheet->levels, sheet->result);
 	page_gap(sheet->page);
 	page_table(sheet->page, &sheet->table);
 }
