@@ -1,4 +1,4 @@
-"""Makes the files that `skdump --save` and `hdparm --Istdout` write, for a drive that is made up."""
+"""Makes the files that `skdump --save` and `hdparm --Istdout` write, for a made-up drive."""
 import struct
 
 REALLOCATED, TEMPERATURE, PENDING, CRC_ERRORS = 5, 194, 197, 199

@@ -75,9 +75,14 @@ static struct effect effect_of(const uint8_t *cdb)
 		return (struct effect){.kind = cdb[1] & 1 ? CHANGES : HARMLESS};
 	case 0x9e:
 		return (struct effect){.kind = (cdb[1] & 0x1f) == 0x10 ? HARMLESS : CHANGES};
+	case 0x00:
+	case 0x12:
+	case 0x1a:
+	case 0x25:
+	case 0x5a:
+		return (struct effect){.kind = HARMLESS};
 	default:
-		return (struct effect){.kind = memchr("\x00\x12\x1a\x25\x5a", cdb[0], 5) ? HARMLESS
-											 : CHANGES};
+		return (struct effect){.kind = CHANGES};
 	}
 }
 

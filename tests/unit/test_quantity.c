@@ -111,7 +111,7 @@ TEST(ranges)
 	assert_null(read_range("0:12.5%", &start, &end));
 	assert_true(!start.in_percent && !start.bytes && end.in_percent && end.percent == 12.5);
 	assert_null(read_range(":", &start, &end));
-	assert_true(start.in_percent && !start.percent && end.in_percent && end.percent == 100);
+	assert_true(start.in_percent && start.percent == 0 && end.in_percent && end.percent == 100);
 	assert_null(read_range("1048576:2GiB", &start, &end));
 	assert_int_equal(start.bytes, MIB);
 	REFUSE(range, "START:END", "", "10%", "1G-2G");
