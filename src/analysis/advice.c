@@ -21,8 +21,11 @@ static void count_cost(struct result *result)
 	if (!chosen || !in_force || !advice->change || in_force->setup.depth <= advice->depth)
 		return;
 	advice->price = fmax(0, 1 - chosen->iops / in_force->iops);
-	TEXT_ADD(advice->reason, " It costs random reads %.0f%% against depth %u.",
-		 100 * advice->price, in_force->setup.depth);
+	struct phrase percent;
+
+	TEXT_SET(percent.text, "%.0f%%", 100 * advice->price);
+	TEXT_ADD(advice->reason, " It costs random reads %s against depth %u.",
+		 advice->price < 0.005 ? "nothing" : percent.text, in_force->setup.depth);
 }
 
 static bool is_shown_slower(const struct result *result, unsigned level, unsigned than,

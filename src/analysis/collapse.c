@@ -5,7 +5,7 @@ static const double harm = 0.9;
 static const double to_accuse = 0.998, to_acquit = 0.95;
 
 /* A loss that is still in doubt after so many rounds is too near 10% to matter. */
-enum { FIRST_LOOK = 4, LAST_LOOK = 24 };
+enum { FIRST_LOOK = 3, LAST_LOOK = 24 };
 
 enum standing { STANDING_OPEN, STANDING_GOOD, STANDING_BAD };
 
@@ -46,63 +46,71 @@ static bool find_shown(const struct series *series, struct collapse *collapse)
 	return false;
 }
 
-/* Noise that held the reference down for a while can make a bad depth look good. So both sides of
- * the edge are measured once more, in the same rounds. */
-static void wish_for_edge(const struct series *series, const struct collapse *collapse,
-			  struct wishes *wishes)
-{
-	struct comparison across =
-		compare_rounds(series_at(series, collapse->bad), series_at(series, collapse->good),
-			       CONFIRMING_ROUNDS);
+/* The two sides of the edge as they look so far, shown or not. */
+struct bracket {
+	const struct point *low, *high;
+	bool shown;
+};
 
-	if (across.pairs >= FIRST_LOOK ||
-	    series_at(series, collapse->bad)->trial_count > 4 * LAST_LOOK)
-		return;
-	wish_for_pair(wishes, series, collapse->good, collapse->reference, across.pairs);
-	wish_for(wishes, &series->setup, collapse->bad, wishes->rounds);
-}
-
-static void find_edge(const struct result *result, const struct series *series,
-		      struct collapse *collapse, struct wishes *wishes)
+static struct bracket bracket_edge(const struct series *series, struct collapse *collapse)
 {
-	const struct point *reference = series_at(series, collapse->reference), *open = NULL;
+	const struct point *reference = series_at(series, collapse->reference);
+	struct bracket bracket = {reference, series_at(series, collapse->bad), true};
 	struct comparison comparison;
-	unsigned pairs = 0;
 
 	collapse->good = collapse->reference;
-	for (unsigned i = 0; i < series->count && level_of(series->points[i]) < collapse->bad;
-	     i++) {
+	for (unsigned i = 0; series->points[i] != bracket.high; i++) {
 		const struct point *point = series->points[i];
 
 		if (level_of(point) <= collapse->reference)
 			continue;
-		if (standing_of(point, reference, &comparison) == STANDING_GOOD) {
+		bracket.shown = standing_of(point, reference, &comparison) == STANDING_GOOD;
+		if (bracket.shown) {
 			collapse->good = level_of(point);
-			open = NULL;
-		} else {
-			open = point;
-			pairs = comparison.pairs;
+		} else if (ratio_estimate(compare_rounds(point, reference, ALL_ROUNDS)) < harm) {
+			bracket.high = point;
+			break;
 		}
+		bracket.low = point;
 	}
-	if (collapse->good + 1 == collapse->bad) {
-		wish_for_edge(series, collapse, wishes);
-		return;
-	}
-	struct setup next =
-		setup_at(series->setup,
-			 open ? level_of(open) : level_between(collapse->good, collapse->bad));
-	const struct point *tried = result_point(result, &next);
-
-	/* A point that was measured and is not evidence will not become so. */
-	if (open || !tried || !tried->trial_count)
-		wish_for_pair(wishes, series, next.depth, collapse->reference, open ? pairs : 0);
+	return bracket;
 }
 
+/* One round is enough for each step of the search, because both sides of the edge are then
+ * confirmed. That is done in the same rounds: noise that held the reference down for a while could
+ * otherwise make a bad depth look good. */
+static void find_edge(const struct result *result, const struct series *series,
+		      struct collapse *collapse, struct wishes *wishes)
+{
+	struct bracket bracket = bracket_edge(series, collapse);
+	unsigned low = level_of(bracket.low), high = level_of(bracket.high);
+
+	if (low + 1 < high) {
+		struct setup next = setup_at(series->setup, level_between(low, high));
+
+		/* A point that was measured and is not evidence will not become so. */
+		if (!result_point(result, &next)) {
+			wish_for(wishes, &series->setup, next.depth, 1);
+			wish_for(wishes, &series->setup, collapse->reference, 1);
+			return;
+		}
+	}
+	unsigned pairs = compare_rounds(bracket.high, bracket.low, CONFIRMING_ROUNDS).pairs;
+
+	if ((bracket.shown && pairs >= FIRST_LOOK) ||
+	    MIN(bracket.low->trial_count, bracket.high->trial_count) > 4 * LAST_LOOK)
+		return;
+	wish_for_pair(wishes, series, low, collapse->reference, pairs);
+	wish_for(wishes, &series->setup, high, wishes->rounds);
+}
+
+/* The first depth with much of the worst loss: a marginal one would take long to settle. */
 static void find_suspect(const struct series *series, struct collapse *collapse,
 			 struct wishes *wishes)
 {
 	const struct point *best = NULL;
-	double best_rate = 0;
+	double best_rate = 0, suspect_loss = 0;
+	struct comparison comparison;
 
 	for (unsigned i = 0; i < series->count; i++) {
 		const struct point *point = series->points[i];
@@ -112,13 +120,15 @@ static void find_suspect(const struct series *series, struct collapse *collapse,
 			best = point;
 			best_rate = rate;
 		} else if (best && rate > 0 && rate < harm * best_rate &&
-			   standing_of(point, best, &collapse->comparison) == STANDING_OPEN) {
+			   1 - rate / best_rate > 2 * suspect_loss &&
+			   standing_of(point, best, &comparison) == STANDING_OPEN) {
+			suspect_loss = 1 - rate / best_rate;
 			collapse->state = COLLAPSE_SUSPECTED;
+			collapse->comparison = comparison;
 			collapse->bad = level_of(point);
 			collapse->good = collapse->reference = level_of(best);
 			wish_for_pair(wishes, series, collapse->bad, collapse->reference,
-				      collapse->comparison.pairs);
-			return;
+				      comparison.pairs);
 		}
 	}
 }

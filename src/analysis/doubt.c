@@ -9,7 +9,7 @@ const char *flag_explanation(unsigned flags)
 	if (flags & FLAG_CACHED)
 		return "commands were answered without the medium, from the cache or from "
 		       "unwritten shingles; use a wider --range, over blocks that have been "
-		       "written";
+		       "written, and for writes --write-cache off";
 	if (flags & FLAG_UNWRITTEN)
 		return "the blocks read are unwritten, so the drive need not look at its medium; "
 		       "fill it, or use --range on a part that holds data";

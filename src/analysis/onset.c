@@ -115,10 +115,15 @@ static void find_edge(const struct sample *samples, unsigned control, struct ons
 		if (!partly_tried && count->trials)
 			partly_tried = onset->good;
 	}
+	const struct count *base = &onset->control.all;
+
 	if (onset->good + 1 < onset->bad)
 		onset->wanted =
 			partly_tried ? partly_tried : level_between(onset->good, onset->bad);
-	else if (onset->good == control && !is_clean(&onset->control.all, rate))
+	else if (onset->good == control &&
+		 rate * base->volume < contrast / 2 * (double)base->events)
+		onset->state = ONSET_EVERYWHERE; /* for its volume, the control is no better */
+	else if (onset->good == control && !is_clean(base, rate))
 		onset->wanted = control;
 }
 

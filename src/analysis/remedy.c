@@ -101,7 +101,7 @@ void find_remedies(struct result *result)
 		if (finding->fix == FIX_SIZE && finding->size >= 4096)
 			remedy_size(result, finding);
 		write_through |= finding->fix == FIX_WRITE_THROUGH;
-		if (finding->fix != FIX_DEPTH && finding->fix != FIX_NO_QUEUING)
+		if (finding->fix != FIX_DEPTH && finding->fix != FIX_NO_QUEUING && !finding->depth)
 			TEXT_ADD(advice->reason, " No depth helps against %s.", finding->probe);
 	}
 	if (write_through && result->device.write_cache != STATE_OFF)

@@ -138,7 +138,7 @@ void wish_for(struct wishes *wishes, const struct setup *like, unsigned level, u
 
 unsigned rounds_to_next_look(unsigned pairs)
 {
-	return pairs < 8 ? 4 - pairs % 4 : 8 - pairs % 8;
+	return pairs < 3 ? 3 - pairs : pairs < 5 ? 5 - pairs : 8 - pairs % 8;
 }
 
 unsigned level_between(unsigned good, unsigned bad)

@@ -47,8 +47,7 @@ struct wishes {
 };
 
 void wish_for(struct wishes *wishes, const struct setup *like, unsigned level, unsigned rounds);
-/* Looks come after 4, 8, 16 and 24 rounds: stopping at any moment that suits would find too much.
- */
+/* Looks come after 3, 5, 8, 16 and 24 rounds: stopping whenever it suits would find too much. */
 unsigned rounds_to_next_look(unsigned pairs);
 /* The level to try between a good and a bad one that are not neighbours. */
 unsigned level_between(unsigned good, unsigned bad);

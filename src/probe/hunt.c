@@ -8,6 +8,7 @@
 /* No one question may use up the time of the probes after it. */
 #define PROBE_PATIENCE (165 * SECOND)
 #define DEPTH_PATIENCE (90 * SECOND)
+#define KEPT_FOR_A_PROBE (18 * SECOND)
 
 const struct probe *const probes[PROBE_COUNT] = {
 	&probe_depth_ceiling,	&probe_queued_errors,  &probe_wrong_data,
@@ -40,7 +41,7 @@ static bool is_chosen(unsigned chosen, unsigned index)
 }
 
 /* Returns whether the step had all the time that it wanted for screening. */
-static bool take_step(struct session *session, const char *name, void (*step)(struct session *),
+static bool take_step(struct session *session, const char *name, probe_step *step,
 		      uint64_t patience)
 {
 	if (!session_running(session))
@@ -55,19 +56,35 @@ static bool take_step(struct session *session, const char *name, void (*step)(st
 	return session_running(session) && !session->cut_short;
 }
 
-/* Returns a bit for each probe that was cut short. */
-static unsigned run_phase(struct session *session, unsigned chosen, bool writing)
+/* What needs naming comes last of all, because it leaves the drive with hours of work. */
+enum stage { STAGE_READING, STAGE_WRITING, STAGE_TIRING };
+
+static probe_step *step_of(const struct probe *probe, enum stage stage)
 {
-	unsigned unfinished = 0;
+	if (stage == STAGE_READING)
+		return probe->read;
+	return (stage == STAGE_TIRING) == ((probe->needs & NEEDS_NAMING) != 0) ? probe->write
+									       : NULL;
+}
 
-	for (unsigned i = 0; i < PROBE_COUNT; i++) {
-		const struct probe *probe = probes[i];
-		void (*step)(struct session *) = writing ? probe->write : probe->read;
+/* Returns a bit for each probe that was cut short. */
+static unsigned run_stage(struct session *session, unsigned chosen, enum stage stage)
+{
+	unsigned unfinished = 0, due[PROBE_COUNT], count = 0;
 
-		if (step && is_chosen(chosen, i) && !reason_to_skip(session, probe, chosen) &&
-		    !take_step(session, probe->name, step,
-			       probe->needs & NEEDS_NAMING ? NAMED_PROBE_TIME : PROBE_PATIENCE))
-			unfinished |= 1U << i;
+	for (unsigned i = 0; i < PROBE_COUNT; i++)
+		if (step_of(probes[i], stage) && is_chosen(chosen, i) &&
+		    !reason_to_skip(session, probes[i], chosen))
+			due[count++] = i;
+	for (unsigned i = 0; i < count; i++) {
+		const struct probe *probe = probes[due[i]];
+		uint64_t left = surplus(session->deadline, session_elapsed(session));
+		uint64_t spare = MAX(left / 4, surplus(left, (count - i) * KEPT_FOR_A_PROBE));
+
+		if (!take_step(session, probe->name, step_of(probe, stage),
+			       stage == STAGE_TIRING ? NAMED_PROBE_TIME
+						     : MIN(spare, PROBE_PATIENCE)))
+			unfinished |= 1U << due[i];
 	}
 	return unfinished;
 }
@@ -160,13 +177,15 @@ unsigned hunt_measure(struct session *session, unsigned chosen)
 	session->expected = MIN(session->deadline, time * 6 / 10);
 
 	bool basics = take_step(session, "queued-errors", measure_basics, PROBE_PATIENCE);
-	unsigned unfinished = run_phase(session, chosen, false);
+	unsigned unfinished = run_stage(session, chosen, STAGE_READING);
 
 	take_step(session, "starvation", measure_scheduler, PROBE_PATIENCE);
 	session->proven_depth = session_top(session);
 	if (writes)
-		unfinished |= run_phase(session, chosen, true);
+		unfinished |= run_stage(session, chosen, STAGE_WRITING);
 	take_step(session, "read-collapse", settle_depth, DEPTH_PATIENCE);
+	if (writes)
+		unfinished |= run_stage(session, chosen, STAGE_TIRING);
 	return basics ? unfinished : ~0U;
 }
 

@@ -12,13 +12,15 @@ enum need {
 	NEEDS_NAMING = 1 << 3, /* runs only when --probe names it */
 };
 
+typedef void probe_step(struct session *);
+
 /* All probes read, then all write, then all conclude, so each sees what the others measured. */
 struct probe {
 	const char *name;
 	unsigned needs;
 	bool in_any_sweep; /* a sweep's own trials are enough to find it */
-	void (*read)(struct session *); /* NULL if it can do nothing without writing */
-	void (*write)(struct session *); /* run only with consent; may be NULL */
+	probe_step *read; /* NULL if it can do nothing without writing */
+	probe_step *write; /* run only with consent; may be NULL */
 	void (*conclude)(const struct session *, struct finding *);
 };
 

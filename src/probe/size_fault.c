@@ -80,9 +80,10 @@ static struct onset onset_of(const struct session *session, const struct workloa
 	return find_onset(samples, CONTROL, LAST_STEP);
 }
 
+/* What only the smallest size is spared is a bad link, and luck. */
 static bool is_found(const struct onset *onset)
 {
-	return onset->state == ONSET_SHOWN && !onset->wanted;
+	return onset->state == ONSET_SHOWN && !onset->wanted && onset->good > CONTROL;
 }
 
 static bool pursue(struct session *session, const struct workload_kind *kind, enum symptom symptom)

@@ -113,6 +113,15 @@ static bool should_repeat(struct session *session, const struct attempt *attempt
 	       was_too_short(session, attempt);
 }
 
+/* Emptying a cache of scattered writes takes the arm some turns. */
+static void watch_flush(struct session *session, const struct attempt *attempt)
+{
+	if (attempt->setup.kind == &workload_randwrite && session->rotating &&
+	    histogram_share_below(&attempt->tally->streams[0].latencies, MILLISECOND) > 0.02)
+		session->empty_flushes =
+			attempt->flush_time < MILLISECOND ? session->empty_flushes + 1 : 0;
+}
+
 static void check_aftermath(struct session *session, const struct attempt *attempt, bool paused)
 {
 	const struct faults *faults = &attempt->trial.faults;
@@ -181,6 +190,7 @@ static void attempt_trial(struct session *session, const struct setup *setup,
 		bool paused = atomic_load(resumes) != resumes_before;
 
 		attempt->trial.faults.stalls += stalls;
+		watch_flush(session, attempt);
 		check_aftermath(session, attempt, paused);
 		if (attempts == MOST_ATTEMPTS || !should_repeat(session, attempt, paused))
 			return;

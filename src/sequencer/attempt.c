@@ -8,7 +8,7 @@
 #define SLICE (10 * MILLISECOND)
 #define SHORTEST_TRIAL (100 * MILLISECOND)
 
-enum { FEWEST_COMMANDS = 16, HOPELESS_ERRORS = 64 };
+enum { FEWEST_COMMANDS = 16, GOOD_SAMPLE = 128, HOPELESS_ERRORS = 64 };
 
 struct trial_length usual_length(const struct session *session, const struct setup *setup,
 				 bool confirming)
@@ -77,14 +77,16 @@ static bool has_enough(const struct session *session, const struct attempt *atte
 	const struct trial_length *length = &attempt->length;
 	const struct setup *setup = &attempt->setup;
 	uint64_t commands = attempt->tally->commands + attempt->tally->errors;
-	unsigned queue_fulls =
-		has_trait(setup, TRAIT_SCATTERED) && !session->workload.source.writes ? 2 : 1;
+	bool seeks = has_trait(setup, TRAIT_SCATTERED) && !session->workload.source.writes;
+	/* Two queue-fulls, unless one is a good sample already. */
+	unsigned fewest =
+		seeks ? MAX(setup->depth, MIN(2 * setup->depth, GOOD_SAMPLE)) : setup->depth;
 
 	if (length->budget || length->exact)
 		return !length->budget && time >= length->time;
 	if (attempt->trial.faults.overtakes)
 		return true;
-	if (commands < MAX(FEWEST_COMMANDS, queue_fulls * setup->depth))
+	if (commands < MAX(FEWEST_COMMANDS, fewest))
 		return false;
 	if (has_trait(setup, TRAIT_TAKES_TURNS) && session_may_stall(session))
 		return time >= whole_cycles(session, attempt);

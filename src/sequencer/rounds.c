@@ -56,11 +56,14 @@ static unsigned levels_of(const struct session *session, const struct setup *ser
 	return count;
 }
 
-static unsigned rounds_of(const struct session *session, const struct setup *series)
+static unsigned rounds_of(const struct session *session, const struct setup *setup)
 {
-	if (has_trait(series, TRAIT_TAKES_TURNS))
+	/* Beyond this, a disk takes many seconds to fill and drain its queue. */
+	enum { DEEP = 128 };
+
+	if (has_trait(setup, TRAIT_TAKES_TURNS))
 		return *session->result->suite ? 3 : 1;
-	return series->kind == &workload_randread ? 4 : 3;
+	return setup->kind == &workload_randread && setup->depth <= DEEP ? 4 : 3;
 }
 
 /* Trials that confirmed something are no substitute: they lack partners in their rounds. */
@@ -84,7 +87,7 @@ static uint64_t time_to_screen(const struct session *session, const struct setup
 		for (unsigned i = levels_of(session, each, levels); i--;) {
 			struct setup setup = setup_at(*each, levels[i]);
 
-			time += surplus(rounds_of(session, each), trials_of(session, &setup)) *
+			time += surplus(rounds_of(session, &setup), trials_of(session, &setup)) *
 				expected_duration(session, &setup);
 		}
 	return time;
@@ -138,7 +141,7 @@ static bool screen_once(struct session *session, const struct setup *series, boo
 		struct setup setup = setup_at(*series, level);
 
 		/* The deepest level falls if a fault turns up during the round. */
-		if (trials_of(session, &setup) >= rounds_of(session, series) ||
+		if (trials_of(session, &setup) >= rounds_of(session, &setup) ||
 		    level > deepest_level(session, series) || !fits(session, &setup, until))
 			continue;
 		session->round = round;

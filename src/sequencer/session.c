@@ -173,6 +173,14 @@ static void report_reset(struct session *session)
 	describe_repeat(session, depth, finding->advice, sizeof(finding->advice));
 }
 
+static struct phrase counted(uint64_t count, const char *noun)
+{
+	struct phrase phrase;
+
+	TEXT_SET(phrase.text, "%ju %s%s", (uintmax_t)count, noun, count == 1 ? "" : "s");
+	return phrase;
+}
+
 static void note_faults(struct session *session)
 {
 	struct result *result = session->result;
@@ -184,22 +192,22 @@ static void note_faults(struct session *session)
 	reply_describe(&session->last_failure, cause, sizeof(cause));
 	if (all.media_errors)
 		result_note(result,
-			    "Bad media: %ju reads failed, and those tried again at depth 1 failed "
-			    "there too (%s). That is not caused by queuing, and no depth helps.",
-			    (uintmax_t)all.media_errors, cause);
+			    "Bad media: %s failed, and when tried again at depth 1 failed there "
+			    "too (%s). That is not caused by queuing, and no depth helps.",
+			    counted(all.media_errors, "read").text, cause);
 	if (all.errors > all.media_errors)
-		result_note(result, "%ju commands failed; the last with: %s.",
-			    (uintmax_t)(all.errors - all.media_errors), cause);
+		result_note(result, "%s failed; the last with: %s.",
+			    counted(all.errors - all.media_errors, "command").text, cause);
 	if (all.recovered)
-		result_note(result, "%ju commands succeeded with a recovered error.",
-			    (uintmax_t)all.recovered);
+		result_note(result, "%s succeeded with a recovered error.",
+			    counted(all.recovered, "command").text);
 	if (all.stalls)
-		result_note(result, "The whole drive stood still %ju time%s, for up to %s.",
-			    (uintmax_t)all.stalls, all.stalls > 1 ? "s" : "",
+		result_note(result, "The whole drive stood still %s, for up to %s.",
+			    counted(all.stalls, "time").text,
 			    duration_text(to_seconds(session->longest_stall)).text);
 	if (all.foreign)
-		result_note(result, "Other users sent %ju commands during the trials.",
-			    (uintmax_t)all.foreign);
+		result_note(result, "Other users sent %s during the trials.",
+			    counted(all.foreign, "command").text);
 }
 
 void session_finish(struct session *session)

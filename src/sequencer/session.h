@@ -63,6 +63,8 @@ struct session {
 
 	bool medium_known, rotating;
 	unsigned medium_flags; /* that apply to every read */
+	unsigned
+		empty_flushes; /* in a row: instant, though scattered writes had just been cached */
 	double intrusion; /* foreign commands beyond the tolerated share */
 	uint64_t longest_stall;
 	bool overdue; /* some command has waited 10 s */

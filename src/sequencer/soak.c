@@ -26,7 +26,8 @@ static void report_fault(struct session *session, const struct setup *setup,
 	struct result *result = session->result;
 	struct finding *finding = &result->findings[result->finding_count++];
 
-	*finding = (struct finding){.not_queuing = setup->depth == 1};
+	*finding = (struct finding){.not_queuing = setup->depth == 1 ||
+						   (faults->media_errors && !faults->wrong)};
 	TEXT_SET(finding->probe, "%s", faults->wrong ? "wrong-data" : "queued-errors");
 	if (faults->wrong) {
 		finding->verdict = FINDING_FOUND;

@@ -22,6 +22,19 @@ static bool bypasses_medium(const struct session *session, const struct point *p
 		point->iops > 2500.0 * session->volume->count);
 }
 
+/* Whether the time of a point's writes leaves out what the cache still held. */
+static bool escapes_flush(const struct session *session, const struct point *point,
+			  const struct accumulator *accumulator)
+{
+	enum { TOO_MANY = 5 };
+	const struct setup *setup = &point->setup;
+
+	if (accumulator->unflushed)
+		return session->result->device.write_cache == STATE_ON;
+	return session->empty_flushes >= TOO_MANY && has_trait(setup, TRAIT_WRITES) &&
+	       has_trait(setup, TRAIT_DECIDES) && !setup->fua && setup->write_cache != CACHE_OFF;
+}
+
 static unsigned flags_of(const struct session *session, const struct point *point,
 			 const struct accumulator *accumulator, const struct stream_tally *all)
 {
@@ -33,8 +46,7 @@ static unsigned flags_of(const struct session *session, const struct point *poin
 		flags |= FLAG_TASK_SET_FULL;
 	if (!has_trait(&point->setup, TRAIT_WRITES))
 		flags |= session->medium_flags;
-	if (bypasses_medium(session, point, all) ||
-	    (accumulator->unflushed && session->result->device.write_cache == STATE_ON))
+	if (bypasses_medium(session, point, all) || escapes_flush(session, point, accumulator))
 		flags |= FLAG_CACHED;
 	if (ratio_of(accumulator->cpu_time, accumulator->wall_time) > 0.85)
 		flags |= FLAG_CPU_BOUND;

@@ -1,0 +1,127 @@
+"""The verdict and the depth that a sweep gives, on drives whose truth is known."""
+from harness import Case, found, point_of
+
+CONSENT = "--destroy-data=SIM0001"
+# Fewer bytes a second of drive time make for a quicker test.
+DISK = "sim:hdd,media_mb_s=40"
+SEEDS = range(1, 6)
+
+
+class Verdicts(Case):
+    def advice(self, drive, *words, within=180, **how):
+        """The verdict, the depth and whether to change it."""
+        self.last = self.result("sweep", drive, *words, **how)
+        self.assertLessEqual(self.last["seconds"], within)
+        advice = self.last["recommendation"]
+        self.reason = advice["reason"]
+        return advice["verdict"], advice["depth"], advice["change"]
+
+    def test_a_healthy_disk_gains_as_real_ones_do(self):
+        for seed in SEEDS:
+            self.assertEqual(self.advice("sim:hdd", within=90, seed=seed), ("helps", 64, False))
+            iops = {depth: point_of(self.last, "randread", depth)["iops"] for depth in (1, 32, 64)}
+            self.assertTrue(1.4 <= iops[32] / iops[1] <= 2.4, iops)
+            self.assertIn(f"gains {iops[64] / iops[1]:.2f} times over depth 1", self.reason)
+
+    def test_a_seed_repeats_exactly(self):
+        first, again, other = (self.result("sweep", "sim:hdd,drift=0.1,jitter_us=100", seed=seed)
+                               for seed in (7, 7, 8))
+        self.assertEqual(first, again)
+        self.assertNotEqual(first["points"], other["points"])
+
+    def test_an_ssd_saturates(self):
+        self.assertEqual(self.advice("sim:ssd"), ("helps", 16, False))
+        self.assertIn("Leave it at 64; it saturates at 16", self.reason)
+
+    def test_noise_does_not_change_the_answer(self):
+        for noise in ("drift=0.3", "stall_every_s=60,stall_s=8", "jitter_us=500"):
+            for seed in SEEDS:
+                with self.subTest(noise, seed=seed):
+                    self.assertEqual(self.advice(f"{DISK},{noise}", seed=seed),
+                                     ("helps", 64, False))
+
+    def test_a_window_limits_the_useful_depth(self):
+        for seed in SEEDS:
+            with self.subTest(seed=seed):
+                self.assertIn(self.advice(DISK + ",window=1", seed=seed),
+                              [("no-effect", 1, False), ("no-effect", 2, False)])
+                self.assertIn(self.advice(DISK + ",window=4", seed=seed),
+                              [("helps", 4, False), ("helps", 8, False)])
+
+    def test_a_read_cliff_is_found_exactly(self):
+        for edge in (2, 5, 16, 23):
+            with self.subTest(edge):
+                self.assertEqual(self.advice(f"{DISK},read_cliff={edge},drift=0.2", status=1),
+                                 ("harms", edge, True))
+
+    def test_a_loss_under_a_tenth_is_no_harm(self):
+        self.assertEqual(self.advice(DISK + ",read_cliff=5,cliff_ratio=0.95"), ("helps", 64, False))
+
+    def test_a_write_cliff_is_found_with_its_price(self):
+        for edge in (2, 9):
+            with self.subTest(edge):
+                self.assertEqual(
+                    self.advice(f"{DISK},write_cliff={edge}", CONSENT, within=300, status=1),
+                    ("harms", edge, True))
+                iops = [point_of(self.last, "randread", depth)["iops"] for depth in (edge, 64)]
+                self.assertIn(f"costs random reads {1 - iops[0] / iops[1]:.0%}", self.reason)
+
+    def test_a_write_cliff_is_not_claimed_without_writes(self):
+        self.assertEqual(self.advice(DISK + ",write_cliff=2"), ("helps", 64, False))
+        self.assertEqual(self.last["recommendation"]["workloads"], "randread, read")
+
+    def test_a_ceiling_caps_a_queue_that_helps(self):
+        for edge in (8, 13):
+            with self.subTest(edge):
+                self.assertEqual(self.advice(f"{DISK},task_set={edge}", status=1),
+                                 ("helps", edge, True))
+
+    def test_rare_errors_cap_the_depth(self):
+        for seed in SEEDS:
+            self.assertEqual(
+                self.advice("sim:hdd,error_above=8,fault_rate=0.002", status=1, seed=seed),
+                ("harms", 8, True))
+
+    def test_lost_writes_mean_no_queuing(self):
+        self.assertEqual(self.advice(DISK + ",lose_write=8", CONSENT, within=300, status=1),
+                         ("harms", 1, True))
+        self.assertEqual(found(self.last)["wrong-data"]["depth"], 8)
+
+    def test_max_latency_counts_the_bystander(self):
+        self.assertEqual(self.advice(DISK, "--max-latency=250ms")[1:], (2, True))
+        self.assertIn("bystander", self.reason)
+
+    def test_max_latency_finds_the_last_depth_under_it(self):
+        _, depth, change = self.advice("sim:ssd", "--max-latency=1ms")
+        slowest = {level: max(p["latency_us"]["p99"] for p in self.last["points"]
+                              if p["depth"] == level) for level in (depth, depth + 1)}
+        self.assertTrue(change)
+        self.assertLessEqual(slowest[depth], 1000)
+        self.assertGreater(slowest[depth + 1], 1000)
+
+    def test_a_depth_is_raised_only_on_write_results(self):
+        drive = DISK + ",queue_depth=4"
+        words = ["--raise-depth", "--depths=1,4,32"]
+        self.assertEqual(self.advice(drive, *words), ("helps", 4, False))
+        self.assertEqual(self.advice(drive, *words, CONSENT, within=300), ("helps", 32, True))
+
+    def test_what_is_not_evidence_gives_no_depth(self):
+        for drive, words, flag, says in (
+                (DISK, ["--range=0:8MiB"], "cached", "wider --range"),
+                (DISK + ",unwritten=0.9", [], "cached", "unwritten shingles"),
+                ("sim:ssd,unwritten=1", [], "unwritten", "are unwritten"),
+                ("sim:ssd,cpu_us=30", [], "cpu-bound", "CPU set the pace"),
+                (DISK + ",ignore_flush=1,queue_depth=4", [CONSENT], "cached", "--write-cache off"),
+                (DISK, ["--time=8"], None, "more --time"),
+                (DISK, ["--max-latency=5ms"], None, "No depth meets")):
+            with self.subTest(drive, words=words):
+                self.assertEqual(self.advice(drive, *words), ("inconclusive", None, False))
+                self.assertIn(says, self.reason)
+                self.assertEqual({f for point in self.last["points"] for f in point["flags"]},
+                                 {flag} - {None})
+
+    def test_a_little_foreign_io_is_noted_and_much_stops_the_sweep(self):
+        self.assertEqual(self.advice(DISK + ",mounted=1,foreign_iops=0.5"), ("helps", 64, False))
+        self.assertTrue(any("Other users sent" in note for note in self.last["notes"]))
+        self.assertEqual(self.advice(DISK + ",mounted=1,foreign_iops=30", within=15, status=4),
+                         ("inconclusive", None, False))
