@@ -155,13 +155,16 @@ bool chart_order(FILE *out, const struct overlay *overlay)
 	return any;
 }
 
-/* A summary names the series that it rests on. "read 4 KiB" is not "random read 4 KiB". */
-static bool is_named_in(const char *summary, const struct setup *setup)
+static void chart_collapse(FILE *out, const struct overlay *alone, bool of_writes)
 {
-	char name[sizeof(struct title) + 8];
+	struct evidence evidence;
 
-	TEXT_SET(name, ", %s is ", setup_title(setup).text);
-	return strstr(summary, name);
+	weigh(alone->saved->result, &evidence);
+	const struct collapse *collapse =
+		of_writes ? &evidence.write_collapse : &evidence.read_collapse;
+
+	if (collapse->state != COLLAPSE_NONE)
+		chart_throughput(out, alone, &collapse->setup);
 }
 
 void chart_finding(FILE *out, const struct saved_result *saved, const struct finding *finding)
@@ -172,6 +175,8 @@ void chart_finding(FILE *out, const struct saved_result *saved, const struct fin
 
 	if (!strcmp(probe, "inert-queue") || !strcmp(probe, "reorder-window"))
 		chart_order(out, &alone);
+	if (!strcmp(probe, "read-collapse") || !strcmp(probe, "write-collapse"))
+		chart_collapse(out, &alone, !strcmp(probe, "write-collapse"));
 	for (unsigned cursor = 0; next_series(saved->result, &cursor, &series);) {
 		const struct workload_kind *kind = series.setup.kind;
 
@@ -179,9 +184,8 @@ void chart_finding(FILE *out, const struct saved_result *saved, const struct fin
 			continue;
 		if (!strcmp(probe, "starvation") && has_bystander(&series.setup))
 			chart_latency(out, &alone, &series.setup);
-		else if (is_named_in(finding->summary, &series.setup) ||
-			 (!strcmp(probe, "stream-collapse") &&
-			  (kind == &workload_read || kind == &workload_readers)))
+		else if (!strcmp(probe, "stream-collapse") &&
+			 (kind == &workload_read || kind == &workload_readers))
 			chart_throughput(out, &alone, &series.setup);
 	}
 }
