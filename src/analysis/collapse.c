@@ -133,6 +133,19 @@ static void find_suspect(const struct series *series, struct collapse *collapse,
 	}
 }
 
+static bool next_candidate(const struct result *result, unsigned *cursor, bool of_writes,
+			   unsigned below, struct series *series)
+{
+	while (next_series(result, cursor, series)) {
+		series_keep_evidence(series, below);
+		if (has_trait(&series->setup, TRAIT_DECIDES) &&
+		    has_trait(&series->setup, TRAIT_WRITES) == of_writes && series->count > 1)
+			return true;
+	}
+	return false;
+}
+
+/* Each series matters only where it gives way sooner than those before it. */
 void find_collapse(const struct result *result, bool of_writes, unsigned below,
 		   struct collapse *collapse, struct wishes *wishes)
 {
@@ -140,26 +153,26 @@ void find_collapse(const struct result *result, bool of_writes, unsigned below,
 	unsigned compared = 0;
 
 	*collapse = (struct collapse){0};
-	for (unsigned cursor = 0; next_series(result, &cursor, &series);) {
+	for (unsigned cursor = 0; next_candidate(result, &cursor, of_writes, below, &series);
+	     compared++) {
 		struct collapse own = {.setup = series.setup};
-		struct wishes own_wishes = {0};
 
-		if (!has_trait(&series.setup, TRAIT_DECIDES) ||
-		    has_trait(&series.setup, TRAIT_WRITES) != of_writes)
+		if (!find_shown(&series, &own))
 			continue;
-		series_keep_evidence(&series, below);
-		compared += series.count > 1;
-		if (find_shown(&series, &own)) {
-			find_edge(result, &series, &own, &own_wishes);
-			/* Later series matter only if they give way sooner. */
-			below = own.good + 1;
-		} else {
-			find_suspect(&series, &own, &own_wishes);
-		}
-		if (own.state == COLLAPSE_SHOWN || own.state > collapse->state)
+		*wishes = (struct wishes){0};
+		find_edge(result, &series, &own, wishes);
+		*collapse = own;
+		below = own.good + 1;
+	}
+	for (unsigned cursor = 0; next_candidate(result, &cursor, of_writes, below, &series);) {
+		struct collapse own = {.setup = series.setup};
+
+		find_suspect(&series, &own, wishes);
+		if (own.state == COLLAPSE_NONE)
+			continue;
+		below = own.bad;
+		if (collapse->state != COLLAPSE_SHOWN)
 			*collapse = own;
-		if (!wishes->count)
-			*wishes = own_wishes;
 	}
 	collapse->series_compared = compared;
 }

@@ -88,6 +88,10 @@ void find_hazard(const struct result *result, enum hazard_kind kind, unsigned be
 		/* The series to go on with is one whose control, at depth 1, is quick to gather. */
 		double merit = (double)events * (1 + series_base(&series)->iops);
 
+		/* Of floods, it is the one that the host is least likely to break. */
+		if (kind == HAZARD_STARVATION && events)
+			merit = series.setup.size + (double)events / (double)(events + 1);
+
 		if (merit > most) {
 			most = merit;
 			hazard->setup = series.setup;

@@ -63,21 +63,22 @@ double measured_rotation(const struct session *session)
 						 : typical;
 }
 
+/* A flood that is shallow, or of small commands, may be broken by the host before the drive steps
+ * in. So this goes by the deepest flood of the largest commands. */
 double age_limit(const struct session *session)
 {
-	double waits[MAX_LEVELS];
 	struct series series;
-	unsigned count = 0;
+	double limit = 0;
 
 	if (session->evidence.hazards[HAZARD_STARVATION].all_events)
 		return 0;
-	series_of(session->result, &workload_bystander, &series);
-	/* A shallow flood may be broken by the host before the drive steps in. */
-	for (unsigned i = series.count; i-- && count < 3;)
-		if (is_held_back(series.points[i]) &&
-		    !(series.points[i]->flags & FLAG_TASK_SET_FULL))
-			waits[count++] = bystander_wait(series.points[i]);
-	return median(waits, count);
+	for (unsigned cursor = 0; next_series(session->result, &cursor, &series);) {
+		const struct point *deepest = series_up_to(&series, session_top(session));
+
+		if (series.setup.kind == &workload_bystander && deepest && is_held_back(deepest))
+			limit = bystander_wait(deepest);
+	}
+	return limit;
 }
 
 /* The host is given as long a queue as the drive, up to what a SATA drive takes. */

@@ -1,33 +1,46 @@
 /* A distant read that waits for as long as a stream lasts. A wait that levels off is an age limit,
  * which is usual. */
+#include <math.h>
+
 #include "probe/probe.h"
 
-static bool levels_off(const struct point *point)
+/* An age limit gives one wait, each time and at each depth. Uneven waits mean that the host let the
+ * flood run dry. */
+static bool levels_off(const struct session *session, const struct setup *setup)
 {
+	const struct point *point = measured(session, setup);
+	struct series series;
+
+	if (!point || !is_held_back(point))
+		return true;
+	series_like(session->result, setup, &series);
+	const struct point *shallower = series_up_to(&series, setup->depth - 1);
 	const struct latency *waits = &point->streams[BYSTANDER].latency;
 
-	return !is_held_back(point) || waits->p50 > 0.9 * waits->max;
+	return !point->faults.overtakes && waits->p50 > 0.9 * waits->max &&
+	       (!shallower || fabs(bystander_wait(shallower) / bystander_wait(point) - 1) < 0.1);
+}
+
+static bool is_shown(const struct session *session)
+{
+	return session->evidence.hazards[HAZARD_STARVATION].onset.state == ONSET_SHOWN;
 }
 
 static void flood(struct session *session, const struct workload_kind *kind)
 {
 	struct setup setup =
 		session_level(session, session_setup(session, kind), session_top(session));
-	const struct point *point = measured(session, &setup);
 
-	if (session->evidence.hazards[HAZARD_STARVATION].onset.state == ONSET_SHOWN)
-		return;
-	if (!point)
+	if (!is_shown(session) && !measured(session, &setup))
 		session_trial(session, &setup, (struct trial_length){0}, false);
-	/* Uneven waits mean that the host let the flood run dry. Larger commands give it more time.
-	 */
-	for (int tries = 0; tries < 2 && (point = measured(session, &setup)) &&
-			    !point->faults.overtakes && !levels_off(point);
-	     tries++) {
-		setup.size = session_fit(session, 4 * kind->size);
-		session_trial(session, &setup, (struct trial_length){0}, false);
-	}
 	session_pursue(session, TOPIC_STARVATION, TOPIC_STARVATION);
+	/* Larger commands give the host more time. */
+	for (int tries = 0; tries < 2 && !is_shown(session) && !levels_off(session, &setup);
+	     tries++) {
+		setup.size = session_fit(session, 4 * setup.size);
+		session_trial(session, &setup, (struct trial_length){0}, false);
+		session_pursue(session, TOPIC_STARVATION, TOPIC_STARVATION);
+	}
 }
 
 static void flood_with_reads(struct session *session)

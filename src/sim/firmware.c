@@ -253,7 +253,9 @@ void firmware_receive(void *subject)
 	enum cdb_action action = task->meaning.action;
 	bool media = action == CDB_READ || action == CDB_WRITE;
 
-	if (sim->spec.mixed && task->among_others && intruder_of(task) == sim->spec.mixed)
+	if (!task->among_others)
+		sim->firmware.confused_until = 0;
+	else if (sim->spec.mixed && intruder_of(task) == sim->spec.mixed)
 		misbehave(sim);
 	check_ready(task);
 	if (media && !task->reply.status)
