@@ -5,4 +5,4 @@ from rules import CLIFF_DISKS, cliff_test
 
 class WholeSweeps(Case):
     disks = CLIFF_DISKS
-    test_rule_reaches_only_its_model = cliff_test("")
+    test_rule_reaches_only_its_model = cliff_test("", exact=True)

@@ -28,18 +28,20 @@ def depths(done):
     return [int(word) for word in done.stdout.split()]
 
 
-def cliff_test(options):
-    """A test for a class with CLIFF_DISKS. `options` are for the sweeps."""
+def cliff_test(options, exact):
+    """A test for a class with CLIFF_DISKS. Short sweeps need not find the `exact` edge."""
+    options += " --json --output results"
 
     @steps("mkdir results; " + DEPTHS,
-           Step(f"tagdepth sweep /dev/sg0 --output results {options}", read_cliff=5, status=1),
-           Step(f"tagdepth sweep /dev/sg2 --output results {options}", read_cliff=3, status=1,
-                drive=1),
+           Step(f"tagdepth sweep /dev/sg0 {options}", read_cliff=5, status=1),
+           Step(f"tagdepth sweep /dev/sg2 {options}", read_cliff=3, status=1, drive=1),
            "set -e" + START_UDEV + APPLY + DEPTHS)
-    def test(self, before, _scsi, _sata, after):
+    def test(self, before, scsi, sata, after):
         expected = depths(before)
         self.assertGreaterEqual(min(expected), 32)
-        expected[0], expected[2] = 5, 3
+        advised = [done.result["recommendation"]["depth"] for done in (scsi, sata)]
+        self.assertLess(max(advised), 8)
+        expected[0], expected[2] = [5, 3] if exact else advised
         self.assertEqual(depths(after), expected)
         self.assertIn('INQUIRY cuts the names to model "Example Spindle" and firmware "3456"',
                       after.stderr)

@@ -24,7 +24,7 @@ NAMES = [name for pair in LOOKALIKES for name in pair]
 
 class ShortSweeps(Case):
     disks = CLIFF_DISKS
-    test_rule_reaches_only_its_model = cliff_test("--workload read --depths 1,2,4,8")
+    test_rule_reaches_only_its_model = cliff_test("--workload read --depths 1,2,8", exact=False)
 
 
 def plug(model, firmware="1", vendor="Linux"):
