@@ -159,18 +159,33 @@ bool device_query_registers(struct device *device, struct cdb cdb, struct ata_re
 	       parse_ata_registers((struct bytes){reply.sense, reply.sense_length}, registers);
 }
 
+/* After a drive's error, libata has the kernel look the disk over with dozens of commands. */
+static bool kernel_may_be_rescanning(struct device *device)
+{
+	uint64_t now = device->backend->transport->now(device->backend);
+
+	if (device->drive_erred && device->path.libata)
+		device->rescanning_until = now + SECOND;
+	device->drive_erred = false;
+	return now < device->rescanning_until;
+}
+
 int device_audit(struct device *device, struct audit *audit, struct error *error)
 {
 	struct counters now;
 
 	if (device->backend->host->counters(device->backend, &now, error))
 		return -1;
-	device->kernel_done += (uint32_t)(now.done - device->counters.done);
-	device->kernel_failed += (uint32_t)(now.failed - device->counters.failed);
+	if (!kernel_may_be_rescanning(device)) {
+		device->audit.surplus_done +=
+			(uint32_t)(now.done - device->counters.done) - (int64_t)device->own_done;
+		device->audit.surplus_failed += (uint32_t)(now.failed - device->counters.failed) -
+						(int64_t)device->own_failed;
+	}
+	device->own_done = device->own_failed = 0;
 	device->counters = now;
-	*audit =
-		(struct audit){(int64_t)(device->kernel_done - device->own_done),
-			       (int64_t)(device->kernel_failed - device->own_failed), now.cpu_time};
+	device->audit.cpu_time = now.cpu_time;
+	*audit = device->audit;
 	return 0;
 }
 

@@ -51,8 +51,11 @@ struct device {
 	enum tristate write_cache;
 	enum mode_form mode_form;
 
-	uint64_t own_done, own_failed, kernel_done, kernel_failed;
+	uint64_t own_done, own_failed; /* since the last audit */
 	struct counters counters;
+	struct audit audit;
+	bool drive_erred; /* since the last audit */
+	uint64_t rescanning_until;
 };
 
 /* libata reports a time-out as an ordinary error, so the clock has to tell. */
@@ -74,9 +77,12 @@ static inline void device_count(struct device *device, const struct reply *reply
 	device->own_done++;
 	if (!reply->status && !reply->host_status)
 		return;
+	enum outcome outcome = reply_outcome(reply);
+
 	device->own_failed++;
+	device->drive_erred |= outcome == OUTCOME_MEDIUM_ERROR || outcome == OUTCOME_FAILED;
 	/* The consent was for the medium that was there before. */
-	if (device->settled && reply_outcome(reply) == OUTCOME_CHANGED)
+	if (device->settled && outcome == OUTCOME_CHANGED)
 		device->guard.may_write = false;
 }
 

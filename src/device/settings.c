@@ -167,12 +167,14 @@ int device_set_write_cache(struct device *device, enum cache_mode mode, struct e
 
 int device_restore(struct device *device, struct error *error)
 {
+	struct audit audit;
 	int status = 0;
 
 	if (!device->undo)
 		return 0;
 	device->settled = device->unresponsive = false;
-	if (device->undo->depth_changed)
+	/* A drive that has been removed has no queue_depth left to restore. */
+	if (device->undo->depth_changed && !device_audit(device, &audit, error))
 		status = set_queue_depth(device, device->drive.queue_depth, error);
 	return device_set_write_cache(device, CACHE_AS_FOUND, error) || status ? -1 : 0;
 }

@@ -64,6 +64,8 @@ static int claim_path(struct sg_device *device, const char *sysfs, enum claim *c
 		device->claims[device->claim_count++] = fd;
 	else if (errno == EBUSY || errno == ENOENT)
 		*claim = errno == EBUSY ? CLAIM_BUSY : CLAIM_NO_BLOCK_NODE;
+	else if (errno == ENXIO)
+		return fail(error, ERROR_FAILED, "/dev/%s was removed or set offline", name);
 	else
 		return fail(error, ERROR_FAILED, "cannot open /dev/%s: %s", name, strerror(errno));
 	return 0;

@@ -20,6 +20,9 @@ static void end_load(struct tags *tags, enum outcome outcome, const struct error
 	if (!tags->failed) {
 		tags->error = *error;
 		tags->fatal = outcome;
+		/* A drive on its way out fails every command, whatever the depth. */
+		if (outcome == OUTCOME_GONE)
+			tags->tally->errors -= tags->tally->errors_in_a_row;
 	}
 	tags->failed = true;
 	tags->refilling = false;
