@@ -97,7 +97,7 @@ static int keep_stored_advice(struct result *result, struct error *error)
 	advice->capped |= advice->verdict == VERDICT_HARMS;
 	if (advice->change && advice->scope == SCOPE_MODEL)
 		advice->scope = stored.remedies->scope;
-	if (!advice->gain)
+	if (advice->gain == 0)
 		count_stored_cost(result);
 	find_remedies(result);
 	TEXT_SET(advice->reason, "%s", stored.reason);
