@@ -124,12 +124,14 @@ static bool is_uncertain(const struct ledger *ledger, unsigned index, uint64_t l
 	return false;
 }
 
+/* In whole words: two stamps' noise differs by one repeated word, some bytes of which may be 0. */
 static size_t equal_bytes(const uint8_t *a, const uint8_t *b, size_t length)
 {
+	enum { WORD = 8 };
 	size_t equal = 0;
 
-	for (size_t i = 0; i < length; i++)
-		equal += a[i] == b[i];
+	for (size_t i = 0; i + WORD <= length; i += WORD)
+		equal += memcmp(a + i, b + i, WORD) ? 0 : WORD;
 	return equal;
 }
 
