@@ -61,8 +61,8 @@ static void build(const struct device *device, const struct request *request,
 	}
 }
 
-int device_send(struct device *device, unsigned tag, const struct request *request,
-		struct error *error)
+HOT_PATH int device_send(struct device *device, unsigned tag, const struct request *request,
+			 struct error *error)
 {
 	struct command command;
 

@@ -6,6 +6,9 @@
 #include "core/record.h"
 #include "device/guard.h"
 
+/* For the path of every command: inlines all that the function calls in its own file. */
+#define HOT_PATH __attribute__((flatten))
+
 enum operation { OP_READ, OP_WRITE, OP_FLUSH, OP_INQUIRY, OP_IDENTIFY, OP_SMART };
 
 extern const char *const operation_names[];

@@ -1,6 +1,9 @@
 /*
  * The sg transport. Each tag has its own descriptor and mapped buffer: a descriptor holds only 16
  * commands, hides the order in which they finish, and copies the data of all but one.
+ *
+ * The three calls of each command go through syscall(): in a program with threads, libc's own
+ * wrappers spend 1% of a command's time on being cancellable.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +14,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,6 +24,11 @@
 /* glibc's header lacks these. Without the second, commands that wait in the host leave newest
  * first, which looks like starvation in the drive. */
 enum { FLAG_MAPPED = 0x04, FLAG_AT_TAIL = 0x10 };
+
+/* Newer architectures have only the slower call. The older one ignores the extra arguments. */
+#ifndef SYS_epoll_wait
+#define SYS_epoll_wait SYS_epoll_pwait
+#endif
 
 struct slot {
 	int fd;
@@ -199,7 +208,7 @@ static int sg_send(struct backend *backend, unsigned tag, const struct command *
 
 	slot->cdb = command->cdb;
 	set_command(&slot->header, command);
-	if (write(slot->fd, &slot->header, sizeof(slot->header)) < 0)
+	if (syscall(SYS_write, slot->fd, &slot->header, sizeof(slot->header)) < 0)
 		return refused("send a command", error);
 	device->in_flight++;
 	return 0;
@@ -220,7 +229,8 @@ static int sg_collect(struct backend *backend, struct completion *done, uint64_t
 	struct sg_device *device = sg_device(backend);
 	struct epoll_event events[MAX_DEPTH];
 	/* A timer in the set costs less than a time limit on every wait. */
-	int ready = epoll_wait(device->poller, events, MAX_DEPTH, -1), count = 0;
+	long ready = syscall(SYS_epoll_wait, device->poller, events, MAX_DEPTH, -1, NULL, 0);
+	int count = 0;
 
 	if (ready < 0 && errno != EINTR)
 		return refused("wait for commands", error);
@@ -229,7 +239,8 @@ static int sg_collect(struct backend *backend, struct completion *done, uint64_t
 		struct slot *slot = events[i].data.ptr;
 		sg_io_hdr_t header;
 
-		if (read(slot ? slot->fd : device->ticker, &header, sizeof(header)) < 0) {
+		if (syscall(SYS_read, slot ? slot->fd : device->ticker, &header, sizeof(header)) <
+		    0) {
 			/* Removal wakes every descriptor, with or without a command. */
 			if (errno == EAGAIN)
 				continue;

@@ -42,7 +42,7 @@ static bool clashes(const struct tags *tags, const struct request *request)
 	return false;
 }
 
-static inline void send(struct tags *tags, struct tag_slot *slot)
+static void send(struct tags *tags, struct tag_slot *slot)
 {
 	struct error error;
 
@@ -60,7 +60,7 @@ static inline void send(struct tags *tags, struct tag_slot *slot)
 	tags->in_flight++;
 }
 
-static inline void refill(struct tags *tags, struct tag_slot *slot)
+static void refill(struct tags *tags, struct tag_slot *slot)
 {
 	struct source *source = tags->source;
 
@@ -134,7 +134,7 @@ static void count_failure(struct tags *tags, const struct tag_slot *slot, enum o
 		tally->failed_reads[tally->failed_read_count++] = slot->request;
 }
 
-static inline void count_success(struct tags *tags, const struct tag_slot *slot, uint64_t latency)
+static void count_success(struct tags *tags, const struct tag_slot *slot, uint64_t latency)
 {
 	struct tally *tally = tags->tally;
 	struct stream_tally *stream = &tally->streams[slot->request.stream];
@@ -161,7 +161,7 @@ static void observe(const struct tags *tags, const struct tag_slot *slot, enum o
 	tags->observer.see(tags->observer.context, &passage);
 }
 
-static inline void finish(struct tags *tags, struct tag_slot *slot)
+static void finish(struct tags *tags, struct tag_slot *slot)
 {
 	uint64_t latency = tags->now - slot->sent;
 	enum outcome outcome = timed_outcome(slot->reply, latency);
@@ -253,7 +253,7 @@ static int wake(struct tags *tags)
 	return count;
 }
 
-void tags_run(struct tags *tags, uint64_t until, uint64_t finished)
+HOT_PATH void tags_run(struct tags *tags, uint64_t until, uint64_t finished)
 {
 	while (tags->in_flight && tags->tally->finished < finished) {
 		int count = wake(tags);
