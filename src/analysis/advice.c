@@ -5,6 +5,11 @@
 #include "core/known.h"
 #include "core/text.h"
 
+static double rate_ratio(const struct point *point, const struct point *reference)
+{
+	return quoted_rate(reference) > 0 ? quoted_rate(point) / quoted_rate(reference) : 1;
+}
+
 static void count_cost(struct result *result)
 {
 	struct recommendation *advice = &result->recommendation;
@@ -17,10 +22,10 @@ static void count_cost(struct result *result)
 	const struct point *in_force = series_up_to(&series, result->device.queue_depth);
 
 	if (one && chosen)
-		advice->gain = chosen->iops / one->iops;
+		advice->gain = rate_ratio(chosen, one);
 	if (!chosen || !in_force || !advice->change || in_force->setup.depth <= advice->depth)
 		return;
-	advice->price = fmax(0, 1 - chosen->iops / in_force->iops);
+	advice->price = fmax(0, 1 - rate_ratio(chosen, in_force));
 	struct phrase percent;
 
 	TEXT_SET(percent.text, "%.0f%%", 100 * advice->price);
@@ -77,19 +82,23 @@ double gain_at(const struct result *result, const struct saturation *saturation,
 	series_keep_evidence(&series, MAX_LEVELS);
 	const struct point *chosen = series_up_to(&series, depth);
 
-	return chosen ? chosen->iops / series_base(&series)->iops : 1;
+	return chosen ? rate_ratio(chosen, series_base(&series)) : 1;
 }
 
-static bool still_gains(const struct result *result, const struct saturation *saturation)
+static bool still_gains(const struct result *result, unsigned depth)
 {
 	struct series series;
 
-	series_like(result, &saturation->best_gainer, &series);
-	series_keep_evidence(&series, saturation->deepest + 1);
-	return series.count > 1 &&
-	       ratio_at_least(compare_rounds(series.points[series.count - 1],
-					     series.points[series.count - 2], ALL_ROUNDS),
-			      0.95) > 1;
+	for (unsigned cursor = 0; next_series(result, &cursor, &series);) {
+		series_keep_evidence(&series, depth + 1);
+		const struct point *deepest = series_at(&series, depth),
+				   *before = series_up_to(&series, depth - 1);
+
+		if (has_trait(&series.setup, TRAIT_DECIDES) && deepest && before &&
+		    ratio_at_least(compare_rounds(deepest, before, ALL_ROUNDS), 0.95) > 1.02)
+			return true;
+	}
+	return false;
 }
 
 static void state_verdict(struct result *result, const struct cap *cap,
@@ -131,7 +140,7 @@ void advise(struct result *result, const struct cap *cap, const struct saturatio
 	} else if (advice->depth < saturation->deepest) {
 		TEXT_ADD(advice->reason, " Leave it at %u; it saturates at %u.", in_force,
 			 advice->depth);
-	} else if (still_gains(result, saturation)) {
+	} else if (still_gains(result, advice->depth)) {
 		TEXT_ADD(advice->reason,
 			 " Leave it at %u; it still gains at %u, the deepest tried.", in_force,
 			 advice->depth);

@@ -27,7 +27,7 @@ static void cap_by_collapse(const struct collapse *collapse, struct cap *cap)
 {
 	if (collapse->state != COLLAPSE_SHOWN || !lower_cap(cap, collapse->good, true))
 		return;
-	if (collapse->good)
+	if (collapse->bad > 1)
 		state_edge(cap, collapse->good, collapse->bad);
 	else
 		TEXT_SET(cap->cause, "with NCQ on");

@@ -46,6 +46,14 @@ static bool find_shown(const struct series *series, struct collapse *collapse)
 	return false;
 }
 
+/* A small loss may be noise. One that is half of the loss shown is unlikely to be. */
+static bool looks_bad(struct comparison comparison, const struct collapse *collapse)
+{
+	return ratio_at_most(comparison, 0.9) < harm ||
+	       (ratio_estimate(comparison) < harm &&
+		comparison.log_ratio < collapse->comparison.log_ratio / 2);
+}
+
 /* The two sides of the edge as they look so far, shown or not. */
 struct bracket {
 	const struct point *low, *high;
@@ -67,7 +75,7 @@ static struct bracket bracket_edge(const struct series *series, struct collapse 
 		bracket.shown = standing_of(point, reference, &comparison) == STANDING_GOOD;
 		if (bracket.shown) {
 			collapse->good = level_of(point);
-		} else if (ratio_estimate(compare_rounds(point, reference, ALL_ROUNDS)) < harm) {
+		} else if (looks_bad(compare_rounds(point, reference, ALL_ROUNDS), collapse)) {
 			bracket.high = point;
 			break;
 		}
@@ -104,32 +112,42 @@ static void find_edge(const struct result *result, const struct series *series,
 	wish_for(wishes, &series->setup, high, wishes->rounds);
 }
 
+/* The deepest point before a slow one that is about as fast as the best. The edge is sought from
+ * there on, and the very best of a flat stretch is mostly luck. */
+static const struct point *reference_for(const struct series *series, unsigned slow,
+					 double best_rate)
+{
+	double loss = 1 - screened_rate(series->points[slow]) / best_rate;
+
+	while (screened_rate(series->points[slow]) < best_rate * (1 - MIN(loss / 5, 0.08)))
+		slow--;
+	return series->points[slow];
+}
+
 /* The first depth with much of the worst loss: a marginal one would take long to settle. */
 static void find_suspect(const struct series *series, struct collapse *collapse,
 			 struct wishes *wishes)
 {
-	const struct point *best = NULL;
 	double best_rate = 0, suspect_loss = 0;
-	struct comparison comparison;
 
 	for (unsigned i = 0; i < series->count; i++) {
-		const struct point *point = series->points[i];
-		double rate = screened_rate(point);
+		double rate = screened_rate(series->points[i]);
+		struct comparison comparison;
 
-		if (rate > best_rate) {
-			best = point;
-			best_rate = rate;
-		} else if (best && rate > 0 && rate < harm * best_rate &&
-			   1 - rate / best_rate > 2 * suspect_loss &&
-			   standing_of(point, best, &comparison) == STANDING_OPEN) {
-			suspect_loss = 1 - rate / best_rate;
-			collapse->state = COLLAPSE_SUSPECTED;
-			collapse->comparison = comparison;
-			collapse->bad = level_of(point);
-			collapse->good = collapse->reference = level_of(best);
-			wish_for_pair(wishes, series, collapse->bad, collapse->reference,
-				      comparison.pairs);
-		}
+		best_rate = MAX(best_rate, rate);
+		if (rate <= 0 || rate >= harm * best_rate ||
+		    1 - rate / best_rate <= 2 * suspect_loss)
+			continue;
+		const struct point *reference = reference_for(series, i, best_rate);
+
+		if (standing_of(series->points[i], reference, &comparison) != STANDING_OPEN)
+			continue;
+		suspect_loss = 1 - rate / best_rate;
+		collapse->state = COLLAPSE_SUSPECTED;
+		collapse->comparison = comparison;
+		collapse->bad = level_of(series->points[i]);
+		collapse->good = collapse->reference = level_of(reference);
+		wish_for_pair(wishes, series, collapse->bad, collapse->reference, comparison.pairs);
 	}
 }
 

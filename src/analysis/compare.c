@@ -101,6 +101,13 @@ double typical_rate(const struct point *point)
 	return median_rate(point, true);
 }
 
+double quoted_rate(const struct point *point)
+{
+	double typical = point->faults.stalls ? typical_rate(point) : 0;
+
+	return typical > 0 ? typical : point->bytes_per_second;
+}
+
 /* Welch's test, with the standard errors taken back out of the intervals. */
 double chance_of_difference(const struct point *a, const struct point *b)
 {

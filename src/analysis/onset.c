@@ -82,7 +82,8 @@ static bool is_exhausted(const struct onset *onset)
 
 	return fresh->trials >= MOST_TRIALS || onset->control.fresh.trials >= 3 * MOST_TRIALS ||
 	       (!fresh->events && fresh->trials >= 2 &&
-		(double)all->events * fresh->volume >= events_due * (all->volume - fresh->volume));
+		(double)all->events * fresh->volume >=
+			1.5 * events_due * (all->volume - fresh->volume));
 }
 
 static double rate_of(const struct count *count)
@@ -93,7 +94,7 @@ static double rate_of(const struct count *count)
 
 static bool is_clean(const struct count *count, double rate)
 {
-	return rate * count->volume >= events_due || count->trials >= MOST_TRIALS;
+	return rate * count->volume >= events_due;
 }
 
 static double frequency(const struct count *count)

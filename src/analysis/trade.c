@@ -75,6 +75,7 @@ void describe_trade(const struct result *result, char *text, size_t size)
 	const struct point *in_force = series_up_to(&series, result->device.queue_depth);
 
 	if (shallow && in_force)
-		add_loss("random reads lose", shallow->iops, in_force->iops, text, size);
+		add_loss("random reads lose", quoted_rate(shallow), quoted_rate(in_force), text,
+			 size);
 	text_add(text, size, ".");
 }

@@ -45,7 +45,8 @@ void conclude_sweep(struct session *session);
 /* shared.c: for probes to use. */
 /* Screens a workload at every depth, unless that has been done. */
 void measure_curve(struct session *session, const struct workload_kind *kind);
-/* Runs a setup until it has sent so many commands, or has had so much time, or meets a fault. */
+/* Runs a setup until it has sent so many commands, or has had so much time, or meets a few faults.
+ */
 void expose(struct session *session, const struct setup *setup, uint64_t commands, uint64_t time);
 /* Runs two setups side by side in fresh rounds. */
 bool confirm_pair(struct session *session, const struct setup *a, const struct setup *b,

@@ -75,7 +75,8 @@ double age_limit(const struct session *session)
 	for (unsigned cursor = 0; next_series(session->result, &cursor, &series);) {
 		const struct point *deepest = series_up_to(&series, session_top(session));
 
-		if (series.setup.kind == &workload_bystander && deepest && is_held_back(deepest))
+		if (series.setup.kind == &workload_bystander && deepest && is_held_back(deepest) &&
+		    (limit <= 0 || !deepest->faults.stalls))
 			limit = bystander_wait(deepest);
 	}
 	return limit;

@@ -20,20 +20,27 @@ const struct point *measured(const struct session *session, const struct setup *
 
 void expose(struct session *session, const struct setup *setup, uint64_t commands, uint64_t time)
 {
+	/* Stopping at the first would overstate a fault's rate, and so give up on it too soon. */
+	enum { ENOUGH_FAULTS = 4 };
 	uint64_t end = session_elapsed(session) + (uint64_t)((double)time * session->haste);
 
 	while (session_elapsed(session) < end && session_running(session)) {
 		const struct point *point = result_point(session->result, setup);
+		struct faults faults = point ? point->faults : (struct faults){0};
 		uint64_t left = surplus(commands, point ? point_sent(point) : 0);
 
-		if (!left || (point && (point->faults.errors > point->faults.media_errors ||
-					point->faults.wrong || point->faults.stalls > 1)))
+		if (!left || faults.errors - faults.media_errors + faults.wrong + faults.stalls >=
+				     ENOUGH_FAULTS)
 			return;
 		session->round = ++session->rounds;
-		if (!session_trial(session, setup,
-				   (struct trial_length){.time = MIN(time, SECOND), .enough = left},
-				   false))
+		const struct trial *trial = session_trial(
+			session, setup,
+			(struct trial_length){.time = MIN(time, SECOND), .enough = left}, false);
+
+		if (!trial)
 			return;
+		if (trial->faults.stalls && time > SECOND)
+			end += session->longest_stall;
 	}
 }
 

@@ -1,6 +1,9 @@
 /* Errors or stalls that follow a command's size. All is done at depth 1, to rule the queue out. */
 #include "probe/probe.h"
 
+/* What takes longer to show is most likely stray stalls, which would use up the whole hunt. */
+#define TIME_TO_SHOW (100 * SECOND)
+
 /* Step 1 is 4 KiB, and each further one is twice the last. */
 enum { CONTROL = 1, LAST_STEP = 9, COMMANDS = 3500 };
 
@@ -33,28 +36,31 @@ static struct count count_of(const struct point *point, const struct trial *tria
 {
 	double sent = (double)trial->sent;
 
-	/* The time at risk leaves out the stalls themselves. */
+	/* The time at risk leaves out the stalls themselves, even where they are most of a point.
+	 */
+	double usual_us =
+		MIN(point->latency.p50 / point->setup.depth, 20e3 + point->setup.size / 10.0);
 	if (symptom == STALLS)
-		return (struct count){trial->faults.stalls,
-				      sent * point->latency.p50 / point->setup.depth,
+		return (struct count){trial->faults.stalls, sent * usual_us,
 				      sent * point->setup.size, 1};
 	return (struct count){hazard_events(HAZARD_ERRORS, trial) + trial->faults.wrong, sent,
 			      sent * point->setup.size, 1};
 }
 
 /* Some drives stall now and then whatever they do. A size is suspect only once it has done so
- * twice, and for its bytes not far more seldom than the next suspect above it. */
+ * twice, and for its bytes not far more seldom than the suspects above it. */
 static void forgive_stray_stalls(struct sample *samples)
 {
-	double least_rate = 0;
+	struct count above = {0};
 
 	for (struct sample *sample = &samples[LAST_STEP]; sample > &samples[CONTROL]; sample--) {
-		double events = (double)sample->all.events;
-
-		if (events < 2 || events < least_rate * sample->all.volume)
+		if (sample->all.events < 2 || 5 * (double)sample->all.events * above.volume <
+						      (double)above.events * sample->all.volume) {
 			sample->all.events = sample->fresh.events = 0;
-		else
-			least_rate = events / sample->all.volume / 5;
+		} else {
+			above.events += sample->all.events;
+			above.volume += sample->all.volume;
+		}
 	}
 }
 
@@ -86,12 +92,32 @@ static bool is_found(const struct onset *onset)
 	return onset->state == ONSET_SHOWN && !onset->wanted && onset->good > CONTROL;
 }
 
+/* Half the size is sent twice as often, so if it has the fault too it shows that sooner. */
+static unsigned next_step(const struct session *session, const struct workload_kind *kind,
+			  const struct onset *onset)
+{
+	if (onset->state != ONSET_SUSPECTED || onset->wanted == CONTROL ||
+	    onset->bad - 1 == CONTROL)
+		return onset->wanted;
+	const struct point *half =
+		measured(session, (struct setup[]){setup_of(session, kind, onset->bad - 1)});
+	const struct count *beyond = &onset->beyond.all;
+
+	return half && (double)(point_sent(half) * half->setup.size * beyond->events) <
+				       2 * beyond->volume
+		       ? onset->bad - 1
+		       : onset->wanted;
+}
+
 static bool pursue(struct session *session, const struct workload_kind *kind, enum symptom symptom)
 {
+	uint64_t give_up = session_elapsed(session) + TIME_TO_SHOW;
 	struct onset onset;
 
-	while ((onset = onset_of(session, kind, symptom)).wanted && session_patient(session)) {
-		struct setup setup = setup_of(session, kind, onset.wanted);
+	while ((onset = onset_of(session, kind, symptom)).wanted && session_patient(session) &&
+	       (onset.state == ONSET_SHOWN || session_elapsed(session) < give_up ||
+		session->options.time_limit)) {
+		struct setup setup = setup_of(session, kind, next_step(session, kind, &onset));
 
 		session->round = ++session->rounds;
 		if (!session_trial(session, &setup,

@@ -35,9 +35,12 @@ struct trial_length usual_length(const struct session *session, const struct set
 
 static bool is_starved(const struct session *session, const struct attempt *attempt)
 {
-	struct straggler oldest = tags_oldest(&session->tags);
+	const struct tags *tags = &session->tags;
+	struct straggler oldest = tags_oldest(tags);
+	/* Nobody is served in a stall, and one that is under way has not been counted yet. */
+	uint64_t stalled = attempt->tally->stalled_time + surplus(tags->now, tags->last_progress);
 
-	return oldest.overtakes && surplus(oldest.age, attempt->tally->stalled_time) >= STARVED;
+	return oldest.overtakes && surplus(oldest.age, stalled) >= STARVED;
 }
 
 /* Why the load must stop, whatever has been measured. */

@@ -63,6 +63,10 @@ static unsigned rounds_of(const struct session *session, const struct setup *set
 
 	if (has_trait(setup, TRAIT_TAKES_TURNS))
 		return *session->result->suite ? 3 : 1;
+	/* A large cache makes each trial long, and a third round would leave no time to confirm. */
+	if (setup->kind == &workload_write && session->write_time > 2 * SECOND &&
+	    !*session->result->suite)
+		return 2;
 	return setup->kind == &workload_randread && setup->depth <= DEEP ? 4 : 3;
 }
 
