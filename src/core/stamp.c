@@ -75,6 +75,22 @@ void stamp_fill(uint8_t *data, const struct stamp *stamp, uint32_t blocks, uint3
 			  block_size - SECTOR);
 }
 
+WIDEST_VECTORS static void fill_labels(uint8_t *data, const struct stamp *stamp, uint32_t blocks,
+				       uint32_t block_size)
+{
+	lanes header = {stamp->run, stamp->lba, stamp->generation, key_of(stamp)};
+
+	for (; blocks; blocks--, data += block_size) {
+		*(lanes *)data = header;
+		header += (lanes){0, 1, 0, RANDOM_STEP};
+	}
+}
+
+void stamp_relabel(uint8_t *data, const struct stamp *stamp, uint32_t blocks, uint32_t block_size)
+{
+	fill_labels(data, stamp, blocks, block_size);
+}
+
 bool stamp_read(const uint8_t *block, struct stamp *stamp)
 {
 	uint64_t words[4];

@@ -11,5 +11,8 @@ struct stamp {
 
 /* Fills `blocks` blocks, the first with `stamp` and the rest with the addresses after it. */
 void stamp_fill(uint8_t *data, const struct stamp *stamp, uint32_t blocks, uint32_t block_size);
+/* Rewrites only the four words of blocks that were filled before. That is several times quicker,
+ * but the noise no longer follows from the stamp, so such blocks cannot be verified. */
+void stamp_relabel(uint8_t *data, const struct stamp *stamp, uint32_t blocks, uint32_t block_size);
 /* False if the block does not begin with a stamp. */
 bool stamp_read(const uint8_t *block, struct stamp *stamp);

@@ -62,6 +62,24 @@ TEST(a_block_says_which_it_is_however_it_was_written)
 	assert_false(stamp_read((uint8_t[32]){0}, &(struct stamp){0}));
 }
 
+TEST(relabelling_changes_the_stamps_and_nothing_else)
+{
+	static uint8_t before[sizeof(data)];
+	struct stamp stamp;
+
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		stamp_fill(data, &(struct stamp){7, LBA, 9}, BLOCKS, sizes[i]);
+		memcpy(before, data, sizeof(data));
+		stamp_relabel(data, &(struct stamp){7, 50, 10}, BLOCKS, sizes[i]);
+		for (size_t block = 0, at = 0; block < BLOCKS; block++, at += sizes[i]) {
+			assert_true(stamp_read(data + at, &stamp));
+			assert_true(stamp.run == 7 && stamp.lba == 50 + block &&
+				    stamp.generation == 10);
+			assert_memory_equal(data + at + 32, before + at + 32, sizes[i] - 32);
+		}
+	}
+}
+
 TEST(each_ledger_has_a_run_of_its_own)
 {
 	struct ledger other;

@@ -171,16 +171,27 @@ static int ascending(const void *a, const void *b)
 	       (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
+static bool has_repeats(uint64_t *window, size_t count)
+{
+	qsort(window, count, sizeof(*window), ascending);
+	for (size_t i = 1; i < count; i++)
+		if (window[i] == window[i - 1])
+			return true;
+	return false;
+}
+
 /* A compressor needs strings that repeat or bytes that are uneven. The same few blocks are written
- * over and over here, which is the hardest case. */
+ * over and over here, which is the hardest case. Unverified writes may reuse their noise, but not
+ * within 64 KiB. */
 TEST(written_data_names_its_address_and_does_not_compress)
 {
-	for (int run = 0; run < 4; run++) {
+	for (int run = 0; run < 8; run++) {
 		struct setup setup = setup_of(&workload_write, 4);
 		double counts[256] = {0}, entropy = 0;
 
-		rig_open(run % 2 ? "sim:hdd,block=4096" : "sim:hdd", "0:256k", true, 1);
-		rig.ground.verify = run / 2;
+		setup.size = run & 4 ? 4 * KIB : 64 * KIB;
+		rig_open(run & 1 ? "sim:hdd,block=4096" : "sim:hdd", "0:256k", true, 1);
+		rig.ground.verify = run & 2;
 		rig.spy.see = keep_data;
 		word_count = 0;
 		rig_run(&setup, sizeof(words) / setup.size);
@@ -190,9 +201,10 @@ TEST(written_data_names_its_address_and_does_not_compress)
 		for (int i = 0; i < 256; i++)
 			entropy -= counts[i] * log2(counts[i]);
 		assert_near(entropy, 8, 0.01);
-		qsort(words, word_count, sizeof(*words), ascending);
-		for (size_t i = 1; i < word_count; i++)
-			check(words[i] != words[i - 1], "a word repeats in run %d", run);
+		size_t window = word_count / (rig.ground.verify ? 1 : sizeof(words) / (64 * KIB));
+
+		for (size_t at = 0; at < word_count; at += window)
+			check(!has_repeats(words + at, window), "a word repeats in run %d", run);
 		rig_close();
 	}
 }
