@@ -28,6 +28,25 @@ static int claim(struct device *device, bool to_measure, struct error *error)
 	return 0;
 }
 
+/* libata answers from its own copy. Another translator may turn any query into IDENTIFY. */
+static int check_hidden_hazard(const struct device *device, struct error *error)
+{
+	struct ata_identity ata;
+	struct drive drive;
+
+	if (!device->in_use || device->path.libata || device->path.bus == BUS_SCSI)
+		return 0;
+	drive_from_view(&device->view, &drive, &ata);
+	const struct known_quirk *hazard = known_hazard(&drive);
+
+	if (!hazard || hazard->avoid != AVOID_ATA)
+		return 0;
+	return fail(error, ERROR_UNSAFE,
+		    "the disk is in use (%s), and on this path even asking its name is a known "
+		    "hazard for the model (%s); release it first",
+		    device->users, hazard->reason);
+}
+
 static int ask(struct device *device, struct cdb cdb, struct reply *reply, struct error *error)
 {
 	return device_execute(device, &(struct command){.cdb = cdb}, NULL, reply, error);
@@ -73,8 +92,8 @@ static int examine(struct device *device, bool to_measure, struct error *error)
 	device->backend->host->view(device->backend, &device->view);
 	device->path = device->view.path;
 	device->queue_depth = device->view.queue_depth;
-	if (claim(device, to_measure, error) || check_ready(device, to_measure, error) ||
-	    device_identify(device, error))
+	if (claim(device, to_measure, error) || check_hidden_hazard(device, error) ||
+	    check_ready(device, to_measure, error) || device_identify(device, error))
 		return -1;
 	device->guard.block_size = device->drive.block_size;
 	if (to_measure)
