@@ -28,7 +28,7 @@ void ledger_free(struct ledger *ledger);
 bool ledger_is_full(const struct ledger *ledger);
 /* Returns the entry's index. */
 unsigned ledger_add(struct ledger *ledger, const struct request *request);
-/* Fills a write's buffer with stamps. `index` may be that of no entry, if none is to be checked. */
+/* Fills the buffer of an entry's write with stamps. */
 void ledger_stamp(const struct ledger *ledger, unsigned index, const struct request *,
 		  uint8_t *data);
 void ledger_clear(struct ledger *ledger);

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "core/stamp.h"
 #include "workload/internal.h"
 
 const struct workload_kind *const workload_kinds[] = {
@@ -66,6 +67,21 @@ static bool is_kept(const struct workload *workload, const struct request *reque
 	return request->operation == OP_WRITE && workload->ground->verify;
 }
 
+/* Nothing will compare these blocks, so the noise of the tag's last write can serve again. */
+static void stamp_unchecked(struct workload *workload, unsigned tag, const struct request *request)
+{
+	struct ledger *ledger = &workload->ground->ledger;
+	struct stamp stamp = {ledger->run, request->lba, ledger->base++};
+	uint8_t *data = volume_buffer(workload->ground->volume, tag);
+
+	if (request->blocks <= workload->noisy_blocks[tag]) {
+		stamp_relabel(data, &stamp, request->blocks, ledger->block_size);
+	} else {
+		stamp_fill(data, &stamp, request->blocks, ledger->block_size);
+		workload->noisy_blocks[tag] = request->blocks;
+	}
+}
+
 static void sending(struct source *source, unsigned tag, const struct request *request)
 {
 	struct workload *workload = workload_of(source);
@@ -74,12 +90,16 @@ static void sending(struct source *source, unsigned tag, const struct request *r
 
 	if (is_kept(workload, request))
 		workload->entry_of_tag[tag] = ledger_add(ledger, request);
-	if (request->operation == OP_WRITE) {
+	if (request->operation != OP_WRITE) {
+		workload->noisy_blocks[tag] = 0;
+		if (ledger->of_reads)
+			poison(volume_buffer(volume, tag),
+			       (size_t)request->blocks * volume->block_size);
+	} else if (workload->ground->verify) {
 		ledger_stamp(ledger, workload->entry_of_tag[tag], request,
 			     volume_buffer(volume, tag));
-		ledger->base += !workload->ground->verify;
-	} else if (ledger->of_reads) {
-		poison(volume_buffer(volume, tag), (size_t)request->blocks * volume->block_size);
+	} else {
+		stamp_unchecked(workload, tag, request);
 	}
 }
 

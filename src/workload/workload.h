@@ -82,6 +82,7 @@ struct workload {
 	uint64_t pending[2 * MAX_DEPTH]; /* addresses that the workload will come back to */
 	unsigned pending_count;
 	unsigned entry_of_tag[MAX_DEPTH];
+	uint32_t noisy_blocks[MAX_DEPTH]; /* of each tag's buffer, left by its last write */
 };
 
 void workload_start(struct workload *workload, struct ground *ground, const struct setup *setup,
