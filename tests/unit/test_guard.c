@@ -201,6 +201,22 @@ TEST(the_range_is_exact)
 	assert_contains(objection_to_write(&reading, FIRST, 8), "no consent");
 }
 
+/* A translator would drop the upper byte of this count, and write 65536 blocks. */
+TEST(an_ata_write_without_extend_is_refused)
+{
+	struct transfer transfer = {FIRST, 256, true, false};
+	struct command commands[2] = {{.direction = DATA_OUT, .length = 256 * 512}};
+
+	commands[1] = commands[0];
+	ata_transfer_queued(&commands[0].cdb, &transfer, 512);
+	ata_transfer_unqueued(&commands[1].cdb, &transfer, 512);
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		assert_null(guard_objection(&writing, &commands[i], NULL));
+		commands[i].cdb.bytes[1] &= ~1;
+		assert_non_null(guard_objection(&writing, &commands[i], NULL));
+	}
+}
+
 TEST(mode_select_may_set_the_caching_page_alone_and_never_saves)
 {
 	struct command select = {scsi_mode_select(MODE_FORM_6, 24), DATA_OUT, 24};

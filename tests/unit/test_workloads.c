@@ -53,7 +53,8 @@ TEST(every_workload_stays_in_range_and_aligned)
 	for (unsigned round = 0; round < 12; round++) {
 		/* Ragged ends, from little more than one command apart. Half lie across block 2^32.
 		 */
-		uint64_t length = (300 * KIB << round) + random_below(&random, 5000);
+		uint64_t length =
+			(256 * KIB << round / 4 * 5) + 8 * KIB + random_below(&random, 5000);
 		uint64_t start = round % 4 < 2
 					 ? random_below(&random, GIB)
 					 : ((round % 2 ? 4096 * GIB : 512 * GIB) * 4) - length / 2;
@@ -66,7 +67,7 @@ TEST(every_workload_stays_in_range_and_aligned)
 
 			if (round % 3 == 0)
 				setup.size = 4096 * (1 + random_below(&random, 24));
-			record(setup, 100);
+			record(setup, 200);
 			check_places(&setup, start, start + length);
 		}
 		rig_close();
@@ -161,6 +162,7 @@ static void keep_data(const struct cdb_meaning *meaning, const uint8_t *data)
 	for (size_t i = 0; i < meaning->blocks; i++, word_count += noise / 8) {
 		assert_true(stamp_read(data + i * size, &stamp));
 		assert_int_equal(stamp.lba, meaning->lba + i);
+		assert_int_equal(stamp.generation, rig.spy.writes - 1);
 		memcpy(words + word_count, data + (i + 1) * size - noise, noise);
 	}
 }
