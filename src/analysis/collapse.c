@@ -23,12 +23,11 @@ static enum standing standing_of(const struct point *point, const struct point *
 	return STANDING_OPEN;
 }
 
-static void wish_for_pair(struct wishes *wishes, const struct series *series, unsigned level,
+static void wish_for_pair(struct wishes *wishes, const struct setup *like, unsigned level,
 			  unsigned reference, unsigned pairs)
 {
-	*wishes = (struct wishes){0};
-	wish_for(wishes, &series->setup, level, rounds_to_next_look(pairs));
-	wish_for(wishes, &series->setup, reference, rounds_to_next_look(pairs));
+	wish_for(wishes, like, level, rounds_to_next_look(pairs));
+	wish_for(wishes, like, reference, rounds_to_next_look(pairs));
 }
 
 /* The shallowest depth that is shown to be slower than some shallower one. */
@@ -108,7 +107,7 @@ static void find_edge(const struct result *result, const struct series *series,
 	if ((bracket.shown && pairs >= FIRST_LOOK) ||
 	    MIN(bracket.low->trial_count, bracket.high->trial_count) > 4 * LAST_LOOK)
 		return;
-	wish_for_pair(wishes, series, low, collapse->reference, pairs);
+	wish_for_pair(wishes, &series->setup, low, collapse->reference, pairs);
 	wish_for(wishes, &series->setup, high, wishes->rounds);
 }
 
@@ -124,30 +123,41 @@ static const struct point *reference_for(const struct series *series, unsigned s
 	return series->points[slow];
 }
 
-/* The first depth with much of the worst loss: a marginal one would take long to settle. */
-static void find_suspect(const struct series *series, struct collapse *collapse,
-			 struct wishes *wishes)
+/* A loss that screening suggests, and that fresh rounds have yet to settle. */
+struct suspect {
+	struct collapse collapse;
+	double loss;
+};
+
+/* The shallowest that has much of the worst loss: a marginal one would take long to settle. */
+static bool comes_first(double loss, unsigned level, const struct suspect *other)
 {
-	double best_rate = 0, suspect_loss = 0;
+	return loss > 2 * other->loss || (2 * loss > other->loss && level < other->collapse.bad);
+}
+
+static void find_suspect(const struct series *series, struct suspect *suspect)
+{
+	double best_rate = 0;
 
 	for (unsigned i = 0; i < series->count; i++) {
-		double rate = screened_rate(series->points[i]);
+		const struct point *point = series->points[i];
+		double rate = screened_rate(point);
 		struct comparison comparison;
 
 		best_rate = MAX(best_rate, rate);
 		if (rate <= 0 || rate >= harm * best_rate ||
-		    1 - rate / best_rate <= 2 * suspect_loss)
+		    !comes_first(1 - rate / best_rate, level_of(point), suspect))
 			continue;
 		const struct point *reference = reference_for(series, i, best_rate);
 
-		if (standing_of(series->points[i], reference, &comparison) != STANDING_OPEN)
-			continue;
-		suspect_loss = 1 - rate / best_rate;
-		collapse->state = COLLAPSE_SUSPECTED;
-		collapse->comparison = comparison;
-		collapse->bad = level_of(series->points[i]);
-		collapse->good = collapse->reference = level_of(reference);
-		wish_for_pair(wishes, series, collapse->bad, collapse->reference, comparison.pairs);
+		if (standing_of(point, reference, &comparison) == STANDING_OPEN)
+			*suspect = (struct suspect){{.state = COLLAPSE_SUSPECTED,
+						     .setup = series->setup,
+						     .good = level_of(reference),
+						     .bad = level_of(point),
+						     .reference = level_of(reference),
+						     .comparison = comparison},
+						    1 - rate / best_rate};
 	}
 }
 
@@ -167,6 +177,7 @@ static bool next_candidate(const struct result *result, unsigned *cursor, bool o
 void find_collapse(const struct result *result, bool of_writes, unsigned below,
 		   struct collapse *collapse, struct wishes *wishes)
 {
+	struct suspect suspect = {0};
 	struct series series;
 	unsigned compared = 0;
 
@@ -182,15 +193,12 @@ void find_collapse(const struct result *result, bool of_writes, unsigned below,
 		*collapse = own;
 		below = own.good + 1;
 	}
-	for (unsigned cursor = 0; next_candidate(result, &cursor, of_writes, below, &series);) {
-		struct collapse own = {.setup = series.setup};
-
-		find_suspect(&series, &own, wishes);
-		if (own.state == COLLAPSE_NONE)
-			continue;
-		below = own.bad;
-		if (collapse->state != COLLAPSE_SHOWN)
-			*collapse = own;
-	}
+	for (unsigned cursor = 0; next_candidate(result, &cursor, of_writes, below, &series);)
+		find_suspect(&series, &suspect);
+	if (suspect.loss > 0 && !wishes->count)
+		wish_for_pair(wishes, &suspect.collapse.setup, suspect.collapse.bad,
+			      suspect.collapse.reference, suspect.collapse.comparison.pairs);
+	if (collapse->state != COLLAPSE_SHOWN)
+		*collapse = suspect.collapse;
 	collapse->series_compared = compared;
 }

@@ -6,19 +6,18 @@ uint64_t hazard_events(enum hazard_kind kind, const struct trial *trial)
 	/* Another user's failed commands raise the same counter, but not by this much. */
 	enum { FEWEST_RETRIES = 5, ONE_IN = 100 };
 	const struct faults *faults = &trial->faults;
+	bool retried = faults->retries >= MAX(FEWEST_RETRIES, trial->sent / ONE_IN);
 
 	switch (kind) {
 	case HAZARD_RETRIES:
-		return faults->retries >= MAX(FEWEST_RETRIES, trial->sent / ONE_IN)
-			       ? faults->retries
-			       : 0;
+		return retried ? faults->retries : 0;
 	case HAZARD_WRONG_DATA:
 		return faults->wrong;
 	case HAZARD_ERRORS:
 		return surplus(faults->errors, faults->media_errors);
 	default:
 		/* The kernel's retries reorder the queue, which can look the same. */
-		return hazard_events(HAZARD_RETRIES, trial) ? 0 : faults->overtakes;
+		return retried ? 0 : faults->overtakes;
 	}
 }
 
