@@ -67,14 +67,16 @@ static bool is_kept(const struct workload *workload, const struct request *reque
 	return request->operation == OP_WRITE && workload->ground->verify;
 }
 
-/* Nothing will compare these blocks, so the noise of the tag's last write can serve again. */
+/* Nothing will compare these blocks, so the noise of the tag's last write can serve again.
+ * Small writes get fresh noise, or a drive that compresses would find the repeats. */
 static void stamp_unchecked(struct workload *workload, unsigned tag, const struct request *request)
 {
 	struct ledger *ledger = &workload->ground->ledger;
 	struct stamp stamp = {ledger->run, request->lba, ledger->base++};
 	uint8_t *data = volume_buffer(workload->ground->volume, tag);
 
-	if (request->blocks <= workload->noisy_blocks[tag]) {
+	if (request->blocks <= workload->noisy_blocks[tag] &&
+	    request->blocks * ledger->block_size >= LARGE) {
 		stamp_relabel(data, &stamp, request->blocks, ledger->block_size);
 	} else {
 		stamp_fill(data, &stamp, request->blocks, ledger->block_size);
