@@ -30,11 +30,12 @@ def depths(done):
 
 def cliff_test(options, exact):
     """A test for a class with CLIFF_DISKS. Short sweeps need not find the `exact` edge."""
-    options += " --json --output results"
 
-    @steps("mkdir results; " + DEPTHS,
-           Step(f"tagdepth sweep /dev/sg0 {options}", read_cliff=5, status=1),
-           Step(f"tagdepth sweep /dev/sg2 {options}", read_cliff=3, status=1, drive=1),
+    def sweep(node, **how):
+        return Step(f"""tagdepth sweep /dev/sg{node} {options} --output results/{node}.json >&2
+                        status=$?; cat results/{node}.json; exit $status""", status=1, **how)
+
+    @steps("mkdir results; " + DEPTHS, sweep(0, read_cliff=5), sweep(2, read_cliff=3, drive=1),
            "set -e" + START_UDEV + APPLY + DEPTHS)
     def test(self, before, scsi, sata, after):
         expected = depths(before)
