@@ -5,7 +5,7 @@
 
 static bool helps(const struct result *result, const struct saturation *saturation, unsigned depth)
 {
-	double bound = ratio_at_least(saturation->gain, 0.95);
+	double bound = least_gain(saturation);
 
 	return (bound > 1.05 || (bound > 1 && saturation->level > 2)) &&
 	       gain_at(result, saturation, depth) > 1.05;

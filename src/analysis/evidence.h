@@ -38,7 +38,8 @@ struct saturation {
 	unsigned shallowest, deepest;
 	bool thin; /* too few trials to say anything */
 	struct setup best_gainer;
-	struct comparison gain; /* of its best allowed depth over its shallowest */
+	unsigned gain_level;
+	struct comparison gain; /* of its best allowed depth, `gain_level`, over its shallowest */
 };
 
 /* In order of urgency. */
@@ -76,3 +77,4 @@ void find_collapse(const struct result *, bool of_writes, unsigned below, struct
  * the edge itself. */
 void find_saturation(const struct result *, unsigned safe_level, unsigned good_level, bool capped,
 		     struct saturation *, struct wishes *);
+double least_gain(const struct saturation *);

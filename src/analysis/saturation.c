@@ -147,6 +147,7 @@ static void note_gain(const struct series *series, unsigned good_level,
 		    ratio_at_least(gain, confidence) >
 			    ratio_at_least(saturation->gain, confidence)) {
 			saturation->gain = gain;
+			saturation->gain_level = level_of(series->points[i]);
 			saturation->best_gainer = series->setup;
 		}
 	}
@@ -172,6 +173,22 @@ static void survey(const struct result *result, unsigned safe_level, unsigned go
 			saturation->deepest = MAX(saturation->deepest, level);
 		}
 	}
+}
+
+/* The best of many gains is partly luck, so its bound is a strict one. */
+double least_gain(const struct saturation *saturation)
+{
+	return ratio_at_least(saturation->gain, 0.99);
+}
+
+static void wish_for_gain(const struct saturation *saturation, struct wishes *wishes)
+{
+	if (ratio_estimate(saturation->gain) < 1.1 || least_gain(saturation) > 1.05 ||
+	    saturation->gain.pairs >= PATIENT_LOOK)
+		return;
+	*wishes = (struct wishes){0};
+	wish_for(wishes, &saturation->best_gainer, saturation->gain_level, FIRST_LOOK);
+	wish_for(wishes, &saturation->best_gainer, saturation->shallowest, FIRST_LOOK);
 }
 
 void find_saturation(const struct result *result, unsigned safe_level, unsigned good_level,
@@ -211,4 +228,6 @@ void find_saturation(const struct result *result, unsigned safe_level, unsigned 
 		*wishes = (struct wishes){.minor = minor};
 		standing_of(result, safe_level, level, wishes);
 	}
+	if (!wishes->count || wishes->minor)
+		wish_for_gain(saturation, wishes);
 }
