@@ -61,6 +61,10 @@ static unsigned rounds_of(const struct session *session, const struct setup *set
 	/* Beyond this, a disk takes many seconds to fill and drain its queue. */
 	enum { DEEP = 128 };
 
+	/* Readers that alternate fall into step with the platter, in a way that differs from one
+	 * trial to the next. So one trial would understate the error. */
+	if (setup->kind == &workload_readers && setup->depth <= setup->streams)
+		return 3;
 	if (has_trait(setup, TRAIT_TAKES_TURNS))
 		return *session->result->suite ? 3 : 1;
 	/* A large cache makes each trial long, and a third round would leave no time to confirm. */
