@@ -7,6 +7,7 @@ from random import Random
 from typing import Callable, Union
 
 SERIAL = "SCORED"
+LONGEST_AGE = 4000
 Keys = dict[str, Union[str, float]]
 
 
@@ -35,11 +36,14 @@ def log_uniform(random: Random, low: float, high: float) -> float:
     return math.exp(random.uniform(math.log(low), math.log(high)))
 
 
+def least_age(rpm: int, top: int) -> float:
+    """A shorter age limit turns a deep queue into FIFO, which is a real collapse."""
+    one_seek_ms = 1.6 * 60000 / rpm if rpm else 0
+    return max(500, 1.3 * top * one_seek_ms)
+
+
 def mechanics(random: Random, rpm: int, top: int) -> Keys:
-    turn = 60000 / rpm
-    stroke = turn * random.uniform(1.5, 2.2)
-    # A shorter age limit turns a deep queue into FIFO, which is a real collapse.
-    least_age = max(500, 1.3 * top * (turn / 2 + stroke * 0.55))
+    stroke = 60000 / rpm * random.uniform(1.5, 2.2)
     return {"gigabytes": random.choice([146, 500, 2000, 8000, 18000]),
             "media_mb_s": round(random.uniform(60, 260)),
             "stroke_ms": stroke,
@@ -49,7 +53,7 @@ def mechanics(random: Random, rpm: int, top: int) -> Keys:
             "cache_kib": random.choice([2048, 8192, 16384, 65536]),
             "cache_segments": random.choice([16, 64, 128]),
             "wce": int(random.random() < 0.8),
-            "age_ms": round(random.uniform(least_age, 4000))}
+            "age_ms": round(random.uniform(least_age(rpm, top), LONGEST_AGE))}
 
 
 def flash(random: Random) -> Keys:
@@ -73,7 +77,8 @@ def noise(random: Random, rotating: bool) -> Keys:
 def any_drive(random: Random, seed: int, rotating: bool = False, bus: str = "") -> Drive:
     rpm = random.choice([5400, 7200, 7200, 10000, 15000] + ([] if rotating else [0]))
     bus = bus or random.choice(["scsi", "scsi", "sata", "sata", "hba", "uas"])
-    top = {"scsi": random.choice([32, 64]), "uas": 30}.get(bus, 32)
+    tops = [top for top in (32, 64, 128, 256) if least_age(rpm, top) < LONGEST_AGE]
+    top = {"scsi": random.choice(tops), "uas": 30}.get(bus, 32)
     keys = mechanics(random, rpm, top) if rpm else flash(random)
     keys["block"], keys["physical"] = random.choice([(512, 512), (512, 4096), (4096, 4096)])
     return Drive(seed, rpm, bus, top, keys | noise(random, rpm > 0))
