@@ -147,9 +147,9 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 
 *--output* _FILE_
 	Save in _FILE_, whole or not at all. A command that measures checks the path
-	first, saves JSON, and still prints its table; if _FILE_ is a folder, each
-	drive gets a new file there. A result that cannot be saved after all is put
-	in $TMPDIR or /tmp.
+	first, saves JSON, and still prints its table; if _FILE_ is a folder or ends
+	in /, each drive gets a new file there. A result that cannot be saved after all
+	is put in $TMPDIR or /tmp.
 
 *--trace* _FILE_
 	Write every command as CSV, in order of completion; - is standard output. The

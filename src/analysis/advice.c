@@ -10,7 +10,7 @@ static double rate_ratio(const struct point *point, const struct point *referenc
 	return quoted_rate(reference) > 0 ? quoted_rate(point) / quoted_rate(reference) : 1;
 }
 
-static void count_cost(struct result *result)
+void count_cost(struct result *result)
 {
 	struct recommendation *advice = &result->recommendation;
 	struct series series;
@@ -23,14 +23,60 @@ static void count_cost(struct result *result)
 
 	if (one && chosen)
 		advice->gain = rate_ratio(chosen, one);
-	if (!chosen || !in_force || !advice->change || in_force->setup.depth <= advice->depth)
-		return;
-	advice->price = fmax(0, 1 - rate_ratio(chosen, in_force));
+	if (chosen && in_force && advice->change && in_force->setup.depth > advice->depth)
+		advice->price = fmax(0, 1 - rate_ratio(chosen, in_force));
+}
+
+static void state_cost(struct result *result)
+{
+	struct recommendation *advice = &result->recommendation;
+	struct series series;
 	struct phrase percent;
 
+	series_of(result, &workload_randread, &series);
+	series_keep_evidence(&series, MAX_LEVELS);
+	const struct point *one = series_at(&series, 1),
+			   *in_force = series_up_to(&series, result->device.queue_depth);
+
+	if (!advice->change || !series_at(&series, advice->depth) || !in_force ||
+	    in_force->setup.depth <= advice->depth)
+		return;
 	TEXT_SET(percent.text, "%.0f%%", 100 * advice->price);
 	TEXT_ADD(advice->reason, " It costs random reads %s against depth %u.",
 		 advice->price < 0.005 ? "nothing" : percent.text, in_force->setup.depth);
+	if (result->path.bus == BUS_UAS && one && advice->depth > 1)
+		TEXT_ADD(advice->reason,
+			 " USB can only go down to depth 1, which costs them %.0f%%.",
+			 100 * fmax(0, 1 - rate_ratio(one, in_force)));
+}
+
+unsigned common_reach(const struct result *result)
+{
+	unsigned reach = MAX_DEPTH;
+	struct series series;
+
+	for (unsigned cursor = 0; next_series(result, &cursor, &series);) {
+		series_keep_evidence(&series, MAX_LEVELS);
+		if (has_trait(&series.setup, TRAIT_DECIDES) && series.count)
+			reach = MIN(reach, series.points[series.count - 1]->setup.depth);
+	}
+	return reach;
+}
+
+/* What a run that found nothing wrong has left untried. */
+static void state_gaps(struct result *result, const struct saturation *saturation)
+{
+	struct recommendation *advice = &result->recommendation;
+
+	if (saturation->shallowest > 1)
+		TEXT_ADD(advice->reason,
+			 " Harm that sets in below depth %u is not ruled out; add 1 to --depths.",
+			 saturation->shallowest);
+	if (!result->conditions.writes &&
+	    known_depth_limit(&result->device, &result->path) < result->device.queue_depth)
+		TEXT_ADD(advice->reason,
+			 " But the known-quirk table limits this model, and this run "
+			 "did not write, so it cannot clear it.");
 }
 
 static bool is_shown_slower(const struct result *result, unsigned level, unsigned than,
@@ -126,7 +172,7 @@ static void state_verdict(struct result *result, const struct cap *cap,
 void advise(struct result *result, const struct cap *cap, const struct saturation *saturation)
 {
 	struct recommendation *advice = &result->recommendation;
-	unsigned in_force = result->device.queue_depth;
+	unsigned in_force = result->device.queue_depth, reach = common_reach(result);
 
 	state_verdict(result, cap, saturation);
 	if (in_force && advice->depth > in_force) {
@@ -137,6 +183,11 @@ void advise(struct result *result, const struct cap *cap, const struct saturatio
 			 advice->depth == 1 && result->path.libata ? ", which turns NCQ off" : "");
 	} else if (advice->capped) {
 		TEXT_ADD(advice->reason, " Leave it at %u, which is safe.", in_force);
+	} else if (reach < MIN(in_force, result->path.depth_limit)) {
+		TEXT_ADD(advice->reason,
+			 " Nothing is wrong up to depth %u; the depth in force, %u, was not "
+			 "measured, or not on every workload.",
+			 reach, in_force);
 	} else if (advice->depth < saturation->deepest) {
 		TEXT_ADD(advice->reason, " Leave it at %u; it saturates at %u.", in_force,
 			 advice->depth);
@@ -150,5 +201,8 @@ void advise(struct result *result, const struct cap *cap, const struct saturatio
 			 "the best.",
 			 in_force, advice->depth);
 	}
+	if (!advice->capped)
+		state_gaps(result, saturation);
 	count_cost(result);
+	state_cost(result);
 }

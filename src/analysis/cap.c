@@ -76,18 +76,23 @@ static void cap_by_evidence(const struct result *result, const struct evidence *
 	}
 	cap_by_collapse(&evidence->read_collapse, cap);
 	cap_by_collapse(&evidence->write_collapse, cap);
-	if (evidence->latency_bad < MAX_LEVELS && lower_cap(cap, evidence->latency_good, false))
+	if (evidence->latency_good && lower_cap(cap, evidence->latency_good, false))
 		TEXT_SET(cap->cause, "at depth %u, the p99 of %s is over --max-latency %s",
 			 evidence->latency_bad, setup_title(&evidence->latency_setup).text,
 			 duration_text(result->conditions.max_latency_us / 1e6).text);
+}
+
+bool is_data_fault(const struct finding *finding)
+{
+	return finding->verdict == FINDING_FOUND && !finding->not_queuing &&
+	       (finding->fix == FIX_NO_QUEUING || !strcmp(finding->probe, "wrong-data"));
 }
 
 static void cap_by_findings(const struct result *result, struct cap *cap)
 {
 	for (unsigned i = 0; i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
-		bool data_fault =
-			finding->fix == FIX_NO_QUEUING || !strcmp(finding->probe, "wrong-data");
+		bool data_fault = is_data_fault(finding);
 
 		if (finding->verdict != FINDING_FOUND || finding->not_queuing ||
 		    (!data_fault && (finding->fix != FIX_DEPTH || !finding->depth)))

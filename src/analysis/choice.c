@@ -26,7 +26,7 @@ static enum verdict verdict_of(const struct result *result, const struct cap *ca
 {
 	bool capped = cap->depth < MAX_DEPTH;
 
-	if (cap->harms || (capped && !saturation->series_count))
+	if (cap->harms)
 		return VERDICT_HARMS;
 	if (helps(result, saturation, depth))
 		return VERDICT_HELPS;
@@ -41,7 +41,10 @@ static void decide(struct result *result, const struct evidence *evidence)
 	struct cap cap = find_cap(result, evidence);
 	unsigned depth = best_depth(result, evidence, &cap);
 
-	if (gives_no_depth(result, evidence, advice->reason, sizeof(advice->reason)))
+	if (cap.depth == MAX_DEPTH)
+		depth = MIN(depth, common_reach(result));
+
+	if (gives_no_depth(result, advice->reason, sizeof(advice->reason)))
 		return;
 	advice->capped = cap.depth < MAX_DEPTH;
 	if (!advice->capped &&
@@ -54,9 +57,19 @@ static void decide(struct result *result, const struct evidence *evidence)
 			 "shown to be equal; allow more --time, on an idle machine.");
 		return;
 	}
+	if (advice->verdict == VERDICT_NO_EFFECT && !advice->capped &&
+	    evidence->saturation.deepest < TELLING_DEPTH) {
+		advice->verdict = VERDICT_INCONCLUSIVE;
+		TEXT_SET(advice->reason,
+			 "Inconclusive: nothing gains up to depth %u, but many drives begin to "
+			 "only beyond that; it takes depths up to %d or more.",
+			 evidence->saturation.deepest, TELLING_DEPTH);
+		return;
+	}
 	advice->scope = cap.scope;
 	advice->depth = depth;
 	advise(result, &cap, &evidence->saturation);
+	no_depth_is_quick_enough(evidence, advice->reason, sizeof(advice->reason));
 }
 
 void choose_depth(struct result *result)
@@ -68,6 +81,10 @@ void choose_depth(struct result *result)
 	*advice = (struct recommendation){0};
 	weigh(result, &evidence);
 	decide(result, &evidence);
+	if (has_cut_off_wait(result, advice->change ? advice->depth : MAX_DEPTH))
+		TEXT_ADD(advice->reason,
+			 " A reader was kept waiting until its trial ended, which comes early on a "
+			 "disk in use; 'tagdepth hunt --allow-stalls' measures the whole stall.");
 	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++) {
 		if (!((*kind)->traits & TRAIT_DECIDES) || !series_of(result, *kind, &series))
 			continue;

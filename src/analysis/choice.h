@@ -3,12 +3,21 @@
 
 #include "analysis/evidence.h"
 
+/* What it takes to see whether a drive gains from queuing. */
+enum { TELLING_DEPTH = 8 };
+
 /* Fills in `result->recommendation` from the trials and the findings. */
 void choose_depth(struct result *result);
 /* Whether the run saw anything wrong: a quirk, harm, failed commands or wrong data. */
 bool found_trouble(const struct result *result);
 /* Why a point with these flags is not evidence, and what would make it so. */
 const char *flag_explanation(unsigned flags);
+
+/* cap.c: whether queuing was found to lose or change data. */
+bool is_data_fault(const struct finding *finding);
+
+/* advice.c: fills in the gain and the price of the recommended depth, from random reads. */
+void count_cost(struct result *result);
 
 /* trade.c */
 /* The bystander's longest wait in seconds, or 0 if the point has none. */

@@ -45,8 +45,7 @@ unsigned spoiling_flags(const struct result *result, unsigned good_level)
 	return flags;
 }
 
-bool gives_no_depth(const struct result *result, const struct evidence *evidence, char *why,
-		    size_t size)
+bool gives_no_depth(const struct result *result, char *why, size_t size)
 {
 	if (result->conditions.stripe_blocks)
 		text_set(why, size, "A stripe gives no recommendation; sweep each drive for that.");
@@ -54,11 +53,47 @@ bool gives_no_depth(const struct result *result, const struct evidence *evidence
 		text_set(why, size,
 			 "The drive gives wrong data at depth 1 too. That is not caused by "
 			 "queuing, and no depth helps: do not trust it with data.");
-	else if (evidence->latency_bad < MAX_LEVELS && !evidence->latency_good)
-		text_set(why, size,
-			 "No depth meets --max-latency: at depth %u, %s is already over it.",
-			 evidence->latency_bad, setup_title(&evidence->latency_setup).text);
 	return *why;
+}
+
+bool no_depth_is_quick_enough(const struct evidence *evidence, char *why, size_t size)
+{
+	if (evidence->latency_bad == MAX_LEVELS || evidence->latency_good)
+		return false;
+	text_add(why, size, "%sNo depth meets --max-latency: at depth %u, %s is already over it.",
+		 *why ? " " : "", evidence->latency_bad,
+		 setup_title(&evidence->latency_setup).text);
+	return true;
+}
+
+bool has_cut_off_wait(const struct result *result, unsigned up_to)
+{
+	for (unsigned i = 0; i < result->point_count; i++) {
+		const struct point *point = result->points[i];
+
+		if (result->conditions.in_use && !result->conditions.allow_stalls &&
+		    has_trait(&point->setup, TRAIT_TAKES_TURNS) && level_of(point) <= up_to &&
+		    point->trial_count && is_held_back(point) &&
+		    point->latency.max / 1e6 > 0.75 * point->trials[0].seconds)
+			return true;
+	}
+	return false;
+}
+
+/* Whether time ran out before some deciding workload had been compared across depths. */
+static bool lacks_a_workload(const struct result *result)
+{
+	const struct finding *collapses[] = {result_finding(result, "read-collapse"),
+					     result_finding(result, "write-collapse")};
+	struct series series;
+
+	for (size_t i = 0; i < COUNT_OF(collapses); i++)
+		if (collapses[i] && collapses[i]->verdict == FINDING_INCONCLUSIVE)
+			return true;
+	for (unsigned cursor = 0; next_series(result, &cursor, &series);)
+		if (has_trait(&series.setup, TRAIT_DECIDES) && series.count < 2)
+			return true;
+	return false;
 }
 
 static const struct setup *open_suspicion(const struct evidence *evidence, unsigned *level)
@@ -88,6 +123,8 @@ bool is_in_doubt(const struct result *result, const struct evidence *evidence, c
 		text_set(why, size, "No recommendation: the run did not finish.");
 	else if (!strcmp(result->command, "run") || !strcmp(result->command, "soak"))
 		text_set(why, size, "This compares no depths; 'tagdepth sweep' recommends one.");
+	else if (no_depth_is_quick_enough(evidence, why, size))
+		return true;
 	else if (result->path.depth_limit == 1)
 		text_set(why, size, "There is nothing to compare: the limit is 1, set by %s.",
 			 result->path.limited_by);
@@ -105,5 +142,10 @@ bool is_in_doubt(const struct result *result, const struct evidence *evidence, c
 			 "Inconclusive: %s looks wrong at depth %u, but that is not confirmed; "
 			 "allow more --time.",
 			 setup_title(suspect).text, level);
+	else if (lacks_a_workload(result))
+		text_set(why, size,
+			 "Inconclusive: there was no time for every workload; allow more --time.");
+	else if (result->conditions.max_latency_us > 0 && has_cut_off_wait(result, MAX_DEPTH))
+		text_set(why, size, "Inconclusive: --max-latency could not be checked.");
 	return *why;
 }

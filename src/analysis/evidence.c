@@ -36,7 +36,9 @@ static void find_latency_edge(const struct result *result, struct evidence *evid
 	if (evidence->latency_good + 1 < MIN(evidence->latency_bad, evidence->good_level + 1))
 		wish_for(&evidence->wishes[TOPIC_LATENCY], &slowest.setup,
 			 level_between(evidence->latency_good, evidence->latency_bad), 3);
-	evidence->good_level = MIN(evidence->good_level, evidence->latency_good);
+	/* A wish that no depth can meet must not hide what else the run found. */
+	if (evidence->latency_good)
+		evidence->good_level = MIN(evidence->good_level, evidence->latency_good);
 }
 
 static void weigh_hazards(const struct result *result, struct evidence *evidence)

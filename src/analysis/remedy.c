@@ -43,13 +43,20 @@ static void remedy_depth(struct result *result)
 	struct recommendation *advice = &result->recommendation;
 	const struct path *path = &result->path;
 
-	if (path->bus == BUS_UAS && is_hardware_id(path->bridge)) {
+	if (path->bus == BUS_UAS && advice->verdict != VERDICT_HARMS &&
+	    result->conditions.max_latency_us <= 0) {
+		TEXT_ADD(advice->reason, " USB allows no depth to be set, and retries alone are no "
+					 "reason to end queuing.");
+	} else if (path->bus == BUS_UAS && is_hardware_id(path->bridge)) {
 		struct remedy *remedy = add(result, SCOPE_BRIDGE);
 
 		TEXT_SET(remedy->what, "USB allows no depth to be set. Keep this bridge from uas, "
 				       "which ends queuing, and plug it in again");
-		TEXT_SET(remedy->apply, "echo %s:u > %s", path->bridge, quirks);
-		TEXT_SET(remedy->undo, "echo > %s", quirks);
+		/* Entries for other bridges must survive both. */
+		TEXT_SET(remedy->apply, "echo \"%s:u,$(cat %s)\" > %s", path->bridge, quirks,
+			 quirks);
+		TEXT_SET(remedy->undo, "echo \"$(sed s/%s:u,// %s)\" > %s", path->bridge, quirks,
+			 quirks);
 	} else if (path->depth_writable) {
 		struct remedy *remedy = add(result, advice->scope);
 

@@ -49,8 +49,7 @@ static void conclude(struct job *job)
 	struct campaign *campaign = job->campaign;
 	struct session *session = job->session;
 
-	/* The time limit is for the whole command, so it leaves no room for this. */
-	if (job->result->sibling_count && !job->volume.stripe && !campaign->options.time)
+	if (job->result->sibling_count && !job->volume.stripe)
 		check_siblings(session);
 	volume_release(&job->volume);
 	session_finish(session);
@@ -58,7 +57,8 @@ static void conclude(struct job *job)
 	job->result->seconds = to_seconds(job->duration);
 	if (campaign->method.conclude)
 		campaign->method.conclude(job);
-	record_health(job, false);
+	record_health_after(job);
+	place_mismatches(job);
 	choose_depth(job->result);
 	if (job->faulted || found_trouble(job->result))
 		campaign->status = MAX(campaign->status, EXIT_TROUBLE);

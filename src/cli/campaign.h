@@ -22,6 +22,7 @@ struct job {
 	struct session *session;
 	struct progress progress;
 	struct tracer tracer;
+	struct health health[MAX_MEMBERS];
 	pthread_t thread;
 	uint64_t duration;
 	unsigned unfinished_probes;
@@ -61,7 +62,10 @@ int enlist_drives(struct campaign *campaign);
 
 /* cautions.c: what the reader of a result should know. */
 void caution_about_path(struct job *job);
-void record_health(struct job *job, bool before);
+void record_health_before(struct job *job);
+void record_health_after(struct job *job);
+/* Says which of a stripe's drives gave the wrong data. */
+void place_mismatches(struct job *job);
 
 /* deliver.c */
 int check_destinations(const struct options *options, struct error *error);

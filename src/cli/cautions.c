@@ -53,52 +53,84 @@ void caution_about_path(struct job *job)
 	if (share < 0.5 && job->result->device.rpm != RPM_SOLID_STATE)
 		result_note(
 			job->result,
-			"The range is %s%% of the drive, so any seeks are shorter than over all "
-			"of it.",
-			number_text(100 * share).text);
+			"The range is only %s, so any seeks are shorter than over the whole drive.",
+			capacity_text((volume->end - volume->first) * volume->block_size).text);
 }
 
-static void warn_of_state(struct job *job, const struct health *health)
+/* A stripe's result has its first drive's name, so the others' warnings need their own. */
+static void warn(struct job *job, const struct device *device, const char *text)
 {
 	struct line line;
 
-	if (!*health->overall || !strcmp(health->overall, "GOOD"))
-		return;
-	TEXT_SET(line.text, "The drive reports its health as %s", health->overall);
-	if (health->bad_sectors > 0)
-		TEXT_ADD(line.text, ", with %jd bad sectors", (intmax_t)health->bad_sectors);
-	TEXT_ADD(line.text, ". It may be failing: back it up, and judge its model by another.");
+	TEXT_SET(line.text, "%s%s%s", job->volume.stripe ? device->path.node : "",
+		 job->volume.stripe ? ": " : "", text);
 	caution(job, line.text);
 }
 
-static void warn_of_change(struct job *job, const struct health *before, const struct health *after)
+static void warn_of_state(struct job *job, const struct device *device, const struct health *health)
+{
+	struct line line;
+
+	if (!health_is_poor(health))
+		return;
+	TEXT_SET(line.text,
+		 "The drive reports its health as %s. It may be failing: back it up, and judge its "
+		 "model by another.",
+		 health->overall);
+	warn(job, device, line.text);
+}
+
+static void warn_of_change(struct job *job, const struct device *device,
+			   const struct health *before, const struct health *after)
 {
 	struct line line;
 
 	if (strcmp(before->overall, after->overall) != 0)
-		warn_of_state(job, after);
+		warn_of_state(job, device, after);
 	if (before->bad_sectors >= 0 && after->bad_sectors > before->bad_sectors) {
-		TEXT_SET(line.text, "Bad sectors rose from %jd to %jd: the drive may be failing.",
+		TEXT_SET(line.text, "%s rose from %jd to %jd: the drive may be failing.",
+			 device->drive.ata ? "Bad sectors" : "Uncorrected errors",
 			 (intmax_t)before->bad_sectors, (intmax_t)after->bad_sectors);
-		caution(job, line.text);
+		warn(job, device, line.text);
 	}
 	if (before->crc_errors >= 0 && after->crc_errors > before->crc_errors) {
 		TEXT_SET(line.text,
 			 "CRC errors on the link rose from %jd to %jd: check the cable and the "
 			 "connectors.",
 			 (intmax_t)before->crc_errors, (intmax_t)after->crc_errors);
-		caution(job, line.text);
+		warn(job, device, line.text);
 	}
 }
 
-void record_health(struct job *job, bool before)
+void record_health_before(struct job *job)
 {
-	struct result *result = job->result;
+	for (unsigned i = 0; i < job->volume.count; i++) {
+		device_health(job->volume.members[i], &job->health[i]);
+		warn_of_state(job, job->volume.members[i], &job->health[i]);
+	}
+	job->result->health_before = job->health[0];
+}
 
-	device_health(job->volume.members[0],
-		      before ? &result->health_before : &result->health_after);
-	if (before)
-		warn_of_state(job, &result->health_before);
-	else
-		warn_of_change(job, &result->health_before, &result->health_after);
+void record_health_after(struct job *job)
+{
+	for (unsigned i = 0; i < job->volume.count; i++) {
+		struct health before = job->health[i];
+
+		device_health(job->volume.members[i], &job->health[i]);
+		warn_of_change(job, job->volume.members[i], &before, &job->health[i]);
+	}
+	job->result->health_after = job->health[0];
+}
+
+void place_mismatches(struct job *job)
+{
+	for (unsigned i = 0; job->volume.stripe && i < job->result->mismatch_count; i++) {
+		uint64_t lba = job->result->mismatches[i].lba, own;
+		unsigned member = stripe_place(&job->volume, lba, &own);
+
+		result_note(job->result,
+			    "Block %ju of the stripe is block %ju of its drive %u, %s.",
+			    (uintmax_t)lba, (uintmax_t)own, member + 1,
+			    job->volume.members[member]->path.node);
+	}
 }

@@ -35,6 +35,9 @@ int check_destinations(const struct options *options, struct error *error)
 		return fail(error, ERROR_USAGE, "the trace and the result cannot share a file");
 	if (output_check(options->trace, error))
 		return -1;
+	/* If this fails, the check of the path says why. */
+	if (options->output && options->output[strlen(options->output) - 1] == '/')
+		mkdir(options->output, ACCESSPERMS);
 	if (!options->output || !is_folder(options->output))
 		return output_check(options->output, error);
 	output_fresh_name(path, options->output, "result", ".json");

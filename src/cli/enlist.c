@@ -6,6 +6,8 @@
 #include "config.h"
 #include "core/text.h"
 
+#define TIME_ALONE (3 * SECOND)
+
 static struct access access_for(const struct campaign *campaign)
 {
 	const struct options *options = &campaign->options;
@@ -137,7 +139,11 @@ static int make_job(struct campaign *campaign, unsigned first, unsigned count, s
 		return fail_no_memory(error);
 	describe(job, job->result);
 	caution_about_path(job);
-	record_health(job, true);
+	record_health_before(job);
+	/* Each drive that shares an adapter is measured once more at the end, alone. */
+	if (job->result->sibling_count && !job->volume.stripe)
+		session.time_limit -=
+			MIN(session.time_limit / 5, campaign->device_count * TIME_ALONE);
 	if (campaign->options.trace || campaign->method.keeps_last_commands)
 		session.observer = tracer_observer(&job->tracer, volume_now(&job->volume));
 	job->session = session_new(&job->volume, job->result, &session, error);

@@ -1,11 +1,16 @@
+#include <string.h>
+
 #include "cli/campaign.h"
 #include "probe/probe.h"
 
 static void measure(struct job *job)
 {
 	const struct options *options = &job->campaign->options;
+	unsigned depths[MAX_DEPTH + 1] = {1}, given = options->plan.depth_count;
 
-	session_set_depths(job->session, options->plan.depths, options->plan.depth_count);
+	/* Depth 1 is every probe's control. */
+	memcpy(depths + 1, options->plan.depths, sizeof(options->plan.depths));
+	session_set_depths(job->session, depths, given ? given + 1 : 0);
 	job->unfinished_probes = hunt_measure(job->session, options->probes);
 }
 

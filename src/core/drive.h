@@ -1,6 +1,8 @@
 /* What is known about a drive and the way to it. All text in these records is printable ASCII. */
 #pragma once
 
+#include <string.h>
+
 #include "cdb/identity.h"
 
 enum { MAX_DEPTH = 256, MAX_LIMITS = 8 };
@@ -70,6 +72,11 @@ struct health {
 	char ncq_error[96]; /* the last failed queued command, from the drive's log */
 	char missing[160]; /* why there is no reading */
 };
+
+static inline bool health_is_poor(const struct health *health)
+{
+	return *health->overall && strcmp(health->overall, "GOOD") != 0;
+}
 
 #define HEALTH_UNKNOWN ((struct health){.bad_sectors = -1, .crc_errors = -1})
 

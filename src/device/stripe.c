@@ -42,6 +42,16 @@ void stripe_release(struct volume *volume)
 	volume->striped = NULL;
 }
 
+unsigned stripe_place(const struct volume *volume, uint64_t lba, uint64_t *member_lba)
+{
+	uint64_t piece = lba / volume->stripe;
+	unsigned member = piece % volume->count;
+
+	*member_lba = volume->members[member]->guard.first +
+		      piece / volume->count * volume->stripe + lba % volume->stripe;
+	return member;
+}
+
 enum copy { COPY_NOTHING, SCATTER, GATHER };
 
 static void split(struct volume *volume, unsigned tag, enum copy copy, struct request *parts)
@@ -50,14 +60,14 @@ static void split(struct volume *volume, unsigned tag, enum copy copy, struct re
 	size_t size = volume->block_size;
 
 	for (uint32_t done = 0, blocks; done < whole->request.blocks; done += blocks) {
-		uint64_t lba = whole->request.lba + done, piece = lba / volume->stripe;
-		struct device *member = volume->members[piece % volume->count];
-		struct request *part = &parts[piece % volume->count];
+		uint64_t lba = whole->request.lba + done, member_lba;
+		unsigned index = stripe_place(volume, lba, &member_lba);
+		struct device *member = volume->members[index];
+		struct request *part = &parts[index];
 
 		blocks = MIN(whole->request.blocks - done, volume->stripe - lba % volume->stripe);
 		if (!part->blocks)
-			part->lba = member->guard.first + piece / volume->count * volume->stripe +
-				    lba % volume->stripe;
+			part->lba = member_lba;
 		if (copy) {
 			uint8_t *own = member->backend->transport->buffer(member->backend, tag) +
 				       part->blocks * size;

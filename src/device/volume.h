@@ -38,6 +38,8 @@ void volume_users(const struct volume *volume, char *text, size_t size);
 /* stripe.c */
 int stripe_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error);
 void stripe_release(struct volume *volume);
+/* Returns the member that holds a block of the volume. */
+unsigned stripe_place(const struct volume *volume, uint64_t lba, uint64_t *member_lba);
 uint8_t *stripe_buffer(struct volume *volume, unsigned tag);
 int stripe_send(struct volume *volume, unsigned tag, const struct request *, struct error *);
 /* Turns the members' completions into the volume's, in place, and returns their number. */

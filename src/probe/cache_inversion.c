@@ -39,7 +39,7 @@ static void measure(struct session *session)
 	struct setup on = setup_with(session, CACHE_ON), off = setup_with(session, CACHE_OFF);
 	struct comparison comparison = {0};
 
-	if (!cache_can_be_switched(session))
+	if (!try_switching_cache(session))
 		return;
 	for (int looks = 0; looks < 4 && !is_found(comparison) && !is_clear(comparison) &&
 			    confirm_pair(session, &on, &off, rounds_to_next_look(comparison.pairs));

@@ -32,7 +32,7 @@ static double writes_a_turn(const struct session *session, const struct point *p
 static void measure(struct session *session)
 {
 	bool turns_on =
-		session->result->device.write_cache == STATE_OFF && cache_can_be_switched(session);
+		session->result->device.write_cache == STATE_OFF && try_switching_cache(session);
 
 	measure_rotation(session);
 	for (size_t i = 0; i < COUNT_OF(kinds) && turn_of(session) > 0; i++) {

@@ -75,18 +75,20 @@ static void conclude(const struct session *session, struct finding *finding)
 			   "shown; the order of %.0f%% of them is unknown.",
 			   100 * view.ordering.tied);
 	} else {
-		verdict_is(
-			finding, FINDING_FOUND,
-			"At depth %u, %.0f%% of random reads finish in order, at %.2f times the "
-			"speed of depth 2 in %u fresh rounds. Working disks gain 1.4 to 2.4 times.",
-			view.deep->setup.depth, 100 * view.ordering.in_order,
-			ratio_estimate(view.gain), view.gain.pairs);
+		verdict_is(finding, FINDING_FOUND,
+			   "At depth %u, %.0f%% of random reads finish in order, at %.2f times the "
+			   "speed of depth 2 in %u fresh rounds.",
+			   view.deep->setup.depth, 100 * view.ordering.in_order,
+			   ratio_estimate(view.gain), view.gain.pairs);
 		finding->depth = 1;
 		finding->layer = blame(session);
-		TEXT_SET(
-			finding->advice,
-			"Try another adapter or bridge, to find the layer that serialises. Failing "
-			"that, keep the depth at 2 or less, so that the host's scheduler sorts.");
+		TEXT_SET(finding->advice,
+			 "Try another adapter or bridge, to find the layer that serialises.");
+		if (session->rotating) {
+			TEXT_ADD(finding->summary, " Working disks gain 1.4 to 2.4 times.");
+			TEXT_ADD(finding->advice, " Failing that, keep the depth at 2 or less, so "
+						  "that the host's scheduler sorts.");
+		}
 	}
 }
 

@@ -53,7 +53,7 @@ bool confirm_pair(struct session *session, const struct setup *a, const struct s
 		  unsigned rounds);
 /* The point of a setup, or NULL if it has no timed trial. */
 const struct point *measured(const struct session *session, const struct setup *setup);
-bool cache_can_be_switched(struct session *session);
+bool try_switching_cache(struct session *session);
 
 void verdict_is(struct finding *finding, enum finding_verdict verdict, const char *format, ...)
 	PRINTF_LIKE(3, 4);

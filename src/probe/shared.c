@@ -51,7 +51,7 @@ bool confirm_pair(struct session *session, const struct setup *a, const struct s
 			       &(struct wishes){.setups = {*a, *b}, .count = 2, .rounds = rounds});
 }
 
-bool cache_can_be_switched(struct session *session)
+bool try_switching_cache(struct session *session)
 {
 	struct setup setup = session_setup(session, &workload_durable);
 	struct error ignored;
@@ -123,7 +123,7 @@ static void conclude_shown_collapse(const struct session *session, const struct 
 	finding->depth = MAX(collapse->good, 1);
 	finding->fix = FIX_DEPTH;
 	finding->layer = blame(session);
-	TEXT_SET(finding->advice, "Cap the depth at %u.", finding->depth);
+	TEXT_SET(finding->advice, "Keep the depth at %u or below.", finding->depth);
 	finding_figure(finding, "ratio", ratio_estimate(comparison));
 	finding_figure(finding, "first_bad_depth", collapse->bad);
 	finding_figure(finding, "rounds", comparison.pairs);

@@ -44,8 +44,9 @@ void show_conditions(struct page *page, const struct result *result)
 	page_fact(page, TONE_PLAIN, "Depth limits", "%s", limits_text(&result->path).text);
 	page_fact(page, TONE_PLAIN, "Kernel", "%s", result->path.kernel);
 	page_fact(page, TONE_PLAIN, "Health before", "%s",
-		  health_text(&result->health_before).text);
-	page_fact(page, TONE_PLAIN, "Health after", "%s", health_text(&result->health_after).text);
+		  health_text(&result->health_before, &result->device).text);
+	page_fact(page, TONE_PLAIN, "Health after", "%s",
+		  health_text(&result->health_after, &result->device).text);
 }
 
 struct line unlike_conditions(const struct result *a, const struct result *b)

@@ -149,7 +149,7 @@ void report_info(FILE *out, const struct drive *drive, const struct path *path,
 	if (users)
 		page_fact(&page, TONE_PLAIN, "In use", "%s", *users ? users : "no");
 	page_gap(&page);
-	page_fact(&page, TONE_PLAIN, "Health", "%s", health_text(health).text);
+	page_fact(&page, TONE_PLAIN, "Health", "%s", health_text(health, drive).text);
 	page_fact(&page, TONE_PLAIN, "Last NCQ error", "%s", health->ncq_error);
 	if (!known_quirks(drive, found))
 		page_fact(&page, TONE_PLAIN, "Known quirks", "none");

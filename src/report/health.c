@@ -1,14 +1,15 @@
 /* A drive's own opinion of itself, and what in it should worry its owner. */
 #include "report/sections.h"
 
-struct line health_text(const struct health *health)
+struct line health_text(const struct health *health, const struct drive *drive)
 {
 	struct line line = {""};
 
 	if (*health->overall)
 		TEXT_LIST(line.text, "%s", health->overall);
 	if (health->bad_sectors >= 0)
-		TEXT_LIST(line.text, "%jd bad sector%s", (intmax_t)health->bad_sectors,
+		TEXT_LIST(line.text, "%jd %s%s", (intmax_t)health->bad_sectors,
+			  drive->ata ? "bad sector" : "uncorrected error",
 			  health->bad_sectors == 1 ? "" : "s");
 	if (health->crc_errors >= 0)
 		TEXT_LIST(line.text, "%jd CRC error%s", (intmax_t)health->crc_errors,

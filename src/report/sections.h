@@ -32,7 +32,7 @@ struct line attachment_text(const struct path *path);
 struct line limits_text(const struct path *path);
 
 /* health.c */
-struct line health_text(const struct health *health);
+struct line health_text(const struct health *health, const struct drive *drive);
 void warn_of_health(struct page *page, const struct health *health);
 
 /* header.c */

@@ -62,24 +62,6 @@ static void find_inquiry_strings(json_object *device, struct drive *drive)
 		as_in_sysfs(drive->inquiry_firmware, CUT + 1, firmware, 0);
 }
 
-static void count_stored_cost(struct result *result)
-{
-	struct recommendation *advice = &result->recommendation;
-	struct series series;
-
-	series_of(result, &workload_randread, &series);
-	series_keep_evidence(&series, MAX_LEVELS);
-	const struct point *one = series_at(&series, 1),
-			   *chosen = series_at(&series, advice->depth),
-			   *in_force = series_up_to(&series, result->device.queue_depth);
-
-	if (!advice->depth || !one || !chosen)
-		return;
-	advice->gain = chosen->iops / one->iops;
-	if (advice->change && in_force && in_force->iops > chosen->iops)
-		advice->price = 1 - chosen->iops / in_force->iops;
-}
-
 /* Without trials there is nothing to analyse. The commands are still our own. */
 static int keep_stored_advice(struct result *result, struct error *error)
 {
@@ -97,8 +79,8 @@ static int keep_stored_advice(struct result *result, struct error *error)
 	advice->capped |= advice->verdict == VERDICT_HARMS;
 	if (advice->change && advice->scope == SCOPE_MODEL)
 		advice->scope = stored.remedies->scope;
-	if (advice->gain == 0)
-		count_stored_cost(result);
+	if (advice->depth && advice->gain == 0)
+		count_cost(result);
 	find_remedies(result);
 	TEXT_SET(advice->reason, "%s", stored.reason);
 	return 0;

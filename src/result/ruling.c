@@ -25,7 +25,7 @@ static void remark_on_count(struct model *model, unsigned count, const char *wha
 
 static void take_stock(struct model *model)
 {
-	unsigned incomplete = 0, flagged = 0, bounded = 0;
+	unsigned incomplete = 0, flagged = 0, bounded = 0, unhealthy = 0;
 
 	for (struct run *run = model->runs; run < end_of_runs(model); run++) {
 		model->drive_count += run == model->runs || strcmp(run->id, run[-1].id) != 0;
@@ -33,10 +33,13 @@ static void take_stock(struct model *model)
 		incomplete += !run->complete;
 		flagged += run->flagged;
 		bounded += run->at_least;
+		unhealthy += run->unhealthy;
 	}
 	remark_on_count(model, incomplete, "did not finish, which counts only for faults");
 	remark_on_count(model, flagged, "had flagged points, whose speed is not evidence");
 	remark_on_count(model, bounded, "could go no deeper, which gives only a lower bound");
+	remark_on_count(model, unhealthy,
+			"had a drive in poor health, whose faults may not be the model's");
 }
 
 /* Wrong data, then the lower limit, then a fault before a wish, then the wider scope. */

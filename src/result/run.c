@@ -8,8 +8,8 @@
 #include "result/fields.h"
 #include "result/read.h"
 
-/* What every NCQ drive and nearly every adapter allows, and what it takes to see a trend. */
-enum { USUAL_DEPTH = 32, TELLING_DEPTH = 8 };
+/* What every NCQ drive and nearly every adapter allows. */
+enum { USUAL_DEPTH = 32 };
 
 int compare_links(const struct link *a, const struct link *b)
 {
@@ -45,6 +45,8 @@ static void note_setting(struct run *run, const struct result *result)
 	run->libata = path->libata;
 	run->depth_writable = path->depth_writable && !usb;
 	run->complete = result->complete;
+	run->unhealthy =
+		health_is_poor(&result->health_before) || health_is_poor(&result->health_after);
 }
 
 /* Returns the deepest point of all. */
@@ -106,7 +108,7 @@ static void find_witness(struct run *run, const struct result *result)
 	for (size_t i = 0; i < COUNT_OF(collapses) && !run->data_fault; i++)
 		consider_witness(run, collapses[i]->state == COLLAPSE_SHOWN, collapses[i]->good,
 				 &collapses[i]->setup);
-	run->by_latency = !run->data_fault && evidence.latency_bad < MAX_LEVELS &&
+	run->by_latency = !run->data_fault && evidence.latency_good &&
 			  (run->witness < 0 || evidence.latency_good < run->edge);
 }
 
@@ -142,9 +144,7 @@ static void note_finding(struct run *run, const struct finding *finding)
 	TEXT_SET(sighting->probe, "%s", finding->probe);
 	if (found && finding->fix == FIX_SIZE && finding->size >= 4 * KIB)
 		run->limits[SETTING_SIZE] = finding->size / KIB;
-	run->data_fault |=
-		found && !finding->not_queuing &&
-		(finding->fix == FIX_NO_QUEUING || !strcmp(finding->probe, "wrong-data"));
+	run->data_fault |= is_data_fault(finding);
 }
 
 static int note_findings(struct run *run, const struct result *result)
@@ -178,11 +178,6 @@ static int note_advice(struct run *run, struct result *result)
 	/* After --raise-depth, the advice is held down by a setting that other hosts lack. */
 	if (has_trials(result) && result->device.queue_depth < tried) {
 		result->device.queue_depth = tried;
-		choose_depth(result);
-	}
-	/* A wish that no depth can meet must not hide what else the run found. */
-	if (has_trials(result) && !advice->depth && result->conditions.max_latency_us > 0) {
-		result->conditions.max_latency_us = 0;
 		choose_depth(result);
 	}
 	run->data_fault = lost_data_queued(result);

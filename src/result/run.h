@@ -32,7 +32,7 @@ struct run {
 	struct link link;
 	struct inquiry_name name;
 	bool libata, depth_writable;
-	bool complete, flagged;
+	bool complete, flagged, unhealthy;
 
 	enum verdict verdict;
 	unsigned depth; /* 0 if inconclusive */

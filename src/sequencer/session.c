@@ -210,6 +210,25 @@ static void note_faults(struct session *session)
 			    counted(all.foreign, "command").text);
 }
 
+/* Seekers are few, and writes to one address wait for each other. */
+static void note_unfilled_queues(struct result *result)
+{
+	struct series series;
+
+	for (unsigned cursor = 0; next_series(result, &cursor, &series);) {
+		const struct point *deepest = series.points[series.count - 1];
+
+		if (has_trait(&series.setup, TRAIT_PUBLIC) && deepest->iops > 0 &&
+		    deepest->achieved_depth < 0.75 * deepest->setup.depth)
+			result_note(result,
+				    "At depth %u, %s kept only %.1f commands in flight; the "
+				    "workload or "
+				    "the range allows no more.",
+				    deepest->setup.depth, setup_title(&series.setup).text,
+				    deepest->achieved_depth);
+	}
+}
+
 void session_finish(struct session *session)
 {
 	struct result *result = session->result;
@@ -230,4 +249,5 @@ void session_finish(struct session *session)
 	for (unsigned i = 0; i < result->point_count; i++)
 		summarise_point(session, result->points[i], session->accumulators[i]);
 	note_faults(session);
+	note_unfilled_queues(result);
 }

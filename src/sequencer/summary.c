@@ -1,6 +1,9 @@
 /* Turns what has been counted for a point into its figures and flags. */
 #include "sequencer/internal.h"
 
+/* Any disk of today can hold a range this small in its cache. */
+#define SMALL_CACHE (64 * MIB)
+
 static struct latency latency_of(const struct stream_tally *tally)
 {
 	return (struct latency){
@@ -17,9 +20,16 @@ static bool bypasses_medium(const struct session *session, const struct point *p
 {
 	bool rotating = session->rotating || session->result->device.rpm > RPM_SOLID_STATE;
 
-	return point->setup.kind == &workload_randread && rotating &&
-	       (histogram_share_below(&all->latencies, MILLISECOND) > 0.1 ||
-		point->iops > 2500.0 * session->volume->count);
+	const struct volume *volume = session->volume;
+	const struct setup *setup = &point->setup;
+
+	if (!rotating || !has_trait(setup, TRAIT_DECIDES))
+		return false;
+	if ((volume->end - volume->first) * volume->block_size < SMALL_CACHE)
+		return true;
+	return (has_trait(setup, TRAIT_SCATTERED) && point->iops > 2500.0 * volume->count) ||
+	       (setup->kind == &workload_randread &&
+		histogram_share_below(&all->latencies, MILLISECOND) > 0.1);
 }
 
 /* Whether the time of a point's writes leaves out what the cache still held. */

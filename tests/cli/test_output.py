@@ -22,8 +22,8 @@ class Output(Case):
 
     def test_folder_gets_a_new_file_for_each_drive(self):
         for _ in range(2):
-            self.tagdepth(*RUN, "sim:hdd,model=../$(x)", "--output=.")
-        files = list(self.folder.iterdir())
+            self.tagdepth(*RUN, "sim:hdd,model=../$(x)", "--output=new/")
+        files = list(self.folder.glob("new/*"))
         self.assertEqual(len(files), 4)
         for file in files:
             self.assertRegex(file.name, r"^\w[\w-]+\.json$")
@@ -39,7 +39,7 @@ class Output(Case):
 
     def test_unwritable_path_is_refused_before_measuring(self):
         for option, cause in [("--output=no/such.json", "No such file"),
-                              ("--output=absent/", "No such file"),
+                              ("--output=no/such/", "No such file"),
                               ("--output=/dev/zero", "device"), ("--trace=.", "folder")]:
             self.assertIn(cause, self.tagdepth(*ENDLESS, option, status=2).stderr)
 
