@@ -107,7 +107,7 @@ void rig_open(const char *name, const char *range, bool writes, uint64_t seed)
 		      !ledger_init(&rig.ground.ledger, &rig.volume, &error),
 	      "%s: %s", name, error.message);
 	rig.ground.volume = &rig.volume;
-	rig.ground.random = seed;
+	rig.ground.random = rig.ground.ledger.run = seed;
 	rig.ground.may_write = rig.ground.verify = writes;
 	rig.ground.queries = device_unqueued_commands(rig.device);
 	tags_init(&rig.tags, &rig.volume, (struct observer){0});
