@@ -23,14 +23,15 @@ static const char *class_for(char letter)
 	}
 }
 
-/* udev drops the blanks that sysfs pads with, but only if the pattern ends in none. */
-static void match_exactly(FILE *out, const char *attribute, const char *text)
+/* udev drops the blanks that sysfs pads with, but only if the pattern ends in something else.
+ * So a blank field is matched with all its `width`. */
+static void match_exactly(FILE *out, const char *attribute, const char *text, int width)
 {
 	size_t length = strlen(text);
 
 	while (length && text[length - 1] == ' ')
 		length--;
-	fprintf(out, ", ATTRS{%s}==\"", attribute);
+	fprintf(out, ", ATTRS{%s}==\"%*s", attribute, length ? 0 : width, "");
 	for (size_t i = 0; i < length; i++) {
 		if (class_for(text[i]))
 			fputs(class_for(text[i]), out);
@@ -90,9 +91,9 @@ static void print_rule(FILE *out, const char *off, const struct model *model,
 	if (limit->scope != SCOPE_MODEL)
 		fprintf(out, ", ENV{.tagdepth_%s}==\"%s\"", scope_names[limit->scope],
 			limit->evidence->link.id);
-	match_exactly(out, "vendor", model->drive.vendor);
-	match_exactly(out, "model", name->model);
-	match_exactly(out, "rev", name->firmware);
+	match_exactly(out, "vendor", model->drive.vendor, 8);
+	match_exactly(out, "model", name->model, 16);
+	match_exactly(out, "rev", name->firmware, 4);
 	fprintf(out, ", ATTR{%s}!=\"", attribute);
 	print_at_most(out, limit->value);
 	fprintf(out, "\", ATTR{%s}=\"%u\"\n", attribute, limit->value);

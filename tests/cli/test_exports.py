@@ -38,7 +38,8 @@ fnmatch = ctypes.CDLL(None).fnmatch
 
 def matches(pattern, text):
     """As udev does it."""
-    return any(not fnmatch(each.encode(), text.rstrip().encode(), 0) for each in pattern.split("|"))
+    text = text.rstrip() if pattern[-1:].strip() else text
+    return any(not fnmatch(each.encode(), text.encode(), 0) for each in pattern.split("|"))
 
 
 def keys_of(rule):
@@ -166,16 +167,18 @@ class Exports(SavedCase):
 
     def test_udev_rule_matches_no_other_name(self):
         chance = random.Random(1)
-        names = HOSTILE + PRINTABLE[1:] + ["".join(chance.choices('*?[]!^-|"\\$%:.= a', k=6)) + "z"
-                                           for _ in range(100)]
+        names = HOSTILE + PRINTABLE + ["".join(chance.choices('*?[]!^-|"\\$%:.= a', k=6)) + "z"
+                                       for _ in range(100)]
         results = [stored(name, name, vendor=f"{index:03}") for index, name in enumerate(names)]
         rules = active(self.export("udev", *results))
         for name, rule in zip(names, rules, strict=True):
-            for key, text in ("model", in_sysfs(name)), ("rev", in_sysfs(name)[:4]):
+            for key, width in ("model", 16), ("rev", 4):
+                text = in_sysfs(name)[:width]
                 pattern = keys_of(rule)[f"ATTRS{{{key}}}=="]
                 others = {text[:at] + letter + text[at + 1:]
                           for at in range(len(text) + 1) for letter in PRINTABLE}
-                self.assertEqual({other.rstrip() for other in others if matches(pattern, other)},
+                self.assertEqual({other.rstrip() for other in others
+                                  if matches(pattern, other.ljust(width))},
                                  {text.rstrip()}, pattern)
 
     def test_output_option(self):

@@ -31,7 +31,9 @@ def plug(model, firmware="1", vendor="Linux"):
     """Adds a scsi_debug disk of this name."""
     fields = {"inq_vendor": vendor.ljust(8), "inq_product": model.ljust(16),
               "inq_rev": firmware.ljust(4)}
-    return "".join(f"printf %s {shlex.quote(text)} >/sys/module/scsi_debug/parameters/{key}\n"
+    # Through a file, because bash would write each line of a name by itself.
+    return "".join(f"printf %s {shlex.quote(text)} >/run/name;"
+                   f"cat /run/name >/sys/module/scsi_debug/parameters/{key}\n"
                    for key, text in fields.items()) + \
         "echo 1 >/sys/bus/pseudo/drivers/scsi_debug/add_host\n"
 
@@ -60,6 +62,7 @@ class HostileNames(Case):
         [usual] = set(depths(before))
         self.assertEqual(list(zip(NAMES, depths(after), strict=True)),
                          list(zip(NAMES, [2, usual] * len(LOOKALIKES))))
+        self.assertIn('ATTRS{model}=="=<script> [[]2J K"', after.stderr)
 
 
 class Scopes(Case):
