@@ -50,6 +50,7 @@ static bool is_our_node(const struct search *search, const char *path)
 }
 
 /* Adds a block device, its partitions, and whatever is stacked on them. */
+/* NOLINTNEXTLINE(misc-no-recursion): each device is entered once, and there are few. */
 static void add_block_devices(struct search *search, const char *folder, const char *pattern)
 {
 	char name[128];

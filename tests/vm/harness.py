@@ -211,6 +211,14 @@ class Case(unittest.TestCase):
         if cls.done["prepare"].status:
             raise RuntimeError(str(cls.done["prepare"]))
 
+    def check_depth(self, done, depth):
+        """Nine commands in ten reached the drive at `depth` or one less, and none deeper."""
+        arrivals = done.record["arrivals_by_depth"]
+        share = (arrivals.get(depth, 0) + arrivals.get(depth - 1, 0)) / sum(arrivals.values())
+        self.assertEqual(max(arrivals), depth)
+        self.assertGreaterEqual(share, 0.9, f"at depth {depth}")
+        return share
+
 
 def point_of(result, workload, depth, queuing=True):
     """The one point of a workload at a depth."""

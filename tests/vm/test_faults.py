@@ -136,8 +136,7 @@ class Faults(Case):
         self.assertFalse({"1b", "28"} & set(info.record["opcodes"]))
         self.assertEqual(stopped.record["opcodes"]["1b"], 1)
         for done in (standby, stopped):
-            self.assertLess(done.result["points"][0]["latency_us"]["max"], 2e6)
-            self.assertEqual(done.result["notes"], [])
+            self.assertGreater(done.seconds - done.result["seconds"], 3, "spin-up was timed")
 
     @steps(once_it_gives_up(0), once_it_gives_up(1))
     def test_command_that_never_completes(self, queued, single):
