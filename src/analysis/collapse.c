@@ -4,7 +4,9 @@
 static const double harm = 0.9;
 static const double to_accuse = 0.998, to_acquit = 0.95;
 
-/* A loss that is still in doubt after so many rounds is too near 10% to matter. */
+/* A small loss that is still in doubt after so many rounds is too near 10% to matter. A large one
+ * stays in doubt: the rounds were too noisy to tell. */
+static const double near_harm = 0.85;
 enum { FIRST_LOOK = 3, LAST_LOOK = 24 };
 
 enum standing { STANDING_OPEN, STANDING_GOOD, STANDING_BAD };
@@ -18,7 +20,7 @@ static enum standing standing_of(const struct point *point, const struct point *
 		return STANDING_BAD;
 	if (comparison->pairs >= FIRST_LOOK && ratio_at_least(*comparison, to_acquit) > harm)
 		return STANDING_GOOD;
-	if (comparison->pairs >= LAST_LOOK || point->trial_count > 4 * LAST_LOOK)
+	if (comparison->pairs >= LAST_LOOK && ratio_estimate(*comparison) > near_harm)
 		return STANDING_GOOD;
 	return STANDING_OPEN;
 }
@@ -111,6 +113,12 @@ static void find_edge(const struct result *result, const struct series *series,
 	wish_for(wishes, &series->setup, high, wishes->rounds);
 }
 
+/* Noise may have held a point down while it was screened, and let go in later rounds. */
+static double best_showing(const struct point *point)
+{
+	return MAX(screened_rate(point), quoted_rate(point));
+}
+
 /* The deepest point before a slow one that is about as fast as the best. The edge is sought from
  * there on, and the very best of a flat stretch is mostly luck. */
 static const struct point *reference_for(const struct series *series, unsigned slow,
@@ -118,8 +126,8 @@ static const struct point *reference_for(const struct series *series, unsigned s
 {
 	double loss = 1 - screened_rate(series->points[slow]) / best_rate;
 
-	while (screened_rate(series->points[slow]) < best_rate * (1 - MIN(loss / 5, 0.08)))
-		slow--;
+	while (best_showing(series->points[--slow]) < best_rate * (1 - MIN(loss / 5, 0.08)))
+		continue;
 	return series->points[slow];
 }
 
@@ -139,12 +147,12 @@ static void find_suspect(const struct series *series, struct suspect *suspect)
 {
 	double best_rate = 0;
 
-	for (unsigned i = 0; i < series->count; i++) {
+	for (unsigned i = 1; i < series->count; i++) {
 		const struct point *point = series->points[i];
 		double rate = screened_rate(point);
 		struct comparison comparison;
 
-		best_rate = MAX(best_rate, rate);
+		best_rate = MAX(best_rate, best_showing(series->points[i - 1]));
 		if (rate <= 0 || rate >= harm * best_rate ||
 		    !comes_first(1 - rate / best_rate, level_of(point), suspect))
 			continue;
@@ -195,7 +203,7 @@ void find_collapse(const struct result *result, bool of_writes, unsigned below,
 	}
 	for (unsigned cursor = 0; next_candidate(result, &cursor, of_writes, below, &series);)
 		find_suspect(&series, &suspect);
-	if (suspect.loss > 0 && !wishes->count)
+	if (suspect.loss > 0 && !wishes->count && suspect.collapse.comparison.pairs < 2 * LAST_LOOK)
 		wish_for_pair(wishes, &suspect.collapse.setup, suspect.collapse.bad,
 			      suspect.collapse.reference, suspect.collapse.comparison.pairs);
 	if (collapse->state != COLLAPSE_SHOWN)

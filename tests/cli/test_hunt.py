@@ -97,6 +97,9 @@ class Faults(Case):
             with self.subTest(drive):
                 self.assert_advice(self.only("read-collapse", drive, depth=depth), "harms", depth)
 
+    def test_a_scheduler_that_gives_up_on_reads_and_writes_is_one_finding(self):
+        self.only("read-collapse", DISK + ",fifo_above=12,wce=0", CONSENT, depth=12)
+
     def test_a_slow_edge_leaves_time_for_the_other_probes(self):
         result = self.result("hunt", "sim:hdd,queue_depth=256,media_mb_s=100", status=1)
         self.assertEqual(set(found(result)), {"read-collapse"})
