@@ -26,26 +26,30 @@ void series_like(const struct result *result, const struct setup *like, struct s
 	}
 }
 
-static bool kind_precedes(const struct workload_kind *a, const struct workload_kind *b)
+static int compare_setups(const struct setup *one, const struct setup *other)
 {
-	const struct workload_kind *const *kind = workload_kinds;
+	const unsigned keys[][2] = {
+		{one->size, other->size},
+		{one->streams, other->streams},
+		{one->same_blocks, other->same_blocks},
+		{one->fua, other->fua},
+		{one->write_cache, other->write_cache},
+	};
 
-	while (*kind != a && *kind != b)
-		kind++;
-	return *kind == a;
+	if (one->kind != other->kind)
+		return (int)workload_place(one->kind) - (int)workload_place(other->kind);
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (keys[i][0] != keys[i][1])
+			return keys[i][0] < keys[i][1] ? -1 : 1;
+	return 0;
 }
 
-static bool precedes(const struct setup *a, const struct setup *b)
+int compare_points(const void *a, const void *b)
 {
-	if (a->kind != b->kind)
-		return kind_precedes(a->kind, b->kind);
-	if (a->size != b->size)
-		return a->size < b->size;
-	if (a->streams != b->streams)
-		return a->streams < b->streams;
-	if (a->same_blocks != b->same_blocks)
-		return b->same_blocks;
-	return a->fua != b->fua ? b->fua : a->write_cache < b->write_cache;
+	const struct point *one = *(struct point *const *)a, *other = *(struct point *const *)b;
+	int order = compare_setups(&one->setup, &other->setup);
+
+	return order ? order : (int)level_of(one) - (int)level_of(other);
 }
 
 /* `cursor` is one more than the index of a point of the last series. */
@@ -57,8 +61,8 @@ bool next_series(const struct result *result, unsigned *cursor, struct series *s
 	for (unsigned i = 0; i < result->point_count; i++) {
 		const struct setup *setup = &result->points[i]->setup;
 
-		if (is_measured(result->points[i]) && (!last || precedes(last, setup)) &&
-		    (!next || precedes(setup, next))) {
+		if (is_measured(result->points[i]) && (!last || compare_setups(last, setup) < 0) &&
+		    (!next || compare_setups(setup, next) < 0)) {
 			next = setup;
 			*cursor = i + 1;
 		}

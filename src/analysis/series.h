@@ -11,6 +11,8 @@ struct series {
 	unsigned count;
 };
 
+/* For qsort on pointers to points: by series, then by level. */
+int compare_points(const void *a, const void *b);
 /* Steps through a result's series, by workload and then by size, whatever order they were measured
  * in. `cursor` starts at 0. Points with no trial are left out. */
 bool next_series(const struct result *result, unsigned *cursor, struct series *series);

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/series.h"
 #include "core/text.h"
-#include "workload/workload.h"
 
 /* Messages start with the way to the value, which is put together on the way out. */
 #define bad(error, ...) fail(error, ERROR_USAGE, " " __VA_ARGS__)

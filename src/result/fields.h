@@ -51,7 +51,3 @@ extern const struct field result_fields[], point_fields[], drive_fields[], path_
 
 /* The items of a list in `record`, and how many there are. */
 const char *field_items(const struct field *field, const void *record, unsigned *count);
-/* points.c. Its index in workload_kinds. */
-unsigned workload_place(const struct workload_kind *kind);
-/* Orders points as the file has them. For qsort, over pointers to points. */
-int compare_points(const void *a, const void *b);

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/series.h"
 #include "core/text.h"
 #include "result/builder.h"
 #include "result/fields.h"
 #include "result/result.h"
-#include "workload/workload.h"
 
 /* NOLINTBEGIN(misc-no-recursion): it follows the tables, which nest five deep. */
 static void write_field(struct builder *builder, json_object *parent, const struct field *field,

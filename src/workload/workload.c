@@ -35,6 +35,15 @@ const struct workload_kind *const workload_kinds[] = {
 	NULL,
 };
 
+unsigned workload_place(const struct workload_kind *kind)
+{
+	unsigned place = 0;
+
+	while (workload_kinds[place] && workload_kinds[place] != kind)
+		place++;
+	return place;
+}
+
 const struct workload_kind *workload_named(const char *name)
 {
 	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++)

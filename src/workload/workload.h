@@ -42,6 +42,8 @@ extern const struct workload_kind workload_write_bystander, workload_sized_read,
 extern const struct workload_kind *const workload_kinds[];
 
 const struct workload_kind *workload_named(const char *name);
+/* Its index in `workload_kinds`. */
+unsigned workload_place(const struct workload_kind *kind);
 
 static inline bool has_trait(const struct setup *setup, enum trait trait)
 {
