@@ -156,15 +156,19 @@ static void state_verdict(struct result *result, const struct cap *cap,
 		TEXT_SET(advice->reason, "Queuing harms this drive: %s.", cap->cause);
 		return;
 	}
+	if (advice->verdict == VERDICT_NO_EFFECT && advice->capped) {
+		TEXT_SET(advice->reason,
+			 "The depth needs a limit: %s. No gain is shown below that.", cap->cause);
+		return;
+	}
 	if (advice->verdict == VERDICT_HELPS)
 		TEXT_SET(advice->reason,
 			 "Queuing helps: at depth %u, %s gains %.2f times over depth %u.",
 			 advice->depth, setup_title(&saturation->best_gainer).text,
 			 gain_at(result, saturation, advice->depth), saturation->shallowest);
 	else
-		TEXT_SET(advice->reason, "%s",
-			 advice->capped ? "No gain from queuing is shown at the depths allowed."
-					: "Queuing has no effect on this drive's speed.");
+		TEXT_SET(advice->reason, "Queuing has no effect on the speed of %s.",
+			 advice->workloads);
 	if (advice->capped)
 		TEXT_ADD(advice->reason, " But %s.", cap->cause);
 }
@@ -175,7 +179,10 @@ void advise(struct result *result, const struct cap *cap, const struct saturatio
 	unsigned in_force = result->device.queue_depth, reach = common_reach(result);
 
 	state_verdict(result, cap, saturation);
-	if (in_force && advice->depth > in_force) {
+	if (!in_force) { /* a result file need not say */
+		advice->change = advice->capped;
+		TEXT_ADD(advice->reason, " Recommended depth: %u.", advice->depth);
+	} else if (advice->depth > in_force) {
 		consider_raising(result);
 	} else if (in_force > cap->depth) {
 		advice->change = true;

@@ -80,11 +80,6 @@ void choose_depth(struct result *result)
 
 	*advice = (struct recommendation){0};
 	weigh(result, &evidence);
-	decide(result, &evidence);
-	if (has_cut_off_wait(result, advice->change ? advice->depth : MAX_DEPTH))
-		TEXT_ADD(advice->reason,
-			 " A reader was kept waiting until its trial ended, which comes early on a "
-			 "disk in use; 'tagdepth hunt --allow-stalls' measures the whole stall.");
 	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++) {
 		if (!((*kind)->traits & TRAIT_DECIDES) || !series_of(result, *kind, &series))
 			continue;
@@ -92,6 +87,11 @@ void choose_depth(struct result *result)
 		if (series.count > 1)
 			TEXT_LIST(advice->workloads, "%s", (*kind)->name);
 	}
+	decide(result, &evidence);
+	if (has_cut_off_wait(result, advice->change ? advice->depth : MAX_DEPTH))
+		TEXT_ADD(advice->reason,
+			 " A reader was kept waiting until its trial ended, which comes early on a "
+			 "disk in use; 'tagdepth hunt --allow-stalls' measures the whole stall.");
 	describe_trade(result, advice->trade, sizeof(advice->trade));
 	find_remedies(result);
 }

@@ -34,7 +34,11 @@ static void set_by_echo(struct remedy *remedy, const char *block, const char *fi
 			unsigned old_value)
 {
 	TEXT_SET(remedy->apply, "echo %u > /sys/block/%s/%s", value, block, file);
-	TEXT_SET(remedy->undo, "echo %u > /sys/block/%s/%s", old_value, block, file);
+	if (old_value)
+		TEXT_SET(remedy->undo, "echo %u > /sys/block/%s/%s", old_value, block, file);
+	else
+		TEXT_SET(remedy->undo,
+			 "# the earlier value was not recorded; a reboot restores it");
 }
 
 static void remedy_depth(struct result *result)

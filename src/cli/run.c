@@ -39,7 +39,8 @@ const struct subcommand subcommand_run = {
 	.operands = "DEVICE...",
 	.summary = "Run one workload (randread) at one depth (1) for a time (10 s)",
 	.options = (const char *const[]){MEASURING_OPTIONS, PLANNING_OPTIONS, NULL},
-	.examples = "  sudo tagdepth run /dev/sg1 --depth 32 --time 30s\n"
+	.examples = "  # Where an option offers a list, or both, run takes one value.\n"
+		    "  sudo tagdepth run /dev/sg1 --depth 32 --time 30s\n"
 		    "  tagdepth run sim:hdd --workload read --size 1M --trace commands.csv\n"
 		    "  sudo tagdepth run /dev/sg1 --workload randwrite --destroy-data SERIAL\n",
 	.main = run,

@@ -83,3 +83,10 @@ class Claims(Case):
         self.assertEqual(seen[1], "0bc2:2320:t\n")
         self.assertEqual(self.advice("sweep", "sim:hdd,bus=uas,task_set=16", status=1)["remedies"],
                          [])
+
+    def test_a_file_that_lacks_the_depth_in_force(self):
+        result = self.result("sweep", "sim:hdd,read_cliff=5", status=1)
+        del result["device"]["queue_depth"]
+        text = self.tagdepth("report", "-", input=json.dumps(result)).stdout
+        self.assertIn("Recommended depth: 5.", text)
+        self.assertNotRegex(text, r"at 0\b|echo 0")
