@@ -35,8 +35,8 @@ again. It holds no serial number, WWN or host name, and so can be shared.
 
 # FILES
 
-/usr/share/doc/tagdepth/result-format.md describes every field, and
-result.schema.json beside it is the JSON Schema.
+In share/doc/tagdepth under the installation's prefix, result-format.md describes
+every field, and result.schema.json is the JSON Schema.
 
 # SEE ALSO
 

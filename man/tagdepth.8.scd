@@ -219,4 +219,4 @@ tagdepth report hunt.json --format html --output hunt.html
 # SEE ALSO
 
 *tagdepth-result*(5), *sg*(4), *udev*(7), *fio*(1), and the manual in
-/usr/share/doc/tagdepth.
+share/doc/tagdepth under the installation's prefix.
