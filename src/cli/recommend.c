@@ -53,7 +53,8 @@ static int recommend(const struct options *options)
 	if (open_output_for_saved(options, &output, &merging.error))
 		return complain(NULL, &merging.error);
 	int status = read_results(options->operands, options->operand_count,
-				  &(struct result_sink){take, reject_saved, &merging});
+				  &(struct result_sink){take, reject_saved, &merging},
+				  &merging.merge.unread);
 
 	if (!merging.merge.results && !merging.error.kind)
 		output_discard(&output);

@@ -58,7 +58,7 @@ static int report(const struct options *options)
 		return complain(NULL, &error);
 	struct reading reading = {.format = options->format, .out = output.stream};
 	int status = read_results(options->operands, options->operand_count,
-				  &(struct result_sink){take, reject_saved, &reading});
+				  &(struct result_sink){take, reject_saved, &reading}, NULL);
 
 	if (!reading.count) {
 		output_discard(&output);

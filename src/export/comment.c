@@ -61,7 +61,7 @@ void comment_on_limit(struct comment *comment, const struct model *model, const 
 {
 	const struct run *run = limit->evidence;
 
-	comment_say(comment, "%s: %s", drive_words(&model->drive).text, limit_words(limit).text);
+	comment_say(comment, "%s: %s", drive_title(&model->drive).text, limit_words(limit).text);
 	if (model->drive.simulated)
 		comment_say(comment, "SIMULATED: this says nothing about a real drive, so it is "
 				     "commented out.");
@@ -71,6 +71,14 @@ void comment_on_limit(struct comment *comment, const struct model *model, const 
 		comment_say(comment, "Shown by: %s of drive %s, with seed %ju, on %s", run->command,
 			    run->id, (uintmax_t)run->seed, link_words(&run->link).text);
 	tell_evidence(model, comment_listener(comment));
+}
+
+bool explain_no_model(struct comment *comment, const char *name)
+{
+	if (!*name)
+		comment_say(comment, "Warning: nothing is exported for this, because an empty "
+				     "model name does not say which drives it is for.");
+	return !*name;
 }
 
 void print_c_string(FILE *out, const char *text)

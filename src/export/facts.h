@@ -12,6 +12,12 @@ struct listener {
 	void *context;
 };
 
+/* One user's --max-latency is no reason for a kernel to limit a model. */
+static inline bool is_for_kernels(const struct limit *limit)
+{
+	return limit->setting == SETTING_DEPTH && !limit->evidence->by_latency;
+}
+
 struct sentence limit_words(const struct limit *limit); /* depth 2, on adapter ... only */
 /* Why the row has its depth, or has none. */
 const char *model_reason(const struct model *model);

@@ -3,6 +3,7 @@
 
 #include "export/comment.h"
 #include "export/export.h"
+#include "export/gaps.h"
 
 /* CAM's wildcards have no escape in all versions, so they are matched by its "any character". */
 #define WILDCARDS "*?[\\"
@@ -77,30 +78,54 @@ static void print_limit(FILE *out, const struct model *model, const struct limit
 	else
 		comment_say(&comment, "Now, for a disk at %s: camcontrol negotiate %s -T disable",
 			    disk, disk);
-	if (limit->scope == SCOPE_MODEL)
+	bool has_row =
+		limit->scope == SCOPE_MODEL && !explain_no_model(&comment, model->drive.model);
+
+	if (has_row)
 		explain_row(&comment, model);
-	else
+	else if (limit->scope != SCOPE_MODEL)
 		comment_say(&comment, "There is no row, because the table cannot name the %s.",
 			    scope_names[limit->scope]);
 	fputs(" */\n", out);
-	if (limit->scope == SCOPE_MODEL)
+	if (has_row)
 		print_row(out, &model->drive, limit->value);
+}
+
+/* A lower limit from --max-latency must not hide the row that a fault calls for. */
+static struct limit by_fault(const struct model *model, struct limit limit)
+{
+	if (limit.scope != SCOPE_MODEL || !limit.evidence->by_latency)
+		return limit;
+	for (const struct run *run = model->runs; run < end_of_runs(model); run++) {
+		unsigned depth = run->limits[SETTING_DEPTH];
+
+		if (depth && !run->by_latency && !run->tied_to_link &&
+		    (limit.evidence->by_latency || depth < limit.value))
+			limit = (struct limit){SETTING_DEPTH, depth, SCOPE_MODEL, run};
+	}
+	return limit;
 }
 
 int export_freebsd(FILE *out, const struct merge *merge)
 {
-	bool any = false;
+	size_t printed = 0, others = 0;
 
 	fputs("/* Made by 'tagdepth recommend', from measurements under Linux. */\n", out);
 	for (size_t i = 0; i < merge->model_count; i++) {
 		const struct model *model = merge->models[i];
 
-		for (unsigned limit = 0; limit < model->limit_count; limit++)
-			if (model->limits[limit].setting == SETTING_DEPTH)
-				print_limit(out, model, &model->limits[limit]);
-		any |= model_is_limited(model);
+		for (unsigned at = 0; at < model->limit_count; at++) {
+			struct limit limit = by_fault(model, model->limits[at]);
+			bool fits = is_for_kernels(&limit);
+
+			if (fits)
+				print_limit(out, model, &limit);
+			printed += fits;
+			others += !fits;
+		}
 	}
-	if (!any)
-		fputs("\n/* No model needs a change of depth. */\n", out);
+	if (!print_gaps(out, merge, true) && !printed)
+		fputs("\n/* No model needs a row. */\n", out);
+	count_other_limits(out, others);
 	return 0;
 }

@@ -83,19 +83,21 @@ static void add_remarks(struct row *row, const struct model *model)
 		    *notes = add_list(row, "notes");
 	struct listener listener = {add_warning, row};
 
+	add_list(row, "warnings");
 	for (unsigned i = 0; i < model->remark_count; i++) {
 		const struct remark *remark = &model->remarks[i];
 
 		if (remark->kind == REMARK_NOTE) {
 			build_text(&row->builder, notes, NULL, remark->text);
-		} else if (remark->kind != REMARK_CUT_NAME) {
+		} else if (remark->kind == REMARK_FAULT) {
+			add_warning(row, NULL, remark->text);
+		} else if (is_disagreement(remark)) {
 			json_object *item = add_item(row, disagreements);
 
 			build_text(&row->builder, item, "between", parties[remark->kind]);
 			build_text(&row->builder, item, "summary", remark->text);
 		}
 	}
-	add_list(row, "warnings");
 	tell_fixed_depth(model, listener);
 	if (model->limit_count)
 		tell_cut_names(model, listener);

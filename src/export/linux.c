@@ -3,6 +3,7 @@
 
 #include "export/comment.h"
 #include "export/export.h"
+#include "export/gaps.h"
 
 static void print_glob(FILE *out, const char *text)
 {
@@ -55,8 +56,8 @@ static void explain_scsi(struct comment *comment, const struct model *model)
 	else
 		comment_say(comment, "No boot parameter can carry these names safely.");
 	comment_say(comment, "For scsi_static_device_list in drivers/scsi/scsi_devinfo.c.");
-	comment_say(comment, "Warning: this table ignores the firmware, so it matches more drives "
-			     "than were tested.");
+	comment_say(comment, "Warning: this table ignores the firmware, and takes any model that "
+			     "starts with this name, so it matches more drives than were tested.");
 	tell_cut_names(model, comment_listener(comment));
 }
 
@@ -79,10 +80,17 @@ static void explain_ata(struct comment *comment, const struct limit *limit)
 static void print_limit(FILE *out, const struct model *model, const struct limit *limit)
 {
 	const struct link *link = &limit->evidence->link;
+	const struct drive *drive = &model->drive;
 	struct comment comment = {out, " * "};
 
 	fputs("\n/*\n", out);
 	comment_on_limit(&comment, model, limit);
+	if (limit->scope == SCOPE_MODEL &&
+	    explain_no_model(&comment,
+			     drive->ata || !*drive->model ? drive->model : drive->inquiry_model)) {
+		fputs(" */\n", out);
+		return;
+	}
 	if (limit->scope == SCOPE_BRIDGE && *link->id)
 		comment_say(&comment,
 			    "Boot parameter, for every disk on such a bridge: "
@@ -101,10 +109,9 @@ static void print_limit(FILE *out, const struct model *model, const struct limit
 		print_row(out, &model->drive);
 }
 
-/* One user's --max-latency is no reason for a kernel to turn queuing off. */
 static bool turns_queuing_off(const struct limit *limit)
 {
-	return limit->setting == SETTING_DEPTH && limit->value == 1 && !limit->evidence->by_latency;
+	return is_for_kernels(limit) && limit->value == 1;
 }
 
 int export_linux(FILE *out, const struct merge *merge)
@@ -124,11 +131,8 @@ int export_linux(FILE *out, const struct merge *merge)
 			others += !off;
 		}
 	}
-	if (!printed)
+	if (!print_gaps(out, merge, true) && !printed)
 		fputs("\n/* No model needs queuing turned off. */\n", out);
-	if (others)
-		fprintf(out,
-			"\n/* These tables cannot hold %zu other limit%s; see --format udev. */\n",
-			others, others > 1 ? "s" : "");
+	count_other_limits(out, others);
 	return 0;
 }

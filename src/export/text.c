@@ -9,8 +9,7 @@ enum heading { MODEL, VERDICT, DEPTH, CHANGE, GAIN, PRICE, DRIVES, RUNS, HEADING
 static bool is_disputed(const struct model *model)
 {
 	for (unsigned i = 0; i < model->remark_count; i++)
-		if (model->remarks[i].kind != REMARK_NOTE &&
-		    model->remarks[i].kind != REMARK_CUT_NAME)
+		if (is_disagreement(&model->remarks[i]))
 			return true;
 	return false;
 }
@@ -20,7 +19,7 @@ static struct words cell_of(const struct model *model, enum heading heading)
 	struct words cell = {"-"};
 
 	if (heading == MODEL)
-		cell = drive_words(&model->drive);
+		TEXT_SET(cell.text, "%s", drive_title(&model->drive).text);
 	else if (heading == VERDICT)
 		TEXT_SET(cell.text, "%s%s", verdict_names[model->verdict],
 			 is_disputed(model) ? ", disputed" : "");
@@ -78,7 +77,7 @@ static void print_model(struct page *page, const struct model *model)
 	struct listener listener = {hear, page};
 
 	page_gap(page);
-	page_heading(page, "%s%s", drive_words(&model->drive).text,
+	page_heading(page, "%s%s", drive_title(&model->drive).text,
 		     model->drive.simulated ? " (simulated)" : "");
 	for (unsigned i = 0; i < model->limit_count; i++)
 		hear(page, "Needs", limit_words(&model->limits[i]).text);

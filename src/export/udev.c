@@ -4,6 +4,7 @@
 #include "core/text.h"
 #include "export/comment.h"
 #include "export/export.h"
+#include "export/gaps.h"
 
 #define ANY_DISK "ACTION==\"add|change\", SUBSYSTEM==\"block\", ENV{DEVTYPE}==\"disk\""
 
@@ -123,6 +124,15 @@ static bool explain_no_rule(struct comment *comment, const struct limit *limit)
 	return !*link->id;
 }
 
+static void warn_of_blank(struct comment *comment, const char *attribute, const char *text)
+{
+	if (!*text)
+		comment_say(comment,
+			    "Warning: the results give no %s, so the rule matches only a blank "
+			    "one. If the drive has one, put it in ATTRS{%s}.",
+			    attribute, attribute);
+}
+
 static void print_limit(FILE *out, const struct model *model, const struct limit *limit)
 {
 	const char *off = model->drive.simulated ? "# " : "";
@@ -132,8 +142,10 @@ static void print_limit(FILE *out, const struct model *model, const struct limit
 	comment_on_limit(&comment, model, limit);
 	if (limit->setting == SETTING_DEPTH)
 		tell_fixed_depth(model, comment_listener(&comment));
-	if (explain_no_rule(&comment, limit))
+	if (explain_no_rule(&comment, limit) || explain_no_model(&comment, model->drive.model))
 		return;
+	warn_of_blank(&comment, "vendor", model->drive.vendor);
+	warn_of_blank(&comment, "rev", model->drive.inquiry_firmware);
 	tell_cut_names(model, comment_listener(&comment));
 	if (limit->scope != SCOPE_MODEL) {
 		mark_link(out, off, &limit->evidence->link);
@@ -159,7 +171,7 @@ int export_udev(FILE *out, const struct merge *merge)
 			print_limit(out, model, &model->limits[limit]);
 		any |= model->limit_count > 0;
 	}
-	if (!any)
+	if (!print_gaps(out, merge, false) && !any)
 		fputs("\n# No model needs a change.\n", out);
 	return 0;
 }

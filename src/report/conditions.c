@@ -17,30 +17,52 @@ static void show_range(struct page *page, const struct result *result)
 			  (uintmax_t)range->first);
 }
 
+/* Every run has a range. Without one the keys were left out, and their zeros are not facts. */
+static bool has_conditions(const struct result *result)
+{
+	return result->conditions.range.blocks;
+}
+
+static void show_run(struct page *page, const struct result *result)
+{
+	struct line line;
+
+	if (!*result->command)
+		return;
+	TEXT_SET(line.text, "%s%s%s", result->command, *result->suite ? " --suite " : "",
+		 result->suite);
+	if (has_conditions(result))
+		TEXT_ADD(line.text, " with seed %ju", (uintmax_t)result->conditions.seed);
+	if (result->seconds > 0)
+		TEXT_ADD(line.text, ", for %s", duration_text(result->seconds).text);
+	page_fact(page, TONE_PLAIN, "Run", "%s", line.text);
+}
+
 void show_conditions(struct page *page, const struct result *result)
 {
 	const struct conditions *conditions = &result->conditions;
 
-	if (*result->command)
-		page_fact(page, TONE_PLAIN, "Run", "%s%s%s with seed %ju, for %s", result->command,
-			  *result->suite ? " --suite " : "", result->suite,
-			  (uintmax_t)conditions->seed, duration_text(result->seconds).text);
+	show_run(page, result);
 	page_fact(page, TONE_PLAIN, "Started", "%s", result->started);
 	page_fact(page, TONE_PLAIN, "Measured by", "%s", result->tool);
-	page_fact(page, TONE_PLAIN, "Commands", "%s; %s%s",
-		  conditions->ata_commands ? "ATA" : "SCSI",
-		  !conditions->writes  ? "reads only"
-		  : conditions->verify ? "reads, and writes that were read back"
-				       : "reads, and writes that were not read back",
-		  conditions->in_use ? "; the disk was in use" : "");
+	if (has_conditions(result))
+		page_fact(page, TONE_PLAIN, "Commands", "%s; %s%s",
+			  conditions->ata_commands ? "ATA" : "SCSI",
+			  !conditions->writes  ? "reads only"
+			  : conditions->verify ? "reads, and writes that were read back"
+					       : "reads, and writes that were not read back",
+			  conditions->in_use ? "; the disk was in use" : "");
 	show_range(page, result);
 	if (conditions->max_latency_us > 0)
 		page_fact(page, TONE_PLAIN, "Limit on p99", "%s",
 			  latency_text(conditions->max_latency_us).text);
 	page_fact(page, TONE_PLAIN, "Id", "%s", result->device.id);
 	show_medium(page, &result->device);
-	show_settings(page, &result->device);
-	page_fact(page, TONE_PLAIN, "Bus", "%s", attachment_text(&result->path).text);
+	if (has_conditions(result))
+		show_settings(page, &result->device);
+	if (result->path.bus != BUS_SCSI || *result->path.node || *result->path.driver ||
+	    *result->path.adapter)
+		page_fact(page, TONE_PLAIN, "Bus", "%s", attachment_text(&result->path).text);
 	page_fact(page, TONE_PLAIN, "Depth limits", "%s", limits_text(&result->path).text);
 	page_fact(page, TONE_PLAIN, "Kernel", "%s", result->path.kernel);
 	page_fact(page, TONE_PLAIN, "Health before", "%s",

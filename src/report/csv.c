@@ -52,10 +52,19 @@ static void put_result(FILE *out, const struct saved_result *saved)
 		fprintf(out, "%u", result->recommendation.depth);
 }
 
+/* Empty where the result does not have it. */
+static void put_figure(FILE *out, bool known, int decimals, double value)
+{
+	fputc(',', out);
+	if (known)
+		fprintf(out, "%.*f", decimals, value);
+}
+
 static void put_point(FILE *out, const struct point *point)
 {
 	const struct setup *setup = &point->setup;
 	const struct latency *latency = &point->latency;
+	const double waits[] = {latency->mean, latency->p50, latency->p99, latency->max};
 	const struct faults *faults = &point->faults;
 
 	fprintf(out, ",%s,%u,%u,%s,%s,%s,%u,%s", setup->kind->name, setup->size, setup->streams,
@@ -64,18 +73,23 @@ static void put_point(FILE *out, const struct point *point)
 						 : "apart",
 		truth(setup->fua), cache_mode_names[setup->write_cache], setup->depth,
 		truth(setup->queuing));
-	fprintf(out, ",%.2f,%.3f,%.3f,%.3f,%.0f", point->achieved_depth, point->iops,
-		point->iops_low, point->iops_high, point->bytes_per_second);
-	fprintf(out, ",%.1f,%.1f,%.1f,%.1f,", latency->mean, latency->p50, latency->p99,
-		latency->max);
+	put_figure(out, point->achieved_depth > 0, 2, point->achieved_depth);
+	put_figure(out, point->iops > 0 || point->trial_count, 3, point->iops);
+	put_figure(out, has_interval(point), 3, point->iops_low);
+	put_figure(out, has_interval(point), 3, point->iops_high);
+	put_figure(out, point->iops > 0 || point->trial_count, 0, point->bytes_per_second);
+	for (size_t i = 0; i < COUNT_OF(waits); i++)
+		put_figure(out, waits[i] > 0, 1, waits[i]);
+	fputc(',', out);
 	if (has_bystander(setup))
 		fprintf(out, "%.1f", 1e6 * bystander_wait(point));
 	fputc(',', out);
 	for (unsigned i = 0; i < point->stream_count; i++)
 		fprintf(out, "%s%.4f", i ? " " : "", point->streams[i].share);
-	fprintf(out, ",%u,%ju,%ju,%ju,%ju,%ju,", point->trial_count, (uintmax_t)point_sent(point),
-		(uintmax_t)faults->errors, (uintmax_t)faults->retries, (uintmax_t)faults->checked,
-		(uintmax_t)faults->wrong);
+	fprintf(out, ",%u", point->trial_count);
+	put_figure(out, point->trial_count, 0, (double)point_sent(point));
+	fprintf(out, ",%ju,%ju,%ju,%ju,", (uintmax_t)faults->errors, (uintmax_t)faults->retries,
+		(uintmax_t)faults->checked, (uintmax_t)faults->wrong);
 	for (unsigned bit = 0; flag_names[bit]; bit++)
 		if (point->flags & 1U << bit)
 			fprintf(out, "%s%s", point->flags & ((1U << bit) - 1) ? " " : "",

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/choice.h"
+#include "analysis/decision.h"
 #include "report/sections.h"
 
 void levels_add(struct levels *levels, const struct series *series)
@@ -31,11 +31,20 @@ struct levels public_levels(const struct result *result)
 	return levels;
 }
 
+static bool measured_depth_in_force(const struct result *result)
+{
+	unsigned in_force = result->device.queue_depth, allowed = result->path.depth_limit;
+
+	return in_force && common_reach(result) >= (allowed ? MIN(in_force, allowed) : in_force);
+}
+
 unsigned advised_level(const struct result *result)
 {
-	unsigned depth = result->recommendation.depth;
+	const struct recommendation *advice = &result->recommendation;
+	unsigned depth = advice->depth;
 
-	if (!depth || !compares_depths(result))
+	if (!depth || !gives_advice(result) ||
+	    (!advice->change && !advice->capped && !measured_depth_in_force(result)))
 		return MAX_LEVELS;
 	/* Under libata, a queue_depth of 1 turns NCQ off. */
 	for (unsigned i = 0; depth == 1 && i < result->point_count; i++)
@@ -119,7 +128,8 @@ static struct phrase wait_text(const struct point *point)
 
 static struct phrase p99_text(const struct point *point)
 {
-	return point->iops > 0 ? latency_text(point->latency.p99) : (struct phrase){""};
+	return point->iops > 0 && point->latency.p99 > 0 ? latency_text(point->latency.p99)
+							 : (struct phrase){""};
 }
 
 static void fill(struct table *table, const struct levels *levels, const struct series *series,

@@ -79,11 +79,14 @@ void show_medium(struct page *page, const struct drive *drive)
 
 	if (drive->first_aligned)
 		TEXT_SET(alignment, ", aligned from block %u", drive->first_aligned);
-	page_fact(page, TONE_PLAIN, "Capacity", "%s, %ju blocks%s",
-		  capacity_text(drive->blocks * drive->block_size).text, (uintmax_t)drive->blocks,
-		  drive->write_protected ? ", write-protected" : "");
-	page_fact(page, TONE_PLAIN, "Sectors", "%u bytes logical, %u physical%s", drive->block_size,
-		  drive->physical_block_size, alignment);
+	if (drive->blocks && drive->block_size)
+		page_fact(page, TONE_PLAIN, "Capacity", "%s, %ju blocks%s",
+			  capacity_text(drive->blocks * drive->block_size).text,
+			  (uintmax_t)drive->blocks,
+			  drive->write_protected ? ", write-protected" : "");
+	if (drive->physical_block_size)
+		page_fact(page, TONE_PLAIN, "Sectors", "%u bytes logical, %u physical%s",
+			  drive->block_size, drive->physical_block_size, alignment);
 	page_fact(page, TONE_PLAIN, "Rotation", "%s",
 		  drive->rpm == RPM_UNKNOWN ? "not reported" : speed_text(drive->rpm).text);
 	page_fact(page, TONE_PLAIN, "Zoning", "%s",

@@ -55,31 +55,50 @@ static void name_result(struct page *page, const struct overlay *overlay, unsign
 	fputs("</h3>\n", page->out);
 }
 
+/* The later of the readings that are poor, or NULL. */
+static const struct health *poor_health(const struct result *result)
+{
+	if (health_is_poor(&result->health_after))
+		return &result->health_after;
+	return health_is_poor(&result->health_before) ? &result->health_before : NULL;
+}
+
 static const char *mood_of(const struct result *result)
 {
-	if (found_trouble(result))
+	if (found_trouble(result) || poor_health(result))
 		return "bad";
 	if (compares_depths(result))
 		return result->recommendation.depth ? "good" : "unsure";
 	return result->complete ? "good" : "unsure";
 }
 
+static void write_depth(FILE *out, const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+	unsigned in_force = result->device.queue_depth;
+	bool leave = !advice->change && in_force;
+
+	if (advised_level(result) < MAX_LEVELS)
+		fprintf(out, "<div class=\"depth\">%s<b>%u</b></div>",
+			leave ? "leave depth at" : "set depth to",
+			leave ? in_force : advice->depth);
+}
+
 static void write_verdict(struct page *page, const struct overlay *overlay, unsigned index)
 {
 	const struct result *result = overlay->saved[index].result;
-	const struct recommendation *advice = &result->recommendation;
 
 	fprintf(page->out, "<section class=\"verdict %s\">", mood_of(result));
-	if (advised_level(result) < MAX_LEVELS)
-		fprintf(page->out, "<div class=\"depth\">%s<b>%u</b></div>",
-			advice->change ? "set depth to" : "leave depth at",
-			advice->change ? advice->depth : result->device.queue_depth);
+	write_depth(page->out, result);
 	fputs("<div>", page->out);
 	name_result(page, overlay, index);
 	if (!compares_depths(result))
 		show_point(page, result);
 	show_verdict(page, result);
 	show_ending(page, result);
+	if (poor_health(result))
+		page_say(page, TONE_WARNING, "The drive's health is poor: %s.",
+			 health_text(poor_health(result), &result->device).text);
 	char found[MAX_FINDINGS * 48] = "";
 
 	for (unsigned i = 0; i < result->finding_count; i++)

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analysis/compare.h"
-#include "analysis/interval.h"
 
 /* Of the differences that are called real, this share is expected not to be. */
 #define FALSE_DISCOVERIES 0.05
@@ -19,7 +18,7 @@ const struct point *counterpart(const struct overlay *overlay, const struct poin
 	const struct point *first =
 		is_evidence(point) ? result_point(overlay->saved->result, &point->setup) : NULL;
 
-	return is_evidence(first) ? first : NULL;
+	return is_evidence(first) && has_interval(first) && has_interval(point) ? first : NULL;
 }
 
 enum difference difference_of(const struct overlay *overlay, const struct point *point)
@@ -32,10 +31,17 @@ enum difference difference_of(const struct overlay *overlay, const struct point 
 									: DIFFERENCE_NOISE;
 }
 
+static int by_chance(const void *a, const void *b)
+{
+	double one = *(const double *)a, other = *(const double *)b;
+
+	return (one > other) - (one < other);
+}
+
 /* Benjamini and Hochberg's step-up rule. */
 static double discovery_threshold(double *chances, unsigned count)
 {
-	median(chances, count); /* sorts them */
+	qsort(chances, count, sizeof(*chances), by_chance);
 	for (unsigned rank = count; rank; rank--)
 		if (chances[rank - 1] <= FALSE_DISCOVERIES * rank / count)
 			return FALSE_DISCOVERIES * rank / count;

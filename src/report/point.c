@@ -10,11 +10,16 @@ static void show_throughput(struct page *page, const struct point *point)
 			  "no command succeeded in the timed part");
 		return;
 	}
-	page_fact(page, TONE_PLAIN, "Throughput", "%s IOPS (95%% interval %s to %s), %s MB/s",
-		  number_text(point->iops).text, number_text(point->iops_low).text,
-		  number_text(point->iops_high).text,
+	struct line interval = {""};
+
+	if (has_interval(point))
+		TEXT_SET(interval.text, " (95%% interval %s to %s)",
+			 number_text(point->iops_low).text, number_text(point->iops_high).text);
+	page_fact(page, TONE_PLAIN, "Throughput", "%s IOPS%s, %s MB/s",
+		  number_text(point->iops).text, interval.text,
 		  number_text(point->bytes_per_second / 1e6).text);
-	page_fact(page, TONE_PLAIN, "Achieved depth", "%.2f", point->achieved_depth);
+	if (point->achieved_depth > 0)
+		page_fact(page, TONE_PLAIN, "Achieved depth", "%.2f", point->achieved_depth);
 	page_fact(page, TONE_PLAIN, "Latency", "mean %s, p50 %s, p99 %s, max %s",
 		  latency_text(point->latency.mean).text, latency_text(point->latency.p50).text,
 		  latency_text(point->latency.p99).text, latency_text(point->latency.max).text);
@@ -32,14 +37,15 @@ static void show_counts(struct page *page, const struct point *point)
 		{faults->retries, "retried by the kernel"},
 		{faults->foreign, "more from other users"},
 	};
-	char text[400] = "";
+	char sent[40] = "", text[400] = "";
 
+	if (point->trial_count)
+		TEXT_SET(sent, "%ju sent, ", (uintmax_t)point_sent(point));
 	for (size_t i = 0; i < COUNT_OF(others); i++)
 		if (others[i].count)
 			TEXT_ADD(text, ", %ju %s", (uintmax_t)others[i].count, others[i].what);
-	page_fact(page, faults->errors ? TONE_WARNING : TONE_PLAIN, "Commands",
-		  "%ju sent, %ju error%s%s", (uintmax_t)point_sent(point),
-		  (uintmax_t)faults->errors, faults->errors == 1 ? "" : "s", text);
+	page_fact(page, faults->errors ? TONE_WARNING : TONE_PLAIN, "Commands", "%s%ju error%s%s",
+		  sent, (uintmax_t)faults->errors, faults->errors == 1 ? "" : "s", text);
 	if (faults->checked)
 		page_fact(page, faults->wrong ? TONE_WARNING : TONE_PLAIN, "Data",
 			  "%ju commands checked, %ju wrong", (uintmax_t)faults->checked,
@@ -87,17 +93,19 @@ static void show_streams(struct page *page, const struct point *point)
 static void show_one(struct page *page, const struct point *point)
 {
 	const struct setup *setup = &point->setup;
+	struct line timed = {""};
 	double seconds = 0;
 
 	for (unsigned i = 0; i < point->trial_count; i++)
 		seconds += point->trials[i].seconds;
+	if (seconds > 0)
+		TEXT_SET(timed.text, ", timed for %s", duration_text(seconds).text);
 	if (setup->kind == &workload_soak)
-		page_heading(page, "soak: mixed commands at depths up to %u, timed for %s",
-			     setup->depth, duration_text(seconds).text);
+		page_heading(page, "soak: mixed commands at depths up to %u%s", setup->depth,
+			     timed.text);
 	else
-		page_heading(page, "%s at depth %u%s, timed for %s", setup_title(setup).text,
-			     setup->depth, setup->queuing ? "" : " with NCQ off",
-			     duration_text(seconds).text);
+		page_heading(page, "%s at depth %u%s%s", setup_title(setup).text, setup->depth,
+			     setup->queuing ? "" : " with NCQ off", timed.text);
 	show_throughput(page, point);
 	show_counts(page, point);
 	show_streams(page, point);

@@ -4,10 +4,9 @@
 #include "analysis/series.h"
 #include "core/text.h"
 #include "report/page.h"
+#include "result/title.h"
 
 /* wording.c */
-/* Vendor, model and firmware. */
-struct line drive_title(const struct drive *drive);
 struct line node_title(const struct path *path);
 struct phrase level_text(unsigned level);
 struct phrase latency_text(double microseconds);
@@ -22,6 +21,10 @@ struct phrase stream_name(const struct setup *setup, unsigned stream);
 bool is_refused(const struct point *point);
 /* False for `run` and `soak`. */
 bool compares_depths(const struct result *result);
+/* Wrong data calls for advice even from those. */
+bool gives_advice(const struct result *result);
+/* A saved point may lack one. */
+bool has_interval(const struct point *point);
 bool has_bystander(const struct setup *setup);
 
 /* drives.c */
@@ -51,7 +54,7 @@ struct levels {
 void levels_add(struct levels *levels, const struct series *series);
 /* Those at which any workload that a user can name was measured. */
 struct levels public_levels(const struct result *result);
-/* The level that the advice amounts to; MAX_LEVELS if there is none. */
+/* The level that the advice amounts to; MAX_LEVELS if none is to be marked. */
 unsigned advised_level(const struct result *result);
 /* "recommended", or "enough" where the advice is to leave a deeper queue as it is. */
 const char *advice_word(const struct result *result);

@@ -51,7 +51,7 @@ void show_verdict(struct page *page, const struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
 
-	if (!compares_depths(result))
+	if (!gives_advice(result))
 		return;
 	page_gap(page);
 	show_reason(page, advice->reason);

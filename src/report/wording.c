@@ -2,19 +2,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/decision.h"
 #include "analysis/interval.h"
 #include "report/sections.h"
-
-struct line drive_title(const struct drive *drive)
-{
-	/* "ATA" is a translator's filler, and not the maker. */
-	bool has_vendor = *drive->vendor && strcmp(drive->vendor, "ATA") != 0;
-	struct line line;
-
-	TEXT_SET(line.text, "%s%s%s%s%s", has_vendor ? drive->vendor : "", has_vendor ? " " : "",
-		 drive->model, *drive->firmware ? " " : "", drive->firmware);
-	return line;
-}
 
 struct line node_title(const struct path *path)
 {
@@ -37,7 +27,7 @@ struct phrase level_text(unsigned level)
 
 struct phrase latency_text(double microseconds)
 {
-	return duration_text(microseconds / 1e6);
+	return microseconds > 0 ? duration_text(microseconds / 1e6) : (struct phrase){"-"};
 }
 
 struct phrase speed_text(unsigned rpm)
@@ -74,7 +64,7 @@ struct phrase measure_text(const struct page *page, const struct point *point, d
 		return phrase;
 	TEXT_SET(phrase.text, "%s%s%s", point->faults.errors || point->faults.wrong ? "!" : "",
 		 point->flags ? "*" : "", number_text(figure).text);
-	if (point->iops > 0)
+	if (has_interval(point))
 		TEXT_ADD(phrase.text, " %s%s%.0f%%", percent < 10 ? " " : "", page->plus_minus,
 			 percent);
 	return phrase;
@@ -101,6 +91,17 @@ bool is_refused(const struct point *point)
 bool compares_depths(const struct result *result)
 {
 	return strcmp(result->command, "run") != 0 && strcmp(result->command, "soak") != 0;
+}
+
+bool gives_advice(const struct result *result)
+{
+	return compares_depths(result) || shallowest_with_wrong_data(result) ||
+	       result->recommendation.verdict == VERDICT_HARMS;
+}
+
+bool has_interval(const struct point *point)
+{
+	return point->iops > 0 && point->iops_high >= point->iops;
 }
 
 bool has_bystander(const struct setup *setup)

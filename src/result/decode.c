@@ -167,6 +167,8 @@ static int decode_figures(json_object *value, struct finding *finding, struct er
 		return bad(error, "has more than %d items", MAX_FIGURES);
 	json_object_object_foreachC(value, entry)
 	{
+		if (!entry.val)
+			continue;
 		struct figure *figure = &finding->figures[finding->figure_count++];
 
 		text_escape(figure->name, sizeof(figure->name), entry.key, strlen(entry.key));
@@ -220,6 +222,9 @@ static int decode_point(json_object *value, struct result *result, struct error 
 		point->setup.streams = point->setup.kind->streams;
 	if (!point->setup.queuing && point->setup.depth > 1)
 		return bad(error, "has queuing off at a depth over 1");
+	for (unsigned i = 0; i < point->trial_count; i++)
+		if (point->trials[i].seconds > 0 && point->trials[i].seconds < 1e-9)
+			return bad(error, "has a trial of under a nanosecond");
 	if (result_point(result, &point->setup) != point)
 		return bad(error, "repeats an earlier point");
 	return 0;

@@ -19,15 +19,6 @@ struct words link_words(const struct link *link)
 	return words;
 }
 
-struct words drive_words(const struct drive *drive)
-{
-	struct words words;
-
-	TEXT_SET(words.text, "%s%s%s%s%s", drive->vendor, *drive->vendor ? " " : "", drive->model,
-		 *drive->firmware ? " " : "", drive->firmware);
-	return words;
-}
-
 static bool is_faster(const struct run *run, const struct run *than)
 {
 	return run->depth >= DEPTH_RATIO * than->depth ||
@@ -53,10 +44,19 @@ bool contradicts(const struct run *other, const struct run *lead)
 		(other->edge > lead->edge && !(lead->data_fault && other->data_fault)));
 }
 
+/* Wrong data without queuing puts in doubt that queuing was the cause of it elsewhere. */
+static bool disputes(const struct run *other, const struct run *lead)
+{
+	return (lead->data_fault && other->wrong_unqueued && !other->data_fault) ||
+	       contradicts(other, lead);
+}
+
 static struct words stance(const struct run *run)
 {
 	struct words words;
 
+	if (run->wrong_unqueued && !run->data_fault)
+		return (struct words){"gives wrong data at depth 1 too, which no depth cures"};
 	if (run->data_fault)
 		TEXT_SET(words.text, "gives wrong data when queued");
 	else if (run->limits[SETTING_DEPTH])
@@ -99,9 +99,10 @@ static void describe_dissent(struct model *model, enum remark_kind kind, const c
 	unsigned count = 0;
 
 	for (const struct run *run = model->runs; run < end_of_runs(model); run++) {
-		if (what_differs(run, lead) != kind || !contradicts(run, lead))
+		if (what_differs(run, lead) != kind || !disputes(run, lead))
 			continue;
-		if (!example || run->depth > example->depth)
+		if (!example || run->wrong_unqueued ||
+		    (!example->wrong_unqueued && run->depth > example->depth))
 			example = run;
 		count++;
 	}
@@ -178,7 +179,7 @@ void compare_namesakes(struct model *const *namesakes, size_t count)
 		if (namesakes[i]->limit_count)
 			model_remark(namesakes[i], REMARK_CUT_NAME,
 				     "The INQUIRY strings also match %s, which %s.",
-				     drive_words(&other->drive).text,
+				     drive_title(&other->drive).text,
 				     other->limit_count ? "has its own limit; the lower one wins"
 							: "is not shown to need a limit");
 	}

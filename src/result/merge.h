@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "result/run.h"
+#include "result/title.h"
 
 enum { MAX_NAMES = 4 };
 
@@ -12,6 +13,7 @@ struct quirk {
 	unsigned runs, drives;
 	bool confirmed; /* false for a lone reset */
 	bool not_queuing; /* in every run that saw it */
+	bool uncured; /* by any limit, in some run that saw it */
 };
 
 /* A setting that the model needs, everywhere or only behind the link of `evidence`. */
@@ -24,6 +26,7 @@ struct limit {
 
 enum remark_kind {
 	REMARK_NOTE,
+	REMARK_FAULT, /* one that no limit cures */
 	REMARK_TWINS,
 	REMARK_ADAPTERS,
 	REMARK_FIRMWARES,
@@ -35,6 +38,11 @@ struct remark {
 	enum remark_kind kind;
 	char *text;
 };
+
+static inline bool is_disagreement(const struct remark *remark)
+{
+	return remark->kind >= REMARK_TWINS && remark->kind <= REMARK_RUNS;
+}
 
 struct model {
 	struct drive drive; /* only what names it */
@@ -61,6 +69,7 @@ struct merge {
 	struct model **models; /* after merge_finish: real before simulated, then by name */
 	size_t model_count, model_room;
 	size_t results, duplicates;
+	unsigned unread; /* files, in whole or in part; for the caller to set */
 	void *by_name, *digests; /* search trees */
 };
 
@@ -92,4 +101,3 @@ struct words {
 
 /* dissent.c */
 struct words link_words(const struct link *link); /* adapter 1022:7901 (ahci) */
-struct words drive_words(const struct drive *drive); /* vendor, model and firmware */

@@ -66,8 +66,6 @@ static int measure(const char *start, const char *end, size_t *length, struct er
 			if (at == end)
 				break;
 		}
-		if (*at == '\n' && *start == '{' && STARTS_WITH(at, end, "\n{\"format\""))
-			break;
 		if (*at == '{' || *at == '[') {
 			if (++nesting > MAX_NESTING)
 				return fail(error, ERROR_USAGE, "it nests more than %d deep",
@@ -78,8 +76,10 @@ static int measure(const char *start, const char *end, size_t *length, struct er
 		if (objects > MAX_OBJECTS || values > MAX_VALUES)
 			return fail(error, ERROR_USAGE,
 				    "too large: a result has at most %d objects and lists, and %d "
-				    "values",
-				    MAX_OBJECTS, MAX_VALUES);
+				    "values%s",
+				    MAX_OBJECTS, MAX_VALUES,
+				    *start == '[' ? "; split a list of results with jq -c '.[]'"
+						  : "");
 		if ((*at == '}' || *at == ']') && !--nesting) {
 			*length = at + 1 - start;
 			return 0;
@@ -154,12 +154,40 @@ static void deliver_all(struct parser *parser, const char *source, json_object *
 	}
 }
 
-/* After bad JSON, only a document that has a line to itself can be found again. */
-static void skip_bad_document(struct parser *parser)
+static const char *past_blanks(const char *at, const char *end)
 {
-	const char *next = memmem(parser->at, parser->end - parser->at, "\n{\"", 3);
+	while (at < end && *at && strchr(" \t\r\n", *at))
+		at++;
+	return at;
+}
 
-	advance(parser, next ? next : parser->end);
+/* A document is known by its first key, or by a brace in the first column that is not one of many
+ * in unindented text. The items of a list are not documents. */
+static const char *next_document(const char *start, const char *end)
+{
+	bool in_list = *start == '[' && STARTS_WITH(past_blanks(start + 1, end), end, "{");
+
+	for (const char *at = start + 1; (at = memchr(at, '{', end - at)); at++) {
+		const char *key = past_blanks(at + 1, end);
+
+		if ((!in_list && STARTS_WITH(key, end, "\"format\"")) ||
+		    (at[-1] == '\n' && key[-1] != '\n' && STARTS_WITH(key, end, "\"")))
+			return at;
+	}
+	return end;
+}
+
+/* A truncated document runs on into the next, which hides the cause; so it is measured again. */
+static void skip_bad_document(struct parser *parser, const struct parser *before,
+			      struct error *error)
+{
+	const char *start = before->at, *next = next_document(start, parser->end);
+	size_t length;
+
+	if (*start == '{' || *start == '[')
+		measure(start, next, &length, error);
+	*parser = *before;
+	advance(parser, next);
 }
 
 static void parse_all(struct parser *parser)
@@ -171,14 +199,15 @@ static void parse_all(struct parser *parser)
 		TEXT_SET(source, "%s", parser->name);
 		if (parser->documents++)
 			TEXT_ADD(source, ":%u", parser->line);
+		struct parser before = *parser;
 		json_object *document = parse_document(parser, &error);
 
 		if (document) {
 			deliver_all(parser, source, document);
 			json_object_put(document);
 		} else {
+			skip_bad_document(parser, &before, &error);
 			reject(parser, source, &error);
-			skip_bad_document(parser);
 		}
 	}
 	if (parser->errors >= MOST_ERRORS)

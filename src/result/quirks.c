@@ -61,9 +61,15 @@ static void count_quirk(struct model *model, struct quirk *quirk)
 		previous = run;
 	}
 	quirk->not_queuing = !queued;
-	for (size_t i = 0; queued > 1 && i < model->run_count; i++)
-		if (is_by_depth(sighting_of(&model->runs[i], quirk->probe)))
-			limit_by_reset(model, &model->runs[i], last_clean);
+	for (struct run *run = model->runs; run < end_of_runs(model); run++) {
+		const struct sighting *sighting = sighting_of(run, quirk->probe);
+
+		if (queued > 1 && is_by_depth(sighting))
+			limit_by_reset(model, run, last_clean);
+		else if (sighting)
+			quirk->uncured |= sighting->is_reset || sighting->cure == SETTING_COUNT ||
+					  !run->limits[sighting->cure];
+	}
 }
 
 static void add_quirk(struct model *model, const char *probe)

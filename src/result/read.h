@@ -23,13 +23,15 @@ struct result_sink {
 };
 
 /* walk.c. Files, folders (in order of name, to any depth) and "-" for standard input. Goes on after
- * an error. Returns the exit status of the worst one, 0 if there was none. */
-int read_results(char *const *paths, unsigned count, const struct result_sink *sink);
+ * an error. Returns the exit status of the worst one, 0 if there was none, and counts the
+ * files that had one in `unread`, unless that is NULL. */
+int read_results(char *const *paths, unsigned count, const struct result_sink *sink,
+		 unsigned *unread);
 /* parse.c. The same for the contents of one file. */
 int parse_results(const char *source, const char *bytes, size_t length,
 		  const struct result_sink *sink);
 
-/* digest.c. Equal for results that read the same, however their files were laid out. */
+/* digest.c. Of what was measured and on what, so that no note or layout makes a copy new. */
 uint64_t result_digest(const struct result *result);
 /* revive.c. Without any, the recommendation is the one that was stored. */
 bool has_trials(const struct result *result);

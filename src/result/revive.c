@@ -1,4 +1,5 @@
 /* Turns a document into a result that is as good as a fresh one. */
+#include <ctype.h>
 #include <string.h>
 
 #include "analysis/choice.h"
@@ -62,35 +63,38 @@ static void find_inquiry_strings(json_object *device, struct drive *drive)
 		as_in_sysfs(drive->inquiry_firmware, CUT + 1, firmware, 0);
 }
 
-/* Without trials there is nothing to analyse. The commands are still our own. */
-static int keep_stored_advice(struct result *result, struct error *error)
+static void trim(char *text)
 {
-	struct recommendation *advice = &result->recommendation;
-	struct recommendation stored = *advice;
+	for (size_t length = strlen(text); length && text[length - 1] == ' '; length--)
+		text[length - 1] = '\0';
+}
 
-	if (advice->verdict == VERDICT_INCONCLUSIVE) {
-		advice->depth = 0;
-		advice->change = advice->capped = false;
-	} else if (!advice->depth || (advice->change && advice->depth > MAX_DEPTH)) {
-		return fail(error, ERROR_USAGE,
-			    "recommendation.depth must be from 1 to %d where the verdict is '%s'",
-			    MAX_DEPTH, verdict_names[advice->verdict]);
-	}
-	advice->capped |= advice->verdict == VERDICT_HARMS;
-	if (advice->change && advice->scope == SCOPE_MODEL)
-		advice->scope = stored.remedies->scope;
-	if (advice->depth && advice->gain == 0)
-		count_cost(result);
-	find_remedies(result);
-	TEXT_SET(advice->reason, "%s", stored.reason);
-	return 0;
+static void lower_case(char *text)
+{
+	for (; *text; text++)
+		*text = (char)tolower((unsigned char)*text);
+}
+
+/* As tagdepth itself writes them, so that one model or adapter has one name. */
+static void tidy_names(struct result *result)
+{
+	trim(result->device.vendor);
+	trim(result->device.model);
+	trim(result->device.firmware);
+	lower_case(result->path.adapter);
+	lower_case(result->path.bridge);
 }
 
 static int analyse(struct result *result, struct error *error)
 {
-	for (unsigned i = 0; i < result->point_count; i++)
-		if (result->points[i]->trial_count)
-			point_summarise(result->points[i]);
+	for (unsigned i = 0; i < result->point_count; i++) {
+		struct point *point = result->points[i];
+
+		if (point->trial_count)
+			point_summarise(point);
+		else if (point->bytes_per_second == 0)
+			point->bytes_per_second = point->iops * point->setup.size;
+	}
 	if (!has_trials(result))
 		return keep_stored_advice(result, error);
 	choose_depth(result);
@@ -109,6 +113,7 @@ struct result *revive_result(json_object *document, struct error *error)
 	}
 	result->path.depth_writable = true;
 	if (!decode_fields(document, result_fields, result, error)) {
+		tidy_names(result);
 		find_inquiry_strings(json_object_object_get(document, "device"), &result->device);
 		if (!analyse(result, error))
 			return result;

@@ -16,16 +16,17 @@ static void add_name(struct model *model, const struct inquiry_name *name)
 		model->names[model->name_count++] = *name;
 }
 
-static void remark_on_count(struct model *model, unsigned count, const char *what)
+static void remark_on_count(struct model *model, enum remark_kind kind, unsigned count,
+			    const char *what)
 {
 	if (count)
-		model_remark(model, REMARK_NOTE, "%u of %zu run%s %s.", count, model->run_count,
+		model_remark(model, kind, "%u of %zu run%s %s.", count, model->run_count,
 			     model->run_count > 1 ? "s" : "", what);
 }
 
 static void take_stock(struct model *model)
 {
-	unsigned incomplete = 0, flagged = 0, bounded = 0, unhealthy = 0;
+	unsigned incomplete = 0, flagged = 0, bounded = 0, unhealthy = 0, wrong = 0, failed = 0;
 
 	for (struct run *run = model->runs; run < end_of_runs(model); run++) {
 		model->drive_count += run == model->runs || strcmp(run->id, run[-1].id) != 0;
@@ -34,11 +35,21 @@ static void take_stock(struct model *model)
 		flagged += run->flagged;
 		bounded += run->at_least;
 		unhealthy += run->unhealthy;
+		wrong += run->wrong_unqueued;
+		failed += run->failed_within_limits;
 	}
-	remark_on_count(model, incomplete, "did not finish, which counts only for faults");
-	remark_on_count(model, flagged, "had flagged points, whose speed is not evidence");
-	remark_on_count(model, bounded, "could go no deeper, which gives only a lower bound");
-	remark_on_count(model, unhealthy,
+	remark_on_count(model, REMARK_FAULT, wrong,
+			"had wrong data at depth 1, which no depth cures: do not trust that drive "
+			"with data");
+	remark_on_count(model, REMARK_FAULT, failed,
+			"had failed commands, which no limit is shown to cure");
+	remark_on_count(model, REMARK_NOTE, incomplete,
+			"did not finish, which counts only for faults");
+	remark_on_count(model, REMARK_NOTE, flagged,
+			"had flagged points, whose speed is not evidence");
+	remark_on_count(model, REMARK_NOTE, bounded,
+			"could go no deeper, which gives only a lower bound");
+	remark_on_count(model, REMARK_NOTE, unhealthy,
 			"had a drive in poor health, whose faults may not be the model's");
 }
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/choice.h"
+#include "analysis/decision.h"
 #include "core/text.h"
 #include "result/fields.h"
 #include "result/read.h"
@@ -91,14 +91,12 @@ static void consider_witness(struct run *run, bool shown, unsigned good, const s
 }
 
 /* Another run speaks against a fault only if it put the same workload past the same edge. */
-static void find_witness(struct run *run, const struct result *result)
+static void find_witness(struct run *run, const struct evidence *evidence)
 {
-	struct evidence evidence;
-	const struct collapse *collapses[] = {&evidence.read_collapse, &evidence.write_collapse};
+	const struct collapse *collapses[] = {&evidence->read_collapse, &evidence->write_collapse};
 
-	weigh(result, &evidence);
 	for (int kind = 0; kind < HAZARD_COUNT; kind++) {
-		const struct hazard *hazard = &evidence.hazards[kind];
+		const struct hazard *hazard = &evidence->hazards[kind];
 
 		consider_witness(run,
 				 run->data_fault ? kind == HAZARD_WRONG_DATA && hazard->all_events
@@ -108,11 +106,30 @@ static void find_witness(struct run *run, const struct result *result)
 	for (size_t i = 0; i < COUNT_OF(collapses) && !run->data_fault; i++)
 		consider_witness(run, collapses[i]->state == COLLAPSE_SHOWN, collapses[i]->good,
 				 &collapses[i]->setup);
-	run->by_latency = !run->data_fault && evidence.latency_good &&
-			  (run->witness < 0 || evidence.latency_good < run->edge);
+	run->by_latency = !run->data_fault && evidence->latency_good &&
+			  (run->witness < 0 || evidence->latency_good < run->edge);
 }
 
-static void note_limit(struct run *run, const struct result *result)
+/* A run advises no more depth than its own workloads gain from. Random reads gain most, so without
+ * them only the last good depth can be asked of the whole model. */
+static void lift_to_last_good(struct run *run, struct result *result,
+			      const struct evidence *evidence)
+{
+	struct cap cap = find_cap(result, evidence);
+
+	if (run->workloads & 1U << workload_place(&workload_randread) || cap.depth <= run->depth ||
+	    cap.depth == MAX_DEPTH)
+		return;
+	run->limits[SETTING_DEPTH] = run->edge = run->depth = cap.depth;
+	run->gain = run->price = 0;
+	TEXT_SET(result->recommendation.reason,
+		 "%s: %s. The limit is the last good depth, %u, since random reads were not "
+		 "measured.",
+		 cap.harms ? "Queuing harms this drive" : "The depth needs a limit", cap.cause,
+		 cap.depth);
+}
+
+static void note_limit(struct run *run, struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
 	const struct finding *write_collapse = result_finding(result, "write-collapse");
@@ -124,10 +141,23 @@ static void note_limit(struct run *run, const struct result *result)
 	run->limits[SETTING_DEPTH] = run->edge = run->depth;
 	run->tied_to_link = run->link.kind == SCOPE_BRIDGE ||
 			    (advice->scope != SCOPE_MODEL && !run->data_fault);
-	if (has_trials(result))
-		find_witness(run, result);
-	else if (write_collapse && write_collapse->verdict == FINDING_FOUND)
+	if (has_trials(result)) {
+		struct evidence evidence;
+
+		weigh(result, &evidence);
+		lift_to_last_good(run, result, &evidence);
+		find_witness(run, &evidence);
+	} else if (write_collapse && write_collapse->verdict == FINDING_FOUND) {
 		run->witness = (int)workload_place(&workload_write);
+	}
+}
+
+static enum setting cure_of(const struct finding *finding)
+{
+	if (finding->fix == FIX_SIZE)
+		return SETTING_SIZE;
+	return is_data_fault(finding) || (finding->depth && !finding->not_queuing) ? SETTING_DEPTH
+										   : SETTING_COUNT;
 }
 
 static void note_finding(struct run *run, const struct finding *finding)
@@ -140,11 +170,14 @@ static void note_finding(struct run *run, const struct finding *finding)
 
 	*sighting = (struct sighting){.is_reset = !found,
 				      .not_queuing = finding->not_queuing,
-				      .last_clean = MAX(finding->depth, 1)};
+				      .last_clean = MAX(finding->depth, 1),
+				      .cure = cure_of(finding)};
 	TEXT_SET(sighting->probe, "%s", finding->probe);
 	if (found && finding->fix == FIX_SIZE && finding->size >= 4 * KIB)
 		run->limits[SETTING_SIZE] = finding->size / KIB;
 	run->data_fault |= is_data_fault(finding);
+	run->wrong_unqueued |=
+		found && finding->not_queuing && !strcmp(finding->probe, "wrong-data");
 }
 
 static int note_findings(struct run *run, const struct result *result)
@@ -162,11 +195,17 @@ static int note_findings(struct run *run, const struct result *result)
 	return run->sighting_count && !run->sightings ? -1 : 0;
 }
 
-static bool lost_data_queued(const struct result *result)
+static bool failed_within_limits(const struct run *run, const struct result *result)
 {
-	for (unsigned i = 0; i < result->point_count; i++)
-		if (result->points[i]->faults.wrong)
-			return result->recommendation.verdict == VERDICT_HARMS;
+	unsigned depth = run->limits[SETTING_DEPTH], kib = run->limits[SETTING_SIZE];
+
+	for (unsigned i = 0; i < result->point_count; i++) {
+		const struct point *point = result->points[i];
+
+		if (point->faults.errors && (!depth || point->setup.depth <= depth) &&
+		    (!kib || point->setup.size <= kib * KIB))
+			return true;
+	}
 	return false;
 }
 
@@ -180,22 +219,17 @@ static int note_advice(struct run *run, struct result *result)
 		result->device.queue_depth = tried;
 		choose_depth(result);
 	}
-	run->data_fault = lost_data_queued(result);
+	run->data_fault = shallowest_with_wrong_data(result) > 1;
+	run->wrong_unqueued = shallowest_with_wrong_data(result) == 1;
 	if (note_findings(run, result))
 		return -1;
-	if (run->data_fault && (advice->verdict != VERDICT_HARMS || advice->depth != 1))
-		*advice = (struct recommendation){
-			.verdict = VERDICT_HARMS,
-			.depth = 1,
-			.capped = true,
-			.reason = "Queuing harms this drive: it gave wrong data, so no queuing is "
-				  "safe.",
-		};
+	run->data_fault &= advice->verdict == VERDICT_HARMS;
 	run->verdict = advice->verdict;
 	run->depth = MIN(advice->depth, MAX_DEPTH);
 	run->gain = advice->gain;
 	run->price = advice->price;
 	note_limit(run, result);
+	run->failed_within_limits = failed_within_limits(run, result);
 	return 0;
 }
 

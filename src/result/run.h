@@ -17,14 +17,15 @@ struct inquiry_name {
 	char model[17], firmware[5];
 };
 
+enum setting { SETTING_DEPTH, SETTING_SIZE, SETTING_COUNT };
+
 /* A probe that found something, or that ended in a reset. */
 struct sighting {
 	char probe[40];
 	bool is_reset, not_queuing;
 	unsigned last_clean; /* the depth before a reset */
+	enum setting cure; /* of what was found; SETTING_COUNT if no limit is one */
 };
-
-enum setting { SETTING_DEPTH, SETTING_SIZE, SETTING_COUNT };
 
 struct run {
 	uint64_t digest, seed;
@@ -43,6 +44,7 @@ struct run {
 
 	unsigned limits[SETTING_COUNT]; /* in tags and in KiB; 0 where it found none */
 	bool tied_to_link, data_fault, by_latency;
+	bool wrong_unqueued, failed_within_limits;
 	unsigned edge; /* the last good depth, which the limit may be below */
 	int witness; /* the workload that shows the fault; -1 if that is not known */
 

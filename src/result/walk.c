@@ -16,6 +16,7 @@ struct walk {
 	const struct result_sink *sink;
 	char source[PATH_MAX];
 	unsigned files; /* that were read or rejected */
+	unsigned unread;
 	int status;
 };
 
@@ -27,6 +28,7 @@ static void name_source(struct walk *walk, const char *path)
 static void reject(struct walk *walk, const struct error *error)
 {
 	walk->files++;
+	walk->unread++;
 	walk->status = MAX(walk->status, (int)error->kind);
 	walk->sink->reject(walk->sink->context, walk->source, error);
 }
@@ -77,26 +79,38 @@ static void read_open_file(struct walk *walk, int fd, uint64_t size)
 
 		walk->status = MAX(walk->status, status);
 		walk->files++;
+		walk->unread += status != 0;
 	}
 	free(bytes);
 }
 
-/* A folder in git holds a README and exported rules too, and a result may have any name. */
-static bool starts_like_json(int fd)
+/* The first characters, without blanks, byte-order marks and the zero bytes of UTF-16. */
+static struct phrase opening_of(int fd)
 {
-	char start[64];
+	struct phrase opening = {""};
+	char start[256];
 	ssize_t length = pread(fd, start, sizeof(start), 0);
+	size_t kept = 0;
 
-	/* strchr also finds the zero bytes of UTF-16. */
-	for (ssize_t i = 0; i < length; i++)
+	for (ssize_t i = 0; i < length && kept + 1 < sizeof(opening.text); i++)
 		if (!strchr(" \t\r\n\xef\xbb\xbf\xff\xfe", start[i]))
-			return start[i] == '{';
-	return false;
+			opening.text[kept++] = start[i];
+	return opening;
 }
 
 static bool is_named_json(const char *name)
 {
 	return !fnmatch("*.@(json|jsonl|ndjson)?(.gz)", name, FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
+/* A folder in git holds a README and exports too, and a result may have any name. */
+static bool may_be_result(int fd, const char *name)
+{
+	struct phrase opening = opening_of(fd);
+
+	if (!fnmatch("{\"results\":*,\"duplicates\":*", opening.text, 0))
+		return false;
+	return is_named_json(name) || *opening.text == '{' || !strncmp(opening.text, "[{", 2);
 }
 
 static void read_file(struct walk *walk, const FTSENT *entry, uint64_t size)
@@ -107,7 +121,7 @@ static void read_file(struct walk *walk, const FTSENT *entry, uint64_t size)
 		refuse(walk, strerror(errno));
 		return;
 	}
-	if (!entry->fts_level || is_named_json(entry->fts_name) || starts_like_json(fd))
+	if (!entry->fts_level || may_be_result(fd, entry->fts_name))
 		read_open_file(walk, fd, size);
 	close(fd);
 }
@@ -116,17 +130,21 @@ static void read_file(struct walk *walk, const FTSENT *entry, uint64_t size)
 static void visit(struct walk *walk, const FTSENT *entry)
 {
 	bool named = !entry->fts_level;
+	bool wanted = named || is_named_json(entry->fts_name);
 	struct stat status;
+	int cause = stat(entry->fts_path, &status) ? errno : 0;
 
+	if (cause == ENOENT && !wanted)
+		return;
 	if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
 		refuse(walk, strerror(entry->fts_errno));
-	else if (stat(entry->fts_path, &status))
-		refuse(walk, strerror(errno));
+	else if (cause)
+		refuse(walk, strerror(cause));
 	else if (S_ISREG(status.st_mode) || (named && S_ISFIFO(status.st_mode)))
 		read_file(walk, entry, status.st_size);
 	else if (S_ISDIR(status.st_mode))
 		refuse(walk, "a link to a folder is followed only if the command line names it");
-	else if (named || is_named_json(entry->fts_name))
+	else if (wanted)
 		refuse(walk, "not a file; give results that were saved with --output");
 }
 
@@ -158,7 +176,8 @@ static void walk_tree(struct walk *walk, char *path)
 		fts_close(tree);
 }
 
-int read_results(char *const *paths, unsigned count, const struct result_sink *sink)
+int read_results(char *const *paths, unsigned count, const struct result_sink *sink,
+		 unsigned *unread)
 {
 	struct walk walk = {.sink = sink};
 
@@ -170,5 +189,7 @@ int read_results(char *const *paths, unsigned count, const struct result_sink *s
 		name_source(&walk, "standard input");
 		read_open_file(&walk, STDIN_FILENO, 0);
 	}
+	if (unread)
+		*unread = walk.unread;
 	return walk.status;
 }

@@ -34,6 +34,12 @@ def sweep(settings="", *options, **changes):
     return real("sweep", "sim:hdd" + (settings and "," + settings), *options, **changes)
 
 
+def lossy(depth):
+    """A run on a drive that loses large writes at any depth."""
+    return real("run", "sim:hdd,size_kib=64,effect=loss", "--workload", "write", "--size", "128k",
+                "--depth", str(depth), CONSENT)
+
+
 def active(rules):
     """The lines of a udev file that are not comments."""
     return [line for line in rules.splitlines() if line and not line.startswith("#")]

@@ -135,7 +135,7 @@ class Exports(SavedCase):
         self.assertEqual(rows[0]["warnings"], [])
         cut, also = rows[1]["warnings"]
         self.assertIn('model "Simulated SATA D" and firmware "0001"', cut)
-        self.assertIn("also match ATA Simulated SATA Disk 5400", also)
+        self.assertIn("also match Simulated SATA Disk 5400", also)
 
     def test_each_translation_gets_a_rule(self):
         results = [stored(firmware="AAAABBBB", vendor="ATA") for _ in range(2)]
@@ -153,7 +153,9 @@ class Exports(SavedCase):
             self.assertEqual(len(list(map(keys_of, active(output["udev"])))), len(HOSTILE))
             self.assertEqual(len(self.compiled(freebsd=output["freebsd"])), len(HOSTILE))
             rows = self.compiled(**{"libata" if vendor == "ATA" else "scsi": output["linux"]})
-            self.assertEqual(len(rows), len(HOSTILE))
+            # To the SCSI table, a name that is blank in sysfs would be the start of every name.
+            self.assertEqual(len(rows), sum(vendor == "ATA" or bool(in_sysfs(name).strip())
+                                            for name in HOSTILE))
             for parameter in re.findall(r"dev_flags=(.*)", output["linux"]):
                 self.assertRegex(parameter, r'^"?ACME:[\w ]+:0x20"?$')
         shown = {re.sub(rb"[^ -~]", lambda byte: b"\\x%02x" % byte[0][0], name.encode()).decode()
@@ -167,8 +169,8 @@ class Exports(SavedCase):
 
     def test_udev_rule_matches_no_other_name(self):
         chance = random.Random(1)
-        names = HOSTILE + PRINTABLE + ["".join(chance.choices('*?[]!^-|"\\$%:.= a', k=6)) + "z"
-                                       for _ in range(100)]
+        names = HOSTILE + PRINTABLE[1:] + ["".join(chance.choices('*?[]!^-|"\\$%:.= a', k=6)) + "z"
+                                           for _ in range(100)]
         results = [stored(name, name, vendor=f"{index:03}") for index, name in enumerate(names)]
         rules = active(self.export("udev", *results))
         for name, rule in zip(names, rules, strict=True):

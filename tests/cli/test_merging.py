@@ -6,7 +6,7 @@ import re
 import subprocess
 
 from harness import PROGRAM, SOURCE
-from saved import CONSENT, FORMATS, SavedCase, active, measured, real, sweep
+from saved import CONSENT, FORMATS, SavedCase, active, lossy, measured, real, sweep
 
 AMD, INTEL = "1022:7901", "8086:a352"
 
@@ -54,6 +54,18 @@ class Counting(SavedCase):
                         price=result["recommendation"]["price"])
         self.assertIn("no-queuing", [quirk["effect"] for quirk in row["known_quirks"]])
 
+    def test_annotated_copy_confirms_no_reset(self):
+        first = sweep("reset_above=9")
+        without_tool = {key: value for key, value in first.items() if key != "tool"}
+        row = self.row(first, {**first, "notes": ["Bay 3."]}, without_tool)
+        self.assert_has(row, runs=1, change=False)
+
+    def test_padding_and_case_split_nothing(self):
+        row = self.row(sweep("error_above=4", adapter=INTEL.upper(), model="Disk  ", id="a"),
+                       sweep("error_above=4", adapter=INTEL, model="Disk", id="b"))
+        self.assert_has(row, model="Disk", drives=2,
+                        limits=[{"depth": 4, "scope": "adapter", "adapter": INTEL}])
+
 
 class Faults(SavedCase):
     def test_one_data_fault_outweighs_any_speed(self):
@@ -65,6 +77,27 @@ class Faults(SavedCase):
         self.assert_has(row, verdict="harms", depth=5)
         self.assertEqual(disputes(row), ["twins"])
         self.assertRegex(row["disagreements"][0]["summary"], "drive b .*above depth 5.*drive c")
+
+    def test_run_without_random_reads_gives_the_last_good_depth(self):
+        streams = sweep("read_cliff=5", "--workload", "read")
+        self.assertEqual(streams["recommendation"]["depth"], 1)
+        self.assertIn("last good depth, 5", self.row(streams)["reason"])
+        for results in [streams], [streams, sweep("read_cliff=5")]:
+            self.assert_has(self.row(*results), limits=[{"depth": 5, "scope": "model"}])
+            self.assertNotIn("BLIST_NOTQ", self.export("linux", *results))
+
+    def test_wrong_data_at_depth_1(self):
+        self.assertIn("wrong data at depth 1", self.row(lossy(1), sweep())["warnings"][0])
+        self.assert_has(self.row(lossy(8)), depth=1, disagreements=[], warnings=[])
+        row = self.row(lossy(1), lossy(8))
+        self.assert_has(row, depth=1, change=True)
+        self.assertEqual(disputes(row), ["runs"])
+        self.assertIn("at depth 1 too", row["disagreements"][0]["summary"])
+
+    def test_failed_commands_are_warned_of_unless_a_limit_cures_them(self):
+        failing = real("run", "sim:hdd,error_above=4", "--depth", "8")
+        self.assertIn("failed commands", self.row(failing, sweep())["warnings"][0])
+        self.assert_has(self.row(sweep("error_above=4")), warnings=[])
 
     def test_twins_that_gain_differently(self):
         row = self.row(sweep(id="a"), sweep("window=1", id="b"))

@@ -89,6 +89,24 @@ class Reading(SavedCase):
             self.assertEqual(merged["results"], 2)
             self.assertRegex(errors, r"^tagdepth: lines.json:2: truncated[^\n]*\n$")
 
+    def test_documents_after_any_damage_are_used(self):
+        for indent in None, 0, 2:
+            cut, *good = (json.dumps(sweep(id=name), indent=indent) for name in "abc")
+            damage = [(cut[:length] + end, "truncated")
+                      for length in range(2000, 2008) for end in ("", "\n")]
+            for start, cause in damage + [("Welcome!\n", "not JSON"), ("[sudo] pw: ", "bad JSON")]:
+                merged, errors = self.merged("-", input=start + "\n".join(good), status=2)
+                self.assertEqual(merged["results"], 2)
+                self.assertRegex(errors, f"^[^\n]*{cause}[^\n]*\n$")
+
+    def test_long_list_says_how_to_split_it(self):
+        done = self.tagdepth("recommend", "-", input=json.dumps([BARE] * 10000), status=2)
+        self.assertRegex(done.stderr, r"^[^\n]*jq -c '\.\[\]'\n$")
+
+    def test_null_figure(self):
+        self.write("null.json", changed("findings", 0, "figures", to={"a": None, "b": 1}))
+        self.assertEqual(self.merged("null.json")[0]["results"], 1)
+
     def test_bad_files_are_named_with_the_cause(self):
         text = measured(*CLIFF).encode()
         point = json.loads(text)["points"][0]
@@ -112,6 +130,7 @@ class Reading(SavedCase):
             (changed("points", to=[point] * 2049), "more than 2048"),
             (changed("points", 2, "trials", 1, "seconds", to=-1), "points[2].trials[1].seconds"),
             (changed("points", 2, "trials", 1, "bytes", to=10**30), "points[2].trials[1].bytes"),
+            (changed("points", 2, "trials", 1, "seconds", to=1e-300), "under a nanosecond"),
             (changed("points", 2, "iops", to=float("nan")), "points[2].iops"),
         ]
         self.write("all/good.json", text)
@@ -139,8 +158,13 @@ class Reading(SavedCase):
         self.write("db/README.md", "# Results\n")
         self.write("db/.git/thing.json", "{")
         os.mkfifo(self.folder / "db/pipe")
+        self.write("db/list", json.dumps([sweep(id="d")], indent=2))
+        self.write("db/summary.json", json.dumps(self.merged("db")[0]))
+        (self.folder / "db/latest").symlink_to("gone")
         merged, errors = self.merged("db")
-        self.assertEqual((merged["results"], errors), (3, ""))
+        self.assertEqual((merged["results"], errors), (4, ""))
+        (self.folder / "db/lost.json").symlink_to("gone")
+        self.assertIn("db/lost.json", self.merged("db", status=2)[1])
         (self.folder / "db/loop").symlink_to(".")
         self.assertIn("db/loop", self.merged("db", status=2)[1])
 
@@ -166,6 +190,18 @@ class Reading(SavedCase):
         row = self.row({**BARE, "findings": [{"probe": "wrong-data", "verdict": "found"}]})
         self.assert_has(row, depth=1, limits=[{"depth": 1, "scope": "model"}])
         self.assertIn("wrong data", row["reason"])
+
+    def test_report_and_recommend_heed_the_same_findings(self):
+        helps = {"verdict": "helps", "depth": 32}
+        for probe, depth in ("wrong-data", 1), ("write-collapse", 4):
+            for stored in helps, {**BARE["recommendation"], "depth": 8}, None:
+                result = {**BARE, "recommendation": stored,
+                          "findings": [{"probe": probe, "verdict": "found", "depth": 4}]}
+                self.assert_has(self.row(result), verdict="harms", depth=depth, change=True)
+                self.assertIn(f"echo {depth} >", self.tagdepth("report", "0.json").stdout)
+        window = [{"probe": "reorder-window", "verdict": "found", "depth": 4}]
+        self.assert_has(self.row({**BARE, "recommendation": helps, "findings": window}),
+                        change=False)
 
     def test_with_trials_it_does_not(self):
         result = sweep()
