@@ -35,16 +35,20 @@ include tests/vm/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/bench/Makemodule.am
 include tests/scorecard/Makemodule.am
+include tests/install/Makemodule.am
 
 include man/Makemodule.am
 include debian/Makemodule.am
 
-EXTRA_DIST += bootstrap
+EXTRA_DIST += README.md bootstrap
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completions/tagdepth
 
-dist_doc_DATA = NEWS
+dist_doc_DATA = NEWS docs/adding-a-probe.md docs/architecture.md docs/benchmarks.md \
+	docs/development.md docs/experiments.md docs/kernel.md docs/known-quirks.md docs/method.md \
+	docs/quirks.md docs/recommend.md docs/reports.md docs/result-format.md \
+	docs/result.schema.json docs/safety.md docs/simulator.md docs/stalls.md docs/report.png
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -r {} +

@@ -1,4 +1,4 @@
-/* The parts of choose_depth. */
+/* The steps of choose_depth, for those who need one of them alone. */
 #pragma once
 
 #include "analysis/choice.h"
