@@ -5,6 +5,7 @@
 
 /* A wait this long that has not levelled off is starvation. Age limits lie at 1 to 4 s. */
 #define STARVED (7 * SECOND)
+#define LONGEST_WARMING (1600 * MILLISECOND)
 #define SLICE (10 * MILLISECOND)
 #define SHORTEST_TRIAL (100 * MILLISECOND)
 
@@ -97,17 +98,29 @@ static bool has_enough(const struct session *session, const struct attempt *atte
 					(time >= SHORTEST_TRIAL || session->rotating));
 }
 
-/* The first queue-full waits less than later ones, and offers a scheduler easier choices. */
-static void warm_up(struct session *session, struct attempt *attempt)
+static void run_until(struct session *session, struct attempt *attempt, uint64_t commands,
+		      uint64_t time)
 {
 	struct tags *tags = &session->tags;
-	uint64_t commands =
-		1 + (uint64_t)tags->depth * (has_trait(&attempt->setup, TRAIT_SCATTERED) ? 2 : 1);
 
-	while (tags->in_flight && attempt->tally->finished < commands && !attempt->ending) {
+	while (tags->in_flight && attempt->tally->finished < commands && tags->now < time &&
+	       !attempt->ending) {
 		tags_run(tags, tags->now + SLICE, commands);
 		attempt->ending = forced_ending(session, attempt);
 	}
+}
+
+/* The first queue-full waits less than later ones, and offers a scheduler easier choices. A deep
+ * queue takes longer still to collect awkward commands, and to run into an age limit. */
+static void warm_up(struct session *session, struct attempt *attempt)
+{
+	enum { DEEP = 64 };
+	bool scattered = has_trait(&attempt->setup, TRAIT_SCATTERED);
+	uint64_t depth = session->tags.depth, start = session->tags.now;
+
+	run_until(session, attempt, 1 + depth * (scattered ? 2 : 1), NEVER);
+	if (scattered && depth >= DEEP)
+		run_until(session, attempt, 5 * depth, start + LONGEST_WARMING);
 }
 
 static void measure(struct session *session, struct attempt *attempt)
