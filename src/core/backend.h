@@ -72,6 +72,7 @@ enum claim { CLAIM_HELD, CLAIM_BUSY, CLAIM_NO_BLOCK_NODE };
 /* What must be put back, however the program ends. */
 struct undo {
 	bool depth_changed;
+	bool depth_overruled; /* someone else has set it, and it is theirs to keep */
 	struct command mode_select; /* of length 0 if the write cache is as it was */
 	uint8_t mode_data[MODE_DATA_SIZE];
 };

@@ -1,4 +1,5 @@
 /* The two settings that a run may change. Each change is entered in the undo record first. */
+#include "core/text.h"
 #include "device/internal.h"
 
 static int write_queue_depth(struct device *device, unsigned depth, struct error *error)
@@ -45,6 +46,25 @@ int device_probe_queuing(struct device *device, struct error *error)
 	return 0;
 }
 
+/* Any depth above 1 would revive NCQ, so a raised depth cannot go back to what it was. */
+static int leave_ncq_off(struct device *device, struct error *error)
+{
+	bool raised = device->undo->depth_changed && device->drive.queue_depth > 1;
+
+	if (raised) {
+		device->undo->depth_changed = false;
+		if (write_queue_depth(device, 1, error))
+			return -1;
+	}
+	error_set(error, ERROR_FAILED,
+		  "libata turned NCQ off after errors, and tagdepth will not turn it on again; see "
+		  "dmesg");
+	if (raised)
+		TEXT_ADD(error->message, ". queue_depth is left at 1, not %u",
+			 device->drive.queue_depth);
+	return -1;
+}
+
 int device_check_ncq(struct device *device, struct error *error)
 {
 	if (device->path.ncq != STATE_ON || device->queuing_off)
@@ -57,9 +77,7 @@ int device_check_ncq(struct device *device, struct error *error)
 
 	device->ata_commands = ata_commands;
 	if (!status && device->path.ncq == STATE_OFF)
-		return fail(error, ERROR_FAILED,
-			    "libata turned NCQ off after errors, and tagdepth will not turn it on "
-			    "again; see dmesg");
+		return leave_ncq_off(device, error);
 	return status;
 }
 
@@ -104,11 +122,14 @@ int device_mend_depth(struct device *device, bool retried, struct error *error)
 
 	if (found >= expected)
 		return 0;
-	if (!retried || device->path.libata || !device->path.depth_writable)
-		return fail(error, ERROR_FAILED,
-			    "queue_depth was changed from %u to %u during the run", expected,
-			    found);
-	return set_queue_depth(device, expected, error);
+	if (retried && !device->path.libata && device->path.depth_writable)
+		return set_queue_depth(device, expected, error);
+	if (found <= device->drive.queue_depth) {
+		device->undo->depth_overruled = true;
+		device->undo->depth_changed = false;
+	}
+	return fail(error, ERROR_FAILED, "queue_depth was changed from %u to %u during the run",
+		    expected, found);
 }
 
 static int select_mode(struct device *device, const struct command *command, uint8_t *data,
@@ -168,13 +189,17 @@ int device_set_write_cache(struct device *device, enum cache_mode mode, struct e
 int device_restore(struct device *device, struct error *error)
 {
 	struct audit audit;
+	struct error gone;
 	int status = 0;
 
 	if (!device->undo)
 		return 0;
-	device->settled = device->unresponsive = false;
+	device->settled = false;
+	if (device->undo->depth_changed && device->drive.queue_depth > 1 && !device->unresponsive)
+		status = device_check_ncq(device, error);
+	device->unresponsive = false;
 	/* A drive that has been removed has no queue_depth left to restore. */
-	if (device->undo->depth_changed && !device_audit(device, &audit, error))
-		status = set_queue_depth(device, device->drive.queue_depth, error);
+	if (device->undo->depth_changed && !device_audit(device, &audit, &gone))
+		status |= set_queue_depth(device, device->drive.queue_depth, error);
 	return device_set_write_cache(device, CACHE_AS_FOUND, error) || status ? -1 : 0;
 }

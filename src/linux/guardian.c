@@ -17,12 +17,12 @@
 struct guardian {
 	struct undo undo;
 	bool drained;
-	uint32_t failed_at_start;
+	uint32_t failed_before; /* the count of failures when queue_depth was last seen intact */
 	pid_t pid;
 	int lifeline; /* the parent's end of a pipe; the guardian acts when it closes */
 };
 
-enum { POLL_US = 10000, POLLS_A_SECOND = 100, HIGHEST_FD = 4096 };
+enum { POLL_US = 10000, POLLS_A_SECOND = 100, HIGHEST_FD = 4096, QUEUE_FULLS_TO_LOWER = 10 };
 
 static bool is_needed(const struct sg_device *device, int fd)
 {
@@ -63,9 +63,12 @@ static void restore(const struct sg_device *device, struct guardian *guardian)
 	if (!attribute_read(device->attributes[ATTR_DEPTH], &depth) ||
 	    !attribute_read(device->attributes[ATTR_FAILED], &failed) || depth == original)
 		return;
-	/* Only TASK SET FULL makes the kernel lower it, and libata never reports that. */
-	if (undo->depth_changed ||
-	    (depth < original && failed != guardian->failed_at_start && !device->view.path.libata))
+	/* Only repeated TASK SET FULL makes the kernel lower it, and libata never reports that. */
+	bool by_kernel = depth < original &&
+			 failed - guardian->failed_before > QUEUE_FULLS_TO_LOWER &&
+			 !device->view.path.libata && !undo->depth_overruled;
+
+	if (undo->depth_changed || by_kernel)
 		attribute_write(device->attributes[ATTR_DEPTH], original);
 }
 
@@ -100,7 +103,7 @@ struct undo *guardian_start(struct backend *backend, struct error *error)
 	pid_t pid = -1;
 
 	if (guardian != MAP_FAILED && !pipe2(ends, O_CLOEXEC)) {
-		attribute_read(device->attributes[ATTR_FAILED], &guardian->failed_at_start);
+		attribute_read(device->attributes[ATTR_FAILED], &guardian->failed_before);
 		pid = fork();
 		if (pid == 0)
 			stand_guard(device, guardian, ends[0]);
@@ -118,6 +121,12 @@ struct undo *guardian_start(struct backend *backend, struct error *error)
 	guardian->lifeline = ends[1];
 	device->guardian = guardian;
 	return &guardian->undo;
+}
+
+void guardian_inform(struct sg_device *device, const struct counters *counters)
+{
+	if (device->guardian && counters->queue_depth >= device->view.queue_depth)
+		device->guardian->failed_before = counters->failed;
 }
 
 void guardian_dismiss(struct sg_device *device)

@@ -77,6 +77,7 @@ void release_claims(struct sg_device *device);
 /* guardian.c */
 #define GUARDIAN_NAME "td-guardian"
 struct undo *guardian_start(struct backend *backend, struct error *error);
+void guardian_inform(struct sg_device *device, const struct counters *counters);
 void guardian_dismiss(struct sg_device *device);
 
 /* sg.c */

@@ -27,6 +27,7 @@ static int host_counters(struct backend *backend, struct counters *counters, str
 	    !attribute_read(attributes[ATTR_FAILED], &counters->failed) ||
 	    !attribute_read(attributes[ATTR_DEPTH], &counters->queue_depth))
 		return fail(error, ERROR_FAILED, "the drive was removed");
+	guardian_inform(sg_device(backend), counters);
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
 	counters->cpu_time = cpu.tv_sec * SECOND + cpu.tv_nsec;
 	return 0;

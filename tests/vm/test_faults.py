@@ -96,6 +96,12 @@ class Faults(Case):
         self.check(done, "another tagdepth", False)
         self.assertEqual(done.said["second"], "3")
 
+    @steps(on_scsi_debug(in_mid_run("echo 3 >$(sysfs 3)/queue_depth", f"{RUN} --time 6"), 4,
+                         RECOVERED, 50))
+    def test_depth_that_someone_else_lowered_stays(self, done):
+        self.assertIn("queue_depth was changed from 16 to 3", done.stderr)
+        self.assertEqual(done.said["depth"], "3")
+
     @steps(on_scsi_debug(in_mid_run("echo offline >$(sysfs 3)/state"), 4),
            Step("tagdepth run /dev/sg3", status=4), "echo running >$(sysfs 3)/state")
     def test_set_offline(self, during, before, _):

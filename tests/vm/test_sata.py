@@ -88,3 +88,10 @@ class Sata(Case):
         sweep, info = later.results
         self.assertEqual([(p["depth"], p["queuing"]) for p in sweep["points"]], [(1, False)])
         self.assertEqual((info["path"]["ncq"], later.said["after"]), (False, "32"))
+
+    @steps(Step("""echo 1 >$(sysfs 0)/queue_depth; echo 2 >$(sysfs 0)/queue_depth
+                   tagdepth run /dev/sg0 --depth 4 --raise-depth --time 5
+                   tagdepth info /dev/sg0 --json; say_depth after 0""", bad_from=0.5, bad_to=0.52))
+    def test_restoring_a_raised_depth_does_not_revive_ncq(self, done):
+        self.assertIn("queue_depth is left at 1, not 2", done.stderr)
+        self.assertEqual((done.result["path"]["ncq"], done.said["after"]), (False, "1"))
