@@ -121,11 +121,16 @@ static unsigned deepest_level(const struct session *session, const struct setup 
  * so that no deeper queue is thrown at it. */
 static void react(struct session *session, const struct trial *trial)
 {
-	enum { MANY = 5 };
+	/* A slow workload would take minutes to pin down a rare error; a quick one follows it. */
+	enum { MANY = 5, FEW_COMMANDS = 1000 };
 	uint64_t patience = session->patience;
 
 	for (int kind = 0; trial && kind < HAZARD_COUNT; kind++) {
-		if (hazard_events(kind, trial) >= MANY) {
+		uint64_t many = kind == HAZARD_ERRORS && trial->sent < FEW_COMMANDS
+					? MAX(MANY, trial->sent / 50)
+					: MANY;
+
+		if (hazard_events(kind, trial) >= many) {
 			/* The rest of the screening needs some of the time. */
 			session->patience -= patience / 5;
 			session_pursue(session, TOPIC_CEILING + kind, TOPIC_CEILING + kind);
