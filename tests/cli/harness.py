@@ -30,8 +30,11 @@ class Case(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = pathlib.Path(folder.name)
 
-    def tagdepth(self, *words, status=0, **how):
+    def tagdepth(self, *words, status=0, seeded=True, **how):
         """Returns the finished process, having checked its exit status."""
+        # A later --seed overrides this one, which keeps every test repeatable.
+        if words and words[0] in ("run", "sweep", "hunt", "soak") and seeded:
+            words = words[0], "--seed=1", *words[1:]
         done = subprocess.run([PROGRAM, *map(str, words)], cwd=self.folder, text=True,
                               capture_output=True, timeout=300, **how)
         self.assertEqual(done.returncode, status, f"{words}\n{done.stdout[-2000:]}{done.stderr}")

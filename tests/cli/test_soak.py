@@ -65,7 +65,8 @@ class Soak(Case):
         self.assertTrue(any(int(row["latency_us"]) >= 60e6 for row in self.saved_commands()))
 
     def test_the_printed_command_repeats_the_run(self):
-        first = self.tagdepth("soak", "sim:hdd,model=Two Words,error_above=4", CONSENT, status=1)
+        first = self.tagdepth("soak", "sim:hdd,model=Two Words,error_above=4", CONSENT, status=1,
+                              seeded=False)
         commands = self.saved_commands()
         program, *words = shlex.split(re.search(r"to repeat this run: (.*)", first.stderr)[1])
         self.assertEqual(program, "tagdepth")
