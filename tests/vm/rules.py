@@ -1,5 +1,5 @@
 """From a drive with a cliff to a depth that udev sets."""
-from harness import Drive, Step, steps
+from harness import Drive, Step, found, steps
 
 START_UDEV = """
     mkdir -p /run/udev /etc/udev/rules.d
@@ -40,9 +40,9 @@ def cliff_test(options, exact):
     def test(self, before, scsi, sata, after):
         expected = depths(before)
         self.assertGreaterEqual(min(expected), 32)
-        advised = [done.result["recommendation"]["depth"] for done in (scsi, sata)]
-        self.assertLess(max(advised), 8)
-        expected[0], expected[2] = [5, 3] if exact else advised
+        edges = [found(done.result)["read-collapse"]["depth"] for done in (scsi, sata)]
+        self.assertLess(max(edges), 8)
+        expected[0], expected[2] = [5, 3] if exact else edges
         self.assertEqual(depths(after), expected)
         self.assertIn('INQUIRY cuts the names to model "Example Spindle" and firmware "3456"',
                       after.stderr)
