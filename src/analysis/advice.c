@@ -10,44 +10,57 @@ static double rate_ratio(const struct point *point, const struct point *referenc
 	return quoted_rate(reference) > 0 ? quoted_rate(point) / quoted_rate(reference) : 1;
 }
 
-void count_cost(struct result *result)
+/* The random reads that gain and price are quoted from. Any of them may be NULL. */
+struct cost_points {
+	const struct point *one, *chosen;
+	const struct point *given_up; /* the depth in force, if the advice is to go below it */
+};
+
+static struct cost_points find_cost_points(const struct result *result)
 {
-	struct recommendation *advice = &result->recommendation;
+	const struct recommendation *advice = &result->recommendation;
 	struct series series;
 
 	series_of(result, &workload_randread, &series);
 	series_keep_evidence(&series, MAX_LEVELS);
-	const struct point *one = series_at(&series, 1),
-			   *chosen = series_at(&series, advice->depth);
-	const struct point *in_force = series_up_to(&series, result->device.queue_depth);
+	const struct point *chosen = series_at(&series, advice->depth),
+			   *in_force = series_up_to(&series, result->device.queue_depth);
+	bool lowers = chosen && in_force && advice->change && in_force->setup.depth > advice->depth;
 
-	if (one && chosen)
-		advice->gain = rate_ratio(chosen, one);
-	if (chosen && in_force && advice->change && in_force->setup.depth > advice->depth)
-		advice->price = fmax(0, 1 - rate_ratio(chosen, in_force));
+	return (struct cost_points){series_at(&series, 1), chosen, lowers ? in_force : NULL};
+}
+
+static double loss(const struct point *point, const struct point *reference)
+{
+	return fmax(0, 1 - rate_ratio(point, reference));
+}
+
+void count_cost(struct result *result)
+{
+	struct recommendation *advice = &result->recommendation;
+	struct cost_points points = find_cost_points(result);
+
+	if (points.one && points.chosen)
+		advice->gain = rate_ratio(points.chosen, points.one);
+	if (points.given_up)
+		advice->price = loss(points.chosen, points.given_up);
 }
 
 static void state_cost(struct result *result)
 {
 	struct recommendation *advice = &result->recommendation;
-	struct series series;
+	struct cost_points points = find_cost_points(result);
 	struct phrase percent;
 
-	series_of(result, &workload_randread, &series);
-	series_keep_evidence(&series, MAX_LEVELS);
-	const struct point *one = series_at(&series, 1),
-			   *in_force = series_up_to(&series, result->device.queue_depth);
-
-	if (!advice->change || !series_at(&series, advice->depth) || !in_force ||
-	    in_force->setup.depth <= advice->depth)
+	if (!points.given_up)
 		return;
 	TEXT_SET(percent.text, "%.0f%%", 100 * advice->price);
 	TEXT_ADD(advice->reason, " It costs random reads %s against depth %u.",
-		 advice->price < 0.005 ? "nothing" : percent.text, in_force->setup.depth);
-	if (result->path.bus == BUS_UAS && one && advice->depth > 1)
+		 advice->price < 0.005 ? "nothing" : percent.text, points.given_up->setup.depth);
+	if (result->path.bus == BUS_UAS && points.one && advice->depth > 1)
 		TEXT_ADD(advice->reason,
 			 " USB can only go down to depth 1, which costs them %.0f%%.",
-			 100 * fmax(0, 1 - rate_ratio(one, in_force)));
+			 100 * loss(points.one, points.given_up));
 }
 
 unsigned common_reach(const struct result *result)

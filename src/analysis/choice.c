@@ -15,10 +15,12 @@ static unsigned best_depth(const struct result *result, const struct evidence *e
 			   const struct cap *cap)
 {
 	const struct saturation *saturation = &evidence->saturation;
+	bool capped = cap->depth < MAX_DEPTH;
+	unsigned limit = capped ? cap->depth : common_reach(result);
 
 	if (saturation->level && result->complete && !spoiling_flags(result, evidence->good_level))
-		return MIN(saturation->level, cap->depth);
-	return cap->depth < MAX_DEPTH ? cap->depth : saturation->deepest;
+		return MIN(saturation->level, limit);
+	return capped ? limit : MIN(saturation->deepest, limit);
 }
 
 static enum verdict verdict_of(const struct result *result, const struct cap *cap,
@@ -40,9 +42,6 @@ static void decide(struct result *result, const struct evidence *evidence)
 	struct recommendation *advice = &result->recommendation;
 	struct cap cap = find_cap(result, evidence);
 	unsigned depth = best_depth(result, evidence, &cap);
-
-	if (cap.depth == MAX_DEPTH)
-		depth = MIN(depth, common_reach(result));
 
 	if (gives_no_depth(result, advice->reason, sizeof(advice->reason)))
 		return;
