@@ -6,20 +6,10 @@ import subprocess
 import tempfile
 import unittest
 
+from documents import found, point_of  # noqa: F401 (for the tests)
+
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = os.path.abspath(os.environ.get("TAGDEPTH", SOURCE / "tagdepth"))
-
-
-def point_of(result, workload, depth, queuing=True):
-    """The one point of a workload at a depth."""
-    [point] = [p for p in result["points"]
-               if (p["workload"], p["depth"], p["queuing"]) == (workload, depth, queuing)]
-    return point
-
-
-def found(result):
-    """The findings that were found, by probe."""
-    return {f["probe"]: f for f in result["findings"] if f["verdict"] == "found"}
 
 
 class Case(unittest.TestCase):

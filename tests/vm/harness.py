@@ -23,6 +23,7 @@ import tempfile
 import time
 import unittest
 
+from documents import found, point_of  # noqa: F401 (for the tests)
 from spindle import iscsi, mechanism
 from spindle.spec import Spec
 
@@ -218,15 +219,3 @@ class Case(unittest.TestCase):
         self.assertEqual(max(arrivals), depth)
         self.assertGreaterEqual(share, 0.9, f"at depth {depth}")
         return share
-
-
-def point_of(result, workload, depth, queuing=True):
-    """The one point of a workload at a depth."""
-    [point] = [p for p in result["points"]
-               if (p["workload"], p["depth"], p["queuing"]) == (workload, depth, queuing)]
-    return point
-
-
-def found(result):
-    """The findings that were found, by probe."""
-    return {f["probe"]: f for f in result["findings"] if f["verdict"] == "found"}

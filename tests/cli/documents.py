@@ -1,0 +1,13 @@
+"""Looks things up in a result. The guest's tests use this too, through a link."""
+
+
+def point_of(result, workload, depth, queuing=True):
+    """The one point of a workload at a depth."""
+    [point] = [p for p in result["points"]
+               if (p["workload"], p["depth"], p["queuing"]) == (workload, depth, queuing)]
+    return point
+
+
+def found(result):
+    """The findings that were found, by probe."""
+    return {f["probe"]: f for f in result["findings"] if f["verdict"] == "found"}
