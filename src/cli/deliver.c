@@ -31,7 +31,7 @@ int check_destinations(const struct options *options, struct error *error)
 	char path[PATH_MAX];
 
 	if ((trace_on_stdout(options) && json_on_stdout(options)) ||
-	    (options->trace && options->output && !strcmp(options->trace, options->output)))
+	    output_same_file(options->trace, options->output))
 		return fail(error, ERROR_USAGE, "the trace and the result cannot share a file");
 	if (output_check(options->trace, error))
 		return -1;

@@ -150,12 +150,31 @@ static int make_job(struct campaign *campaign, unsigned first, unsigned count, s
 	return job->session ? 0 : -1;
 }
 
+/* A stray word may be part of a mistyped --range, so no drive is opened until all are checked. */
+static int check_names(struct campaign *campaign)
+{
+	const struct options *options = &campaign->options;
+	struct error error;
+
+	for (unsigned i = 0; i < options->operand_count; i++) {
+		if (!device_check_name(options->operands[i], &error) ||
+		    (error.kind != ERROR_USAGE && !options->serial_count))
+			continue;
+		error.kind = ERROR_USAGE;
+		campaign_fail(campaign, options->operands[i], &error);
+		return -1;
+	}
+	return 0;
+}
+
 int enlist_drives(struct campaign *campaign)
 {
 	const struct options *options = &campaign->options;
 	unsigned members = options->stripe ? options->operand_count : 1;
 	struct error error;
 
+	if (check_names(campaign))
+		return -1;
 	for (unsigned i = 0; i < options->operand_count; i++) {
 		if (!open_drive(campaign, options->operands[i], &error))
 			continue;

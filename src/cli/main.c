@@ -1,8 +1,12 @@
 #include <errno.h>
+#include <linux/major.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "cli/options.h"
 #include "config.h"
@@ -67,6 +71,30 @@ static int dispatch(int count, char **words)
 	return ERROR_USAGE;
 }
 
+/* Text must never reach a drive, and the next node that is opened takes a closed descriptor. */
+static const char *stream_problem(int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return "is closed";
+	if (S_ISBLK(status.st_mode) ||
+	    (S_ISCHR(status.st_mode) && major(status.st_rdev) == SCSI_GENERIC_MAJOR))
+		return "is a drive";
+	return NULL;
+}
+
+static bool streams_are_safe(void)
+{
+	const char *output = stream_problem(STDOUT_FILENO), *errors = stream_problem(STDERR_FILENO);
+
+	if (!output != !errors)
+		fprintf(output ? stderr : stdout,
+			"tagdepth: standard %s %s; send it to a file or to /dev/null\n",
+			output ? "output" : "error", output ? output : errors);
+	return !output && !errors;
+}
+
 int main(int argc, char **argv)
 {
 	setlocale(LC_CTYPE, "");
@@ -74,6 +102,8 @@ int main(int argc, char **argv)
 	 */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	if (!streams_are_safe())
+		return ERROR_USAGE;
 	if (argc < 2) {
 		describe_program(stderr);
 		return ERROR_USAGE;

@@ -89,6 +89,10 @@ int options_parse(struct options *options, const struct subcommand *subcommand, 
 			options->help = true;
 		else if (code < FIRST_CODE)
 			return reject(code, words[optind - 1], subcommand->name, error);
+		else if (optarg == words[optind - 1] && !strncmp(optarg, "--", 2))
+			return fail(error, ERROR_USAGE,
+				    "--%s needs a value, but '%.80s' follows it",
+				    option_kinds[code - FIRST_CODE].name, optarg);
 		else if (take(options, &option_kinds[code - FIRST_CODE], optarg, error))
 			return -1;
 	}

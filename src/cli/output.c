@@ -21,6 +21,30 @@ bool output_is_stdout(const char *path)
 		named.st_ino == standard.st_ino);
 }
 
+/* Identifies a file by its inode, or one that does not exist yet by its folder's and its name. */
+static bool identify(const char *path, struct stat *status, const char **name)
+{
+	const char *slash = strrchr(path, '/');
+	char folder[PATH_MAX];
+
+	*name = "";
+	if (!stat(path, status))
+		return true;
+	*name = slash ? slash + 1 : path;
+	TEXT_SET(folder, "%s", path);
+	return !stat(dirname(folder), status);
+}
+
+bool output_same_file(const char *first, const char *second)
+{
+	struct stat a, b;
+	const char *a_name, *b_name;
+
+	/* The file system may ignore case. */
+	return first && second && identify(first, &a, &a_name) && identify(second, &b, &b_name) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino && !strcasecmp(a_name, b_name);
+}
+
 /* Writing to any other node could reach a disk, past the guard. */
 static bool is_harmless_stream(const struct stat *status)
 {

@@ -21,6 +21,8 @@ int output_open(struct output *output, const char *path, struct error *error);
 int output_finish(struct output *output, struct error *error);
 void output_discard(struct output *output);
 bool output_is_stdout(const char *path);
+/* Whether two paths, either of which may be NULL or not exist yet, lead to one file. */
+bool output_same_file(const char *first, const char *second);
 /* A name in `folder` that no file has yet. */
 void output_fresh_name(char path[PATH_MAX], const char *folder, const char *stem,
 		       const char *ending);

@@ -100,6 +100,8 @@ struct access {
 /* open.c. With `to_measure`, a drive that another tagdepth has is refused and a stopped one is
  * started; without, the first counts as in use and the second is left asleep. */
 struct device *device_open(const char *name, uint64_t seed, bool to_measure, struct error *error);
+/* Fails as device_open would for a name that leads to no disk, but opens nothing. */
+int device_check_name(const char *name, struct error *error);
 /* Restores the settings. The device is gone afterwards, even if that fails. */
 int device_close(struct device *device, struct error *error);
 typedef void drive_visitor(void *context, const struct drive *, const struct path *,

@@ -1,3 +1,4 @@
+/* Opens, lists and closes drives. */
 #include <stdlib.h>
 
 #include "core/text.h"
@@ -104,6 +105,13 @@ static int examine(struct device *device, bool to_measure, struct error *error)
 		return -1;
 	path_find_limits(&device->path, &device->view, &device->drive);
 	return 0;
+}
+
+int device_check_name(const char *name, struct error *error)
+{
+	char sysfs[PATH_MAX];
+
+	return sim_is_named(name) ? sim_check_name(name, error) : linux_locate(name, sysfs, error);
 }
 
 struct device *device_open(const char *name, uint64_t seed, bool to_measure, struct error *error)

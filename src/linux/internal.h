@@ -1,7 +1,6 @@
 #pragma once
 
 #include <glob.h>
-#include <limits.h>
 #include <sys/types.h>
 #include <time.h>
 
@@ -40,7 +39,10 @@ static inline struct sg_device *sg_device(struct backend *backend)
 	return (struct sg_device *)backend;
 }
 
-/* sysfs.c: each takes a path in two parts, and gives "" or 0 for a file that cannot be read. */
+/* sysfs.c: the folder that holds sys and proc. It is "" unless a test has set another. */
+const char *linux_root(void);
+void linux_set_root(const char *folder);
+/* Each takes a path in two parts, and gives "" or 0 for a file that cannot be read. */
 size_t sysfs_bytes(const char *folder, const char *name, void *data, size_t size);
 bool sysfs_text(const char *folder, const char *name, char *text, size_t size);
 uint64_t sysfs_number(const char *folder, const char *name);
@@ -59,7 +61,6 @@ void alarm_clear(timer_t timer);
 
 /* locate.c */
 bool is_disk(const char *sysfs);
-int locate(const char *name, char sysfs[PATH_MAX], struct error *error);
 /* The folders of every path to the same disk, `sysfs` among them. Free with globfree. */
 size_t disk_paths(const char *sysfs, glob_t *paths);
 

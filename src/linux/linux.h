@@ -1,9 +1,13 @@
 /* The back end for real drives: the sg driver and sysfs. */
 #pragma once
 
+#include <limits.h>
+
 #include "core/backend.h"
 
-/* `name` is an sg node, a whole disk's block node, or a link to either. */
+/* `name` is an sg node, a whole disk's block node, or a link to either. Neither function sends
+ * a command, and the first does not open the node. */
+int linux_locate(const char *name, char sysfs[PATH_MAX], struct error *error);
 struct backend *linux_open(const char *name, struct error *error);
 
 /* Calls `visit` for each disk, from sysfs alone: opening a node could wake its drive. `node` is

@@ -16,11 +16,20 @@ static int no_sg_module(struct error *error)
 	return fail(error, ERROR_FAILED, "the sg module is not loaded; run 'modprobe sg'");
 }
 
+/* A name under /dev, or a link, may be that of a drive that was removed. Any other is a mistake. */
 static int missing(const char *name, int cause, struct error *error)
 {
+	struct stat status;
+	char word[16];
+
+	if (strncmp(name, "/dev/", 5) != 0 && lstat(name, &status))
+		return fail(error, ERROR_USAGE,
+			    "is neither a device nor an option; name /dev/sgN, a whole disk or "
+			    "sim:NAME. An option starts with --, and its value has no blank");
 	if (cause != ENOENT)
 		return fail(error, ERROR_FAILED, "cannot be opened: %s", strerror(cause));
-	if (!fnmatch("/dev/sg[0-9]*", name, 0) && access("/sys/class/scsi_generic", F_OK))
+	if (!fnmatch("/dev/sg[0-9]*", name, 0) &&
+	    !sysfs_name(linux_root(), "sys/class/scsi_generic", word, sizeof(word)))
 		return fail(error, ERROR_FAILED,
 			    "no such node: the sg module is not loaded; run 'modprobe sg'");
 	return fail(error, ERROR_FAILED, "no such node; 'tagdepth list' shows the drives");
@@ -48,7 +57,7 @@ static int not_a_disk(const char *sysfs, struct error *error)
 		    name);
 }
 
-int locate(const char *name, char sysfs[PATH_MAX], struct error *error)
+int linux_locate(const char *name, char sysfs[PATH_MAX], struct error *error)
 {
 	char node[PATH_MAX], link[PATH_MAX], word[64];
 	struct stat status;
@@ -58,8 +67,9 @@ int locate(const char *name, char sysfs[PATH_MAX], struct error *error)
 	if (!S_ISBLK(status.st_mode) && !S_ISCHR(status.st_mode))
 		return fail(error, ERROR_USAGE,
 			    "is not a device node; name /dev/sgN, a whole disk or sim:NAME");
-	TEXT_SET(node, "/sys/dev/%s/%u:%u", S_ISBLK(status.st_mode) ? "block" : "char",
-		 major(status.st_rdev), minor(status.st_rdev));
+	TEXT_SET(node, "%s/sys/dev/%s/%u:%u", linux_root(),
+		 S_ISBLK(status.st_mode) ? "block" : "char", major(status.st_rdev),
+		 minor(status.st_rdev));
 	if (!sysfs_name(node, ".", word, sizeof(word)))
 		return fail(error, ERROR_FAILED, "no device is behind this node");
 	if (!fnmatch("nvme*", word, 0) || !fnmatch("ng[0-9]*", word, 0))
@@ -78,8 +88,6 @@ int locate(const char *name, char sysfs[PATH_MAX], struct error *error)
 		return not_a_disk(sysfs, error);
 	if (!sysfs_name(sysfs, "scsi_generic/*", word, sizeof(word)))
 		return no_sg_module(error);
-	if (geteuid())
-		return fail(error, ERROR_FAILED, "pass-through needs root; run tagdepth with sudo");
 	return 0;
 }
 

@@ -125,8 +125,11 @@ struct backend *linux_open(const char *name, struct error *error)
 				     .attributes = {-1, -1, -1, -1},
 				     .poller = -1,
 				     .ticker = -1};
-	int status = locate(name, device->sysfs, error);
+	int status = linux_locate(name, device->sysfs, error);
 
+	if (!status && geteuid())
+		status = fail(error, ERROR_FAILED,
+			      "pass-through needs root; run tagdepth with sudo");
 	if (!status)
 		view_from_sysfs(device->sysfs, &device->view);
 	if (status || open_node(device, error) || open_attributes(device, error) ||

@@ -1,3 +1,4 @@
+/* Reads and writes the small files of sysfs and procfs. */
 #include <ctype.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,6 +8,18 @@
 
 #include "core/text.h"
 #include "linux/internal.h"
+
+static const char *root = "";
+
+const char *linux_root(void)
+{
+	return root;
+}
+
+void linux_set_root(const char *folder)
+{
+	root = folder;
+}
 
 size_t sysfs_bytes(const char *folder, const char *name, void *data, size_t size)
 {

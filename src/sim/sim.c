@@ -194,6 +194,11 @@ bool sim_is_named(const char *name)
 	return !strncmp(name, prefix, strlen(prefix));
 }
 
+int sim_check_name(const char *name, struct error *error)
+{
+	return spec_parse(name + strlen(prefix), &(struct spec){0}, error);
+}
+
 static int build(struct sim *sim, const char *name, uint64_t seed, struct error *error)
 {
 	const struct spec *spec = &sim->spec;

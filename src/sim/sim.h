@@ -6,4 +6,5 @@
 
 bool sim_is_named(const char *name);
 /* `name` is sim:NAME[,KEY=VALUE]... The same name and seed give the same drive. */
+int sim_check_name(const char *name, struct error *error);
 struct backend *sim_open(const char *name, uint64_t seed, struct error *error);

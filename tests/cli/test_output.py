@@ -43,6 +43,32 @@ class Output(Case):
                               ("--output=/dev/zero", "device"), ("--trace=.", "folder")]:
             self.assertIn(cause, self.tagdepth(*ENDLESS, option, status=2).stderr)
 
+    def test_trace_and_result_cannot_share_a_file(self):
+        (self.folder / "here").symlink_to(".")
+        for exists in False, True:
+            for name in "same.json", "./same.json", "here/same.json", self.folder / "same.json":
+                done = self.tagdepth(*RUN, "--output=same.json", "--trace", name, status=2)
+                self.assertIn("cannot share a file", done.stderr)
+                self.assertEqual((self.folder / "same.json").exists(), exists)
+            self.tagdepth(*RUN, "--output=same.json", "--trace=here/other.json")
+
+    def test_a_report_replaces_a_report_but_no_result(self):
+        (self.folder / "all").mkdir()
+        saved = self.tagdepth(*RUN, "--output=all/a.json", "--json").stdout
+        for command in "report", "recommend":
+            done = self.tagdepth(command, "all", "--output=all/a.json", status=2)
+            self.assertIn("would replace a result", done.stderr)
+            self.assertEqual((self.folder / "all/a.json").read_text(), saved)
+        for _ in range(2):
+            self.tagdepth("recommend", "all", "--json", "--output=all/summary.json")
+
+    def test_closed_standard_streams_are_refused(self):
+        done = self.tagdepth(*RUN, "--output=a.json", status=2, preexec_fn=lambda: os.close(1))
+        self.assertIn("standard output is closed", done.stderr)
+        done = self.tagdepth(*RUN, "--output=a.json", status=2, preexec_fn=lambda: os.close(2))
+        self.assertIn("standard error is closed", done.stdout)
+        self.assertEqual(os.listdir(self.folder), [])
+
     def test_failed_save_keeps_the_earlier_result(self):
         (self.folder / "a.json").write_text("earlier")
         done = self.tagdepth(

@@ -86,12 +86,13 @@ class Values(Case):
                 (["sweep", "sim:tape"], 2, "no such simulated drive"),
                 (["sweep", "sim:hdd,rpm=fast"], 2, "rpm must be a number"),
                 (["sweep", "file"], 2, "not a device node"),
-                (["sweep", "absent"], 4, "no such node"),
+                (["sweep", "absent"], 2, "neither a device nor an option"),
+                (["sweep", "/dev/absent"], 4, "no such node"),
                 (["sweep", "sim:hdd,no_medium=1"], 4, "no medium")]:
             self.assertIn(cause, self.tagdepth(*words, status=status).stderr)
 
     def test_messages_hold_no_escape_codes(self):
-        self.assertNotIn("\033", self.tagdepth("sweep", "\033[2J", status=4).stderr)
+        self.assertNotIn("\033", self.tagdepth("sweep", "\033[2J", status=2).stderr)
 
 
 class Completion(Case):

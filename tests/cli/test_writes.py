@@ -27,6 +27,21 @@ class Writes(Case):
             self.assertIn(cause, done.stderr)
             self.assertEqual(done.stdout, "")
 
+    def test_slips_in_the_command_line_stop_every_drive(self):
+        for slip, cause in [
+                (["--range", "0:", "1GiB"], "1GiB: is neither a device nor an option"),
+                (["\N{EN DASH}range", "0:1GiB"], "neither a device nor an option"),
+                (["--", "--range=0:1GiB"], "neither a device nor an option"),
+                (["--output", "--range=0:1GiB"], "--output needs a value"),
+                (["/dev/absent"], "no such node"), (["sim:tape"], "no such simulated drive")]:
+            done = self.tagdepth("run", "sim:hdd", "--workload=randwrite", CONSENT, "--trace=-",
+                                 *slip, status=2)
+            self.assertIn(cause, done.stderr)
+            self.assertEqual(done.stdout, "")
+
+    def test_without_consent_a_missing_device_stops_no_other(self):
+        self.assertTrue(self.result("run", "/dev/absent", "sim:hdd", status=4)["complete"])
+
     def test_token_stands_in_for_a_useless_serial(self):
         drive = "sim:hdd,serial=00000000"
         token = json.loads(self.tagdepth("info", drive, "--json").stdout)["device"]["token"]
