@@ -111,6 +111,8 @@ static enum cdb_action decode_action(const struct cdb *cdb, struct cdb_meaning *
 	case SCSI_MODE_SENSE_6:
 	case SCSI_MODE_SENSE_10:
 		return CDB_QUERY;
+	case SCSI_PERSISTENT_RESERVE_IN:
+		return only_if(b[1] <= RESERVE_READ_RESERVATION, CDB_QUERY);
 	case SCSI_LOG_SENSE:
 		return only_if(!(b[1] & SAVE), CDB_QUERY);
 	case SCSI_SERVICE_ACTION_IN:

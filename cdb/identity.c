@@ -6,7 +6,7 @@
 
 #include "cdb/ata.h"
 
-enum { VPD_HEADER = 4, SMALLEST_BLOCK = 512, LARGEST_BLOCK = 65536 };
+enum { VPD_HEADER = 4, SMALLEST_BLOCK = 512 };
 
 void copy_padded(char *text, const uint8_t *field, size_t length)
 {
@@ -39,6 +39,7 @@ bool parse_inquiry(struct bytes reply, struct inquiry *inquiry)
 	inquiry->type = reply.data[0] & 0x1f;
 	inquiry->connected = reply.data[0] >> 5 == 0;
 	inquiry->removable = reply.data[1] & 0x80;
+	inquiry->port_groups = reply.data[5] & 0x30;
 	inquiry->tagged = reply.data[7] & 0x02;
 	copy_padded(inquiry->vendor, reply.data + 8, 8);
 	copy_padded(inquiry->model, reply.data + 16, 16);
@@ -70,6 +71,11 @@ bool parse_capacity_16(struct bytes reply, struct capacity *capacity)
 	capacity->physical_block_size = capacity->block_size << (reply.data[13] & 0x0f);
 	capacity->first_aligned = sg_get_unaligned_be16(reply.data + 14) & 0x3fff;
 	return true;
+}
+
+bool reservation_is_listed(struct bytes reply)
+{
+	return reply.length >= 8 && sg_get_unaligned_be32(reply.data + 4);
 }
 
 /* The page, cut to the length that it states; empty if it is another page. */

@@ -5,12 +5,14 @@
 #include "cdb/scsi.h"
 
 enum { MAX_ACTUATORS = 8, SERIAL_SIZE = 128, RPM_UNKNOWN = 0, RPM_SOLID_STATE = 1 };
+enum { LARGEST_BLOCK = 65536 };
 
 enum zoning { ZONING_NONE, ZONING_HOST_AWARE, ZONING_DRIVE_MANAGED, ZONING_HOST_MANAGED };
 
 struct inquiry {
 	uint8_t type; /* a PDT_ value */
 	bool connected, removable, tagged;
+	bool port_groups; /* TPGS, which storage arrays and software targets set */
 	char vendor[9], model[17], firmware[5];
 };
 
@@ -35,6 +37,8 @@ bool parse_inquiry(struct bytes reply, struct inquiry *inquiry);
 /* False too when the drive is too large for this form, and the 16-byte one must be used. */
 bool parse_capacity_10(struct bytes reply, struct capacity *capacity);
 bool parse_capacity_16(struct bytes reply, struct capacity *capacity);
+/* Whether a reply to PERSISTENT RESERVE IN lists any key or reservation. */
+bool reservation_is_listed(struct bytes reply);
 
 bool vpd_is_listed(struct bytes supported, enum vpd_page page);
 bool parse_serial(struct bytes reply, char serial[SERIAL_SIZE]);

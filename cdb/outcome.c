@@ -79,6 +79,14 @@ enum outcome reply_outcome(const struct reply *reply)
 	}
 }
 
+bool reply_is_unsupported(const struct reply *reply)
+{
+	struct sg_scsi_sense_hdr sense;
+
+	return sense_of(reply, &sense) && sense.sense_key == SPC_SK_ILLEGAL_REQUEST &&
+	       (sense.asc == 0x20 || sense.asc == 0x24);
+}
+
 const char *outcome_name(enum outcome outcome)
 {
 	static const char *const names[] = {

@@ -55,6 +55,8 @@ static inline bool outcome_is_reset(enum outcome outcome)
 }
 
 enum outcome reply_outcome(const struct reply *reply);
+/* The opcode or a field of the CDB was refused, so the command never reached the medium. */
+bool reply_is_unsupported(const struct reply *reply);
 const char *outcome_name(enum outcome outcome);
 /* One line, such as "Medium Error: Unrecovered read error". */
 void reply_describe(const struct reply *reply, char *text, size_t size);

@@ -80,6 +80,11 @@ struct cdb scsi_mode_select(enum mode_form form, uint8_t length)
 	return (struct cdb){{SCSI_MODE_SELECT_10, PAGE_FORMAT, [8] = length}, 10};
 }
 
+struct cdb scsi_reserve_in(enum reserve_action action, uint8_t length)
+{
+	return (struct cdb){{SCSI_PERSISTENT_RESERVE_IN, action, [8] = length}, 10};
+}
+
 struct cdb scsi_log_sense(enum log_page page, uint16_t length)
 {
 	enum { CUMULATIVE = 0x40 };

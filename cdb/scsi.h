@@ -16,6 +16,7 @@ enum scsi_opcode {
 	SCSI_LOG_SENSE = 0x4d,
 	SCSI_MODE_SELECT_10 = 0x55,
 	SCSI_MODE_SENSE_10 = 0x5a,
+	SCSI_PERSISTENT_RESERVE_IN = 0x5e,
 	SCSI_ATA_16 = 0x85,
 	SCSI_READ_16 = 0x88,
 	SCSI_WRITE_16 = 0x8a,
@@ -46,6 +47,8 @@ enum log_page {
 	LOG_EXCEPTIONS = 0x2f,
 };
 
+enum reserve_action { RESERVE_READ_KEYS, RESERVE_READ_RESERVATION };
+
 /* The two sizes of MODE SENSE and MODE SELECT, whose data have different headers. */
 enum mode_form { MODE_FORM_10, MODE_FORM_6 };
 
@@ -70,4 +73,5 @@ struct cdb scsi_read_capacity_16(uint32_t length);
 struct cdb scsi_mode_sense(enum mode_form form, enum mode_page page, uint8_t length);
 /* Never asks the drive to save the page. */
 struct cdb scsi_mode_select(enum mode_form form, uint8_t length);
+struct cdb scsi_reserve_in(enum reserve_action action, uint8_t length);
 struct cdb scsi_log_sense(enum log_page page, uint16_t length);

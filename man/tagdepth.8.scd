@@ -26,7 +26,9 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 
 *list*
 	The disks on this machine: node, model, bus, depth in force, who uses them,
-	and known quirks. It sends no command and wakes no drive.
+	the state of their arrays, and known quirks. It sends no command to a drive and
+	wakes none. Only a storage array's logical unit is asked for its persistent
+	reservations; *info* asks any SCSI disk.
 
 *info* _DEVICE_
 	Identity, serial number, each layer's depth limit, cache and queue settings,
@@ -119,7 +121,12 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 
 *--destroy-data* _SERIAL_
 	Consent to write. It must be the drive's serial number, or the token that
-	*info* prints for a drive with none of use. Repeat it for several drives.
+	*info* prints for a drive whose serial number is unusable or shared with
+	another. Repeat it for several drives.
+
+*--allow-nonblank*
+	With *--destroy-data*, write although the disk holds data that is neither a
+	fill pattern nor tagdepth's own. It lifts no other refusal.
 
 *--fua*
 	Force each write to the medium.
@@ -139,6 +146,10 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 
 *--allow-stalls*
 	On a disk in use, allow *soak* and the probes that stall its other users.
+
+*--allow-degraded*
+	Load a member of a degraded or rebuilding array, or a drive that predicts its
+	own failure and holds data.
 
 ## Files
 
@@ -167,11 +178,14 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 
 Without *--destroy-data*, no command that changes the medium or a setting of the
 drive is sent. With it, a write still needs an exclusive claim on the whole disk,
-a disk that is not read-only, and no file system, partition table or other
-signature on it. No option overrides these.
+no other user or persistent reservation, a disk that is not read-only, and no file
+system, partition table or other signature on it. No option overrides these, and a
+check that cannot be made is a refusal. Samples of the disk must also be blank,
+unless *--allow-nonblank* is given.
 
 A disk in use is only read, gets no setting changed and no ATA command, and the
-run stops if more than 2% of its commands are other users'.
+run stops at the first failed command, or if more than 2% of its commands are other
+users'.
 
 Changed settings come back at every exit, SIGKILL included. A time-out or reset
 ends the load on that drive and is not provoked again.
@@ -187,7 +201,9 @@ With several drives, the highest applies.
 	Finished, and found a quirk, harm from queuing, failed commands or wrong data.
 
 *2*
-	Bad usage or a bad input file.
+	Bad usage or a bad input file. That includes a word that is no device, a closed
+	standard output or error, and with *--destroy-data* a device that does not
+	exist.
 
 *3*
 	Refused as unsafe. No write was sent to any drive.

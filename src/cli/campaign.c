@@ -113,6 +113,9 @@ static int prepare(struct campaign *campaign, struct error *error)
 	if (options_count_operands(options, 1, options->stripe ? MAX_MEMBERS : MAX_DRIVES, error) ||
 	    check_destinations(options, error))
 		return -1;
+	if (options->allow_nonblank && !options->serial_count)
+		return fail(error, ERROR_USAGE,
+			    "--allow-nonblank applies to writes, which need --destroy-data");
 	if (options->stripe && options->operand_count < 2)
 		return fail(error, ERROR_USAGE, "--stripe needs at least two drives");
 	if (!options->seed_given) {

@@ -9,7 +9,8 @@
 /* The long options that all four take. */
 #define MEASURING_OPTIONS \
 	"depth", "depths", "time", "range", "commands", "destroy-data", "raise-depth", \
-		"allow-stalls", "seed", "json", "output", "trace"
+		"allow-stalls", "allow-nonblank", "allow-degraded", "seed", "json", "output", \
+		"trace"
 
 struct campaign;
 

@@ -48,7 +48,7 @@ void caution_about_path(struct job *job)
 			notice(volume->members[i]->path.node,
 			       "the disk is in use (%s), so it is only read and no setting is "
 			       "changed",
-			       volume->members[i]->users);
+			       volume->members[i]->usage.users);
 	caution_about_depth(job);
 	if (share < 0.5 && job->result->device.rpm != RPM_SOLID_STATE)
 		result_note(

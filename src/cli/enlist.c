@@ -20,6 +20,8 @@ static struct access access_for(const struct campaign *campaign)
 		.fua = plan->fua,
 		.switches_cache = plan->cache_on || plan->cache_off,
 		.ata_commands = options->ata_commands,
+		.allow_nonblank = options->allow_nonblank,
+		.allow_degraded = options->allow_degraded,
 	};
 
 	if (options->raise_depth)
@@ -35,7 +37,7 @@ static int check_stalls(const struct campaign *campaign, const struct device *de
 	return fail(error, ERROR_UNSAFE,
 		    "the disk is in use (%s), and %s would stall its users; release it, or add "
 		    "--allow-stalls",
-		    device->users, campaign->options.subcommand->name);
+		    device->usage.users, campaign->options.subcommand->name);
 }
 
 static int open_drive(struct campaign *campaign, const char *name, struct error *error)
@@ -46,6 +48,8 @@ static int open_drive(struct campaign *campaign, const char *name, struct error 
 
 	if (!device)
 		return -1;
+	for (unsigned i = 0; i < campaign->device_count; i++)
+		device_compare_serials(device, campaign->devices[i]);
 	if (check_stalls(campaign, device, error) || device_grant(device, &access, error)) {
 		device_close(device, &ignored);
 		return -1;
@@ -140,6 +144,9 @@ static int make_job(struct campaign *campaign, unsigned first, unsigned count, s
 	describe(job, job->result);
 	caution_about_path(job);
 	record_health_before(job);
+	for (unsigned i = 0; i < count && !campaign->options.allow_degraded; i++)
+		if (device_check_health(job->volume.members[i], &job->health[i], error))
+			return -1;
 	/* Each drive that shares an adapter is measured once more at the end, alone. */
 	if (job->result->sibling_count && !job->volume.stripe)
 		session.time_limit -=

@@ -46,7 +46,8 @@ static int show_device(const struct options *options, struct error *error)
 	if (!device)
 		return -1;
 	device_health(device, &health);
-	int status = show(options, &device->drive, &device->path, &health, device->users, error);
+	int status =
+		show(options, &device->drive, &device->path, &health, device->usage.users, error);
 
 	return device_close(device, error) || status ? -1 : 0;
 }

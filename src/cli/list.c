@@ -35,7 +35,8 @@ static int list(const struct options *options)
 
 	if (options_count_operands(options, 0, 0, &error))
 		return complain(NULL, &error);
-	device_list(collect, &listing);
+	unsigned unasked = device_list(collect, &listing);
+
 	for (unsigned i = 0; options->json && i < listing.count; i++) {
 		const struct listed_drive *each = &listing.drives[i];
 
@@ -49,6 +50,9 @@ static int list(const struct options *options)
 			     "a simulated one");
 	else if (!options->json)
 		report_list(stdout, listing.drives, listing.count);
+	if (unasked)
+		notice(NULL, "SCSI drives were not asked whether other hosts have reserved them; "
+			     "'tagdepth info' asks");
 	free(listing.drives);
 	return listing.out_of_memory ? ERROR_FAILED : EXIT_CLEAN;
 }
@@ -56,7 +60,7 @@ static int list(const struct options *options)
 const struct subcommand subcommand_list = {
 	.name = "list",
 	.operands = "",
-	.summary = "List the disks on this machine, without sending them a command",
+	.summary = "List the disks on this machine, without waking them",
 	.options = (const char *const[]){"json", NULL},
 	.examples = "  tagdepth list\n"
 		    "  tagdepth list --json | jq -r .path.node\n",

@@ -21,7 +21,7 @@ struct options {
 	unsigned serial_count;
 	unsigned probes; /* a bit for each; 0 if none was named */
 	unsigned stripe;
-	bool ata_commands, no_verify, raise_depth, allow_stalls;
+	bool ata_commands, no_verify, raise_depth, allow_stalls, allow_nonblank, allow_degraded;
 
 	bool json, help;
 	unsigned format; /* an index into the subcommand's `formats` */

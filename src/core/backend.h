@@ -53,7 +53,7 @@ struct host_view {
 	struct inquiry inquiry;
 	uint64_t bytes;
 	unsigned queue_depth, can_queue, nr_requests;
-	bool simulated, untagged, read_only, host_managed;
+	bool simulated, untagged, read_only, host_managed, can_rescan;
 	char host[32]; /* drives with the same one share `can_queue` */
 	char uplink[64]; /* drives with the same one share an adapter's bandwidth */
 	char attachment[320]; /* names this connection of this drive, and no later one */
@@ -69,10 +69,22 @@ struct counters {
 
 enum claim { CLAIM_HELD, CLAIM_BUSY, CLAIM_NO_BLOCK_NODE };
 
+enum { UNCHECKED_SIZE = 256 };
+
+/* Who else uses a disk. */
+struct usage {
+	char users[400]; /* empty if none was found */
+	char unchecked[UNCHECKED_SIZE]; /* why there may be others, and what to do about it */
+	bool degraded; /* one of them is an array that is degraded or rebuilding */
+};
+
 /* What must be put back, however the program ends. */
 struct undo {
 	bool depth_changed;
 	bool depth_overruled; /* someone else has set it, and it is theirs to keep */
+	bool writes; /* the disk must stay claimed while any command is in the drive */
+	bool cache_switched; /* at any time, so the kernel may have read the other state */
+	struct command ncq_probe; /* a read that libata refuses once it has turned NCQ off */
 	struct command mode_select; /* of length 0 if the write cache is as it was */
 	uint8_t mode_data[MODE_DATA_SIZE];
 };
@@ -83,10 +95,18 @@ struct host_ops {
 	int (*set_queue_depth)(struct backend *, unsigned depth, struct error *);
 	/* Shuts out other runs of tagdepth, and then claims the disk on all its paths if it can. */
 	int (*claim)(struct backend *, enum claim *, struct error *);
-	/* Names the mounts, holders and processes that use the disk; empty if it finds none. */
-	void (*users)(struct backend *, char *text, size_t size);
-	/* Names a signature on the claimed disk; empty if there is none. */
-	int (*signature)(struct backend *, char *text, size_t size, struct error *);
+	void (*usage)(struct backend *, struct usage *);
+	/* Whether another attached drive may give this serial number. `from_drive` says that it
+	 * came from ATA IDENTIFY, and so is not a USB bridge's. */
+	bool (*shares_serial)(struct backend *, const char *serial, bool from_drive);
+	/* Names a signature that starts at byte `offset` of the claimed disk, or is on one of its
+	 * partitions; empty if there is none. */
+	int (*signature)(struct backend *, uint64_t offset, char *text, size_t size,
+			 struct error *);
+	/* Reads whole blocks of the claimed disk, as any other program would. */
+	bool (*read)(struct backend *, uint64_t offset, uint8_t *data, size_t length);
+	/* Has the kernel read the drive's settings again. */
+	void (*rescan)(struct backend *);
 	/* Returns a record that is acted on even after SIGKILL. Fill it in before each change. */
 	struct undo *(*guard)(struct backend *, struct error *);
 };

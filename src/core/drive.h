@@ -50,6 +50,7 @@ struct path {
 	bool libata;
 	enum tristate ncq; /* whether libata is queuing */
 	bool depth_writable;
+	bool degraded; /* the disk is in an array that is degraded or rebuilding; never saved */
 	unsigned max_transfer; /* bytes */
 	unsigned max_sectors_kb;
 	struct depth_limit limits[MAX_LIMITS];

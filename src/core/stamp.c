@@ -91,6 +91,19 @@ void stamp_relabel(uint8_t *data, const struct stamp *stamp, uint32_t blocks, ui
 	fill_labels(data, stamp, blocks, block_size);
 }
 
+bool stamp_made_sector(const uint8_t *sector)
+{
+	const lanes *rows = (const lanes *)sector;
+	uint64_t key = rows[0][0] ^ pad[0][0];
+	lanes wrong = {0};
+
+	if (stamp_read(sector, &(struct stamp){0}))
+		return true;
+	for (int row = 0; row < ROWS; row++)
+		wrong |= rows[row] ^ pad[row] ^ key;
+	return !(wrong[0] | wrong[1] | wrong[2] | wrong[3]);
+}
+
 bool stamp_read(const uint8_t *block, struct stamp *stamp)
 {
 	uint64_t words[4];

@@ -1,4 +1,4 @@
-/* Decides what a run may do to a drive. No option overrides any refusal here. */
+/* Decides what a run may do to a drive. */
 #include <string.h>
 
 #include "device/internal.h"
@@ -33,31 +33,40 @@ static int set_range(struct device *device, const struct access *access, struct 
 	return 0;
 }
 
-bool device_answers_to(const struct device *device, const char *serial)
+static bool is_given(const struct access *access, const char *name)
 {
-	const struct drive *drive = &device->drive;
-	const char *own = *drive->token ? drive->token : drive->serial;
+	size_t length = strlen(name);
 
-	serial += strspn(serial, " \t");
-	size_t length = strlen(own);
+	for (const char *const *each = access->serials; length && *each; each++) {
+		const char *word = *each + strspn(*each, " \t");
 
-	return length && !strncmp(serial, own, length) &&
-	       serial[length + strspn(serial + length, " \t\r\n")] == '\0';
+		if (!strncmp(word, name, length) &&
+		    !word[length + strspn(word + length, " \t\r\n")])
+			return true;
+	}
+	return false;
 }
 
 static int check_consent(const struct device *device, const struct access *access,
 			 struct error *error)
 {
-	const char *what = *device->drive.token ? "token" : "serial number";
+	const struct drive *drive = &device->drive;
+	const char *what = *drive->token ? "token" : "serial number";
 
 	if (!access->serials[0])
 		return fail(error, ERROR_UNSAFE,
 			    "this would write to the drive and destroy its data. To consent, add "
 			    "--destroy-data with the %s that 'tagdepth info' shows",
 			    what);
-	for (const char *const *serial = access->serials; *serial; serial++)
-		if (device_answers_to(device, *serial))
-			return 0;
+	/* A token stays good when the drive that shared its serial number is unplugged. */
+	if (is_given(access, device->token) || (!*drive->token && is_given(access, drive->serial)))
+		return 0;
+	if (device->serial_shared && is_given(access, drive->serial))
+		return fail(
+			error, ERROR_UNSAFE,
+			"several attached drives share the serial number %s, so it is no consent. "
+			"If this is the drive to overwrite, give --destroy-data its token, %s",
+			drive->serial, drive->token);
 	return fail(error, ERROR_UNSAFE,
 		    "--destroy-data does not give this drive's %s; check the drive with 'tagdepth "
 		    "info'. Nothing was written",
@@ -73,11 +82,37 @@ static int refuse_in_use(const struct device *device, const char *deed, struct e
 			"a RAID volume",
 			deed);
 	return fail(error, ERROR_UNSAFE,
-		    "refusing to %s: the disk is in use (%s); release it first", deed,
-		    device->users);
+		    "refusing to %s: the disk is in use (%s); release it first%s", deed,
+		    device->usage.users,
+		    device->reserved ? ". 'sg_persist' shows and clears reservations" : "");
 }
 
-static int check_writable(struct device *device, struct error *error)
+/* A check that could not be made is a refusal. */
+static int check_visible(struct device *device, struct error *error)
+{
+	const struct drive *drive = &device->drive;
+	struct usage usage;
+
+	device->backend->host->usage(device->backend, &usage);
+	if (*usage.unchecked || *device->usage.unchecked)
+		return fail(error, ERROR_UNSAFE, "refusing to write: %s",
+			    *usage.unchecked ? usage.unchecked : device->usage.unchecked);
+	if (!device->view.bytes)
+		return fail(
+			error, ERROR_UNSAFE,
+			"refusing to write: the disk cannot be checked for data, because its block "
+			"node has size 0. If the kernel rejects its sector size of %u bytes, "
+			"reformat it with 'sg_format --format --size=512'",
+			drive->block_size);
+	if (device->view.bytes < device->guard.end * drive->block_size)
+		return fail(error, ERROR_UNSAFE,
+			    "refusing to write: the disk cannot be checked for data beyond the %ju "
+			    "bytes that the kernel sees. Rescan it, or end --range there",
+			    (uintmax_t)device->view.bytes);
+	return 0;
+}
+
+static int check_writable(struct device *device, const struct access *access, struct error *error)
 {
 	char signature[160];
 
@@ -89,14 +124,37 @@ static int check_writable(struct device *device, struct error *error)
 		return refuse_in_use(device, "write", error);
 	if (device->view.read_only || device->drive.write_protected)
 		return fail(error, ERROR_UNSAFE, "refusing to write: the disk is set read-only");
-	if (device->backend->host->signature(device->backend, signature, sizeof(signature), error))
+	if (access->switches_cache && !device->view.can_rescan)
+		return fail(error, ERROR_UNSAFE,
+			    "refusing to switch the write cache: sysfs is read-only, so the kernel "
+			    "could not be told. Mount /sys writable");
+	if (check_visible(device, error) ||
+	    device->backend->host->signature(device->backend, 0, signature, sizeof(signature),
+					     error))
 		return -1;
 	if (*signature)
 		return fail(error, ERROR_UNSAFE,
 			    "refusing to write: there is %s. If that data can go, erase it with "
-			    "'wipefs --all'",
+			    "'wipefs --all', and add --allow-nonblank",
 			    signature);
-	return 0;
+	return access->allow_nonblank ? 0 : device_check_blank(device, error);
+}
+
+int device_check_health(struct device *device, const struct health *health, struct error *error)
+{
+	char signature[160] = "";
+
+	if (strcmp(health->overall, "BAD_STATUS") != 0)
+		return 0;
+	if (!device->in_use && device->backend->host->signature(device->backend, 0, signature,
+								sizeof(signature), error))
+		return -1;
+	if (!device->in_use && !*signature)
+		return 0;
+	return fail(error, ERROR_UNSAFE,
+		    "refusing to load a drive that predicts its own failure and holds data (%s). "
+		    "Back it up, and then add --allow-degraded",
+		    device->in_use ? device->usage.users : signature);
 }
 
 static int check_ata(const struct device *device, struct error *error)
@@ -142,7 +200,9 @@ static int wake(struct device *device, struct error *error)
 {
 	int outcome = device_touch(device, false, error);
 
-	if (outcome < 0)
+	if (outcome == OUTCOME_REJECTED && device->reserved)
+		return refuse_in_use(device, "read", error);
+	if (outcome < 0 || device_check_failure(device, error))
 		return -1;
 	if (outcome_ends_load(outcome) || outcome == OUTCOME_REJECTED ||
 	    outcome == OUTCOME_NOT_READY)
@@ -158,9 +218,15 @@ static int check_request(struct device *device, const struct access *access, str
 
 	if (set_range(device, access, error) ||
 	    ((changes || access->serials[0]) && check_consent(device, access, error)) ||
-	    (changes && check_writable(device, error)) ||
+	    (changes && check_writable(device, access, error)) ||
 	    (access->ata_commands && check_ata(device, error)))
 		return -1;
+	if (device->usage.degraded && !access->allow_degraded)
+		return fail(error, ERROR_UNSAFE,
+			    "refusing to load a member of a degraded or rebuilding array (%s): one "
+			    "more failure could lose its data. Wait until it is clean, or add "
+			    "--allow-degraded",
+			    device->usage.users);
 	if (access->raise_to && device->in_use)
 		return refuse_in_use(device, "raise queue_depth", error);
 	if (access->switches_cache && !device->drive.read_cache)
@@ -176,7 +242,11 @@ int device_grant(struct device *device, const struct access *access, struct erro
 	if (check_request(device, access, error))
 		return -1;
 	device->undo = device->backend->host->guard(device->backend, error);
-	if (!device->undo || wake(device, error) || device_probe_queuing(device, error) ||
+	if (!device->undo)
+		return -1;
+	device->undo->writes = device->guard.may_write;
+	if (wake(device, error) || device_probe_queuing(device, error) ||
+	    device_check_failure(device, error) ||
 	    device_raise_depth(device, access->raise_to, error))
 		return -1;
 	path_find_limits(&device->path, &device->view, &device->drive);

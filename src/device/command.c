@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cdb/decode.h"
 #include "device/internal.h"
 
 const char *const operation_names[] = {"read", "write", "flush", "inquiry", "identify", "smart"};
@@ -61,6 +62,15 @@ static void build(const struct device *device, const struct request *request,
 	}
 }
 
+int device_check_failure(const struct device *device, struct error *error)
+{
+	if (!*device->failure)
+		return 0;
+	return fail(error, ERROR_FAILED,
+		    "a command failed at depth 1 (%s). The disk is in use, so it gets no more load",
+		    device->failure);
+}
+
 HOT_PATH int device_send(struct device *device, unsigned tag, const struct request *request,
 			 struct error *error)
 {
@@ -71,7 +81,22 @@ HOT_PATH int device_send(struct device *device, unsigned tag, const struct reque
 
 	if (objection)
 		return refuse(&command, objection, error);
+	if (device_check_failure(device, error))
+		return -1;
 	return device->backend->transport->send(device->backend, tag, &command, error);
+}
+
+/* A drive may refuse an optional query or FUA, and may be stopped or reset before it is opened. */
+static bool is_failure(const struct command *command, const struct reply *reply,
+		       enum outcome outcome)
+{
+	struct cdb_meaning meaning;
+
+	cdb_decode(&command->cdb, &meaning);
+	if (meaning.action != CDB_READ)
+		return outcome == OUTCOME_MEDIUM_ERROR || outcome == OUTCOME_BUSY ||
+		       outcome == OUTCOME_FAILED || outcome == OUTCOME_TIMEOUT;
+	return !outcome_succeeded(outcome) && !(meaning.fua && reply_is_unsupported(reply));
 }
 
 static int execute_once(struct device *device, const struct command *command, uint8_t *data,
@@ -83,6 +108,8 @@ static int execute_once(struct device *device, const struct command *command, ui
 
 	if (objection)
 		return refuse(command, objection, error);
+	if (device_check_failure(device, error))
+		return -1;
 	int status = transport->execute(device->backend, command, data, reply, error);
 	uint64_t latency = transport->now(device->backend) - start;
 
@@ -104,11 +131,15 @@ int device_execute(struct device *device, const struct command *command, uint8_t
 
 	for (int attentions = 0;; attentions++) {
 		int outcome = execute_once(device, command, data, reply, error);
-		bool old_news = !device->settled &&
-				(outcome == OUTCOME_RESET || outcome == OUTCOME_CHANGED);
+		bool before_opening = !device->settled &&
+				      (outcome == OUTCOME_RESET || outcome == OUTCOME_CHANGED);
 
-		if (attentions == MOST_ATTENTIONS || (outcome != OUTCOME_ATTENTION && !old_news))
-			return outcome;
+		if (attentions < MOST_ATTENTIONS &&
+		    (outcome == OUTCOME_ATTENTION || before_opening))
+			continue;
+		if (outcome >= 0 && device->stops_at_failure && is_failure(command, reply, outcome))
+			reply_describe(reply, device->failure, sizeof(device->failure));
+		return outcome;
 	}
 }
 
@@ -159,7 +190,7 @@ bool device_query_registers(struct device *device, struct cdb cdb, struct ata_re
 	       parse_ata_registers((struct bytes){reply.sense, reply.sense_length}, registers);
 }
 
-/* After a drive's error, libata has the kernel look the disk over with dozens of commands. */
+/* After a drive's error, libata makes the kernel rescan the disk with dozens of commands. */
 static bool kernel_may_be_rescanning(struct device *device)
 {
 	uint64_t now = device->backend->transport->now(device->backend);

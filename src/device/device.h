@@ -34,9 +34,13 @@ struct device {
 	struct path path;
 	struct guard guard;
 	enum claim claim;
-	bool in_use;
-	char users[400];
-	bool settled; /* from here on, a reset or a change of medium is news */
+	bool in_use, reserved;
+	struct usage usage;
+	bool stops_at_failure; /* it is in use, and is to be measured */
+	char failure[160]; /* the first one, after which such a drive is sent nothing */
+	bool serial_shared; /* with another attached drive */
+	char token[24];
+	bool settled; /* from here on, a reset or a change of medium is an error */
 	bool unresponsive;
 	bool spun_down;
 	bool fua_reads; /* a read can be forced to the medium */
@@ -94,6 +98,7 @@ struct access {
 	struct position start, end;
 	const char *const *serials; /* given as consent; NULL-terminated */
 	bool writes, fua, switches_cache, ata_commands;
+	bool allow_nonblank, allow_degraded;
 	unsigned raise_to; /* 0 leaves queue_depth alone */
 };
 
@@ -106,11 +111,16 @@ int device_check_name(const char *name, struct error *error);
 int device_close(struct device *device, struct error *error);
 typedef void drive_visitor(void *context, const struct drive *, const struct path *,
 			   const char *users);
-void device_list(drive_visitor *visit, void *context);
+/* Returns the number of disks that may have a persistent reservation, and were not asked. */
+unsigned device_list(drive_visitor *visit, void *context);
 
 /* access.c: checks all that must hold before measuring, and opens the guard that far. */
 int device_grant(struct device *device, const struct access *access, struct error *error);
-bool device_answers_to(const struct device *device, const char *serial);
+/* Fails if the drive predicts its own failure and has data to lose. */
+int device_check_health(struct device *device, const struct health *health, struct error *error);
+
+/* serial.c: gives `device` a token if `other` has the same serial number. */
+void device_compare_serials(struct device *device, const struct device *other);
 
 /* limits.c */
 void device_share_adapter(struct device *device, unsigned drives);

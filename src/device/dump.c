@@ -136,7 +136,7 @@ int dump_parse(struct bytes file, struct drive *drive, struct health *health, st
 	drive_from_ata(drive, &ata);
 	set_inquiry_strings(drive, &ata);
 	TEXT_SET(drive->serial, "%s", ata.serial);
-	drive_name(drive, "", NULL);
+	drive_set_id(drive, "");
 	*health = HEALTH_UNKNOWN;
 	if (records)
 		health_from_blob(file, health);

@@ -148,7 +148,7 @@ void device_health(struct device *device, struct health *health)
 	if (device->spun_down)
 		TEXT_SET(health->missing, "the drive is asleep, and was left so");
 	else if (device->unresponsive)
-		TEXT_SET(health->missing, "the drive stopped answering");
+		TEXT_SET(health->missing, "the drive was not asked after it failed a command");
 	else if (device_may_query_ata(device))
 		read_ata_health(device, health);
 	else if (device->path.bus == BUS_SCSI)

@@ -234,7 +234,8 @@ int device_identify(struct device *device, struct error *error)
 	if (*device->ata.model)
 		drive_from_ata(drive, &device->ata);
 	identify_ata(device, &inquiry);
-	drive_name(drive, world_wide_name, device->view.attachment);
+	drive_set_id(drive, world_wide_name);
+	device_set_token(device);
 	device->write_cache = drive->write_cache;
 	device->path.max_transfer = MIN(device->path.max_transfer, MAX_TRANSFER);
 	return device->unresponsive ? fail(error, ERROR_FAILED, "a command timed out") : 0;

@@ -1,3 +1,4 @@
+/* What the files of the device layer share. */
 #pragma once
 
 #include "device/device.h"
@@ -9,6 +10,8 @@ int device_execute(struct device *device, const struct command *command, uint8_t
 /* What the drive answers; nothing if it will not. */
 struct bytes device_query(struct device *device, struct cdb cdb, uint8_t *data, uint32_t length);
 bool device_query_registers(struct device *device, struct cdb cdb, struct ata_registers *registers);
+/* Fails if a command to a disk in use has failed. */
+int device_check_failure(const struct device *device, struct error *error);
 /* Reads the first block of the range, and returns the outcome or -1. */
 int device_touch(struct device *device, bool fua, struct error *error);
 
@@ -20,8 +23,16 @@ struct bytes device_caching_page(struct device *device, uint8_t *data, struct ca
 
 /* serial.c */
 bool serial_is_usable(const char *serial);
-/* Sets `id`, and `token` if the serial is of no use. */
-void drive_name(struct drive *drive, const char *world_wide_name, const char *attachment);
+void drive_set_id(struct drive *drive, const char *world_wide_name);
+/* Sets the drive's `token` if its serial is of no use, or is another drive's too. */
+void device_set_token(struct device *device);
+
+/* reservation.c: a reservation that either finds makes the disk count as in use. */
+void device_find_reservation(struct device *device);
+bool device_met_reservation(struct device *device, const struct reply *reply);
+
+/* blank.c: fails if the claimed disk holds data that tagdepth did not write. */
+int device_check_blank(struct device *device, struct error *error);
 
 /* limits.c */
 void path_add_limit(struct path *path, const char *layer, unsigned depth);

@@ -20,9 +20,11 @@ static int claim(struct device *device, bool to_measure, struct error *error)
 	device->in_use = device->claim != CLAIM_HELD;
 	if (!device->in_use)
 		return 0;
-	backend->host->users(backend, device->users, sizeof(device->users));
-	if (!*device->users)
-		TEXT_SET(device->users, "%s",
+	backend->host->usage(backend, &device->usage);
+	device->path.degraded = device->usage.degraded;
+	device->stops_at_failure = to_measure;
+	if (!*device->usage.users)
+		TEXT_SET(device->usage.users, "%s",
 			 device->claim == CLAIM_BUSY
 				 ? "claimed by something that the kernel does not name, such as ZFS"
 				 : "it has no block node, so it may belong to a RAID volume");
@@ -45,7 +47,7 @@ static int check_hidden_hazard(const struct device *device, struct error *error)
 	return fail(error, ERROR_UNSAFE,
 		    "the disk is in use (%s), and on this path even asking its name is a known "
 		    "hazard for the model (%s); release it first",
-		    device->users, hazard->reason);
+		    device->usage.users, hazard->reason);
 }
 
 static int ask(struct device *device, struct cdb cdb, struct reply *reply, struct error *error)
@@ -80,7 +82,7 @@ static int check_ready(struct device *device, bool to_measure, struct error *err
 	}
 	if (outcome == OUTCOME_NOT_READY)
 		outcome = wait_until_ready(device, &reply, error);
-	if (outcome < 0 || outcome_succeeded(outcome))
+	if (outcome < 0 || outcome_succeeded(outcome) || device_met_reservation(device, &reply))
 		return outcome < 0 ? -1 : 0;
 	if (outcome == OUTCOME_NO_MEDIUM)
 		return fail(error, ERROR_FAILED, "there is no medium in the drive");
@@ -88,13 +90,30 @@ static int check_ready(struct device *device, bool to_measure, struct error *err
 	return fail(error, ERROR_FAILED, "the drive is not ready: %s", cause);
 }
 
+static int query(struct device *device, bool to_measure, struct error *error)
+{
+	if (check_ready(device, to_measure, error))
+		return -1;
+	device_find_reservation(device);
+	device->stops_at_failure = to_measure && device->in_use;
+	if (!device_identify(device, error))
+		return 0;
+	if (device->reserved)
+		return fail(error, ERROR_UNSAFE, "the disk is in use (%s)", device->usage.users);
+	return -1;
+}
+
 static int examine(struct device *device, bool to_measure, struct error *error)
 {
 	device->backend->host->view(device->backend, &device->view);
 	device->path = device->view.path;
 	device->queue_depth = device->view.queue_depth;
-	if (claim(device, to_measure, error) || check_hidden_hazard(device, error) ||
-	    check_ready(device, to_measure, error) || device_identify(device, error))
+	if (claim(device, to_measure, error) || check_hidden_hazard(device, error))
+		return -1;
+	int status = query(device, to_measure, error);
+
+	/* A failed command is the cause of any error that followed it. */
+	if (device_check_failure(device, error) || status)
 		return -1;
 	device->guard.block_size = device->drive.block_size;
 	if (to_measure)
@@ -144,12 +163,33 @@ int device_close(struct device *device, struct error *error)
 struct listing {
 	drive_visitor *visit;
 	void *context;
+	unsigned unasked;
 };
 
-static void describe(void *context, const struct host_view *view, const struct kept_answers *kept,
-		     const char *users)
+/* The kernel keeps no copy of reservations. Only a logical unit of a storage array is asked for
+ * them: it is the kind that hosts share, and has no spindle to wake. */
+static bool ask_for_reservations(const struct host_view *view, const struct kept_answers *kept,
+				 struct usage *usage)
 {
-	const struct listing *listing = context;
+	struct device device = {.path = view->path, .usage = *usage};
+	struct error error;
+
+	if (view->inquiry.port_groups && kept->running)
+		device.backend = linux_open(view->path.node, &error);
+	if (!device.backend)
+		return false;
+	*device.usage.unchecked = '\0';
+	device_find_reservation(&device);
+	device.backend->transport->close(device.backend);
+	*usage = device.usage;
+	return !*usage->unchecked;
+}
+
+static void describe(void *context, const struct host_view *view, const struct kept_answers *kept,
+		     const struct usage *on_this_host)
+{
+	struct listing *listing = context;
+	struct usage usage = *on_this_host;
 	struct path path = view->path;
 	struct ata_identity ata;
 	struct drive drive;
@@ -167,10 +207,16 @@ static void describe(void *context, const struct host_view *view, const struct k
 	TEXT_SET(drive.serial, "%s", kept->serial);
 	path.max_transfer = MIN(path.max_sectors_kb * KIB, MAX_TRANSFER);
 	path_find_limits(&path, view, &drive);
-	listing->visit(listing->context, &drive, &path, users);
+	path.degraded = usage.degraded;
+	if (path.bus == BUS_SCSI && !ask_for_reservations(view, kept, &usage))
+		listing->unasked++;
+	listing->visit(listing->context, &drive, &path, usage.users);
 }
 
-void device_list(drive_visitor *visit, void *context)
+unsigned device_list(drive_visitor *visit, void *context)
 {
-	linux_list(describe, &(struct listing){visit, context});
+	struct listing listing = {visit, context, 0};
+
+	linux_list(describe, &listing);
+	return listing.unasked;
 }

@@ -5,6 +5,7 @@
 #include "core/random.h"
 #include "core/text.h"
 #include "device/internal.h"
+#include "sim/sim.h"
 
 /* Bridges and virtual disks give every unit the same filler, such as 0000000 or 0123456789AB. */
 bool serial_is_usable(const char *serial)
@@ -33,16 +34,40 @@ static void hide(char id[65], const char *name)
 		text_add(id, 65, "%02x", hash[i]);
 }
 
-void drive_name(struct drive *drive, const char *world_wide_name, const char *attachment)
+/* Drives with no name of their own share an id, and so are never counted as several. */
+void drive_set_id(struct drive *drive, const char *world_wide_name)
 {
-	bool usable = serial_is_usable(drive->serial);
 	char name[400];
 
-	/* Drives with no name of their own share an id, and so are never counted as several. */
-	TEXT_SET(name, "tagdepth\n%s\n%s", drive->model, usable ? drive->serial : world_wide_name);
+	TEXT_SET(name, "tagdepth\n%s\n%s", drive->model,
+		 serial_is_usable(drive->serial) ? drive->serial : world_wide_name);
 	hide(drive->id, name);
-	if (!usable && attachment)
-		TEXT_SET(drive->token, "token-%08x",
-			 (uint32_t)digest(digest(drive->blocks, name, strlen(name)), attachment,
-					  strlen(attachment)));
+}
+
+void device_set_token(struct device *device)
+{
+	struct drive *drive = &device->drive;
+	const char *attachment = device->view.attachment;
+	uint64_t name = digest(drive->blocks, drive->id, strlen(drive->id));
+	bool usable = serial_is_usable(drive->serial);
+
+	TEXT_SET(device->token, "token-%08x",
+		 (uint32_t)digest(name, attachment, strlen(attachment)));
+	device->serial_shared |= usable && device->backend->host->shares_serial(
+						   device->backend, drive->serial,
+						   !strcmp(drive->serial, device->ata.serial));
+	if (!usable || device->serial_shared)
+		TEXT_SET(drive->token, "%s", device->token);
+}
+
+/* The host cannot see a serial number that only ATA IDENTIFY gives, behind a USB bridge. */
+void device_compare_serials(struct device *device, const struct device *other)
+{
+	const struct drive *drive = &device->drive;
+
+	if (*drive->token || strcmp(drive->serial, other->drive.serial) != 0 ||
+	    (drive->simulated && !strcmp(drive->serial, SIM_SERIAL)))
+		return;
+	device->serial_shared = true;
+	device_set_token(device);
 }

@@ -46,7 +46,7 @@ int device_probe_queuing(struct device *device, struct error *error)
 	return 0;
 }
 
-/* Any depth above 1 would revive NCQ, so a raised depth cannot go back to what it was. */
+/* Any depth above 1 would turn NCQ on, so a raised depth cannot go back to what it was. */
 static int leave_ncq_off(struct device *device, struct error *error)
 {
 	bool raised = device->undo->depth_changed && device->drive.queue_depth > 1;
@@ -90,7 +90,7 @@ int device_set_queuing(struct device *device, bool on, struct error *error)
 {
 	if (!device_has_baseline(device) || device->queuing_off == !on)
 		return 0;
-	/* Going back would revive NCQ if libata had dropped it. */
+	/* Going back would turn NCQ on if libata had dropped it. */
 	if (!on && device_check_ncq(device, error))
 		return -1;
 	device->queuing_off = !on;
@@ -106,7 +106,12 @@ int device_raise_depth(struct device *device, unsigned depth, struct error *erro
 	    (device->path.ncq == STATE_OFF && device->queue_depth > 1))
 		return 0;
 	struct error refusal;
+	struct command probe = {.direction = DATA_IN, .length = device->drive.block_size};
 
+	/* The guardian sends this one on its own, so it passes the guard now. */
+	scsi_transfer(&probe.cdb, &(struct transfer){device->guard.first, 1, .fua = true});
+	if (!guard_objection(&device->guard, &probe, NULL))
+		device->undo->ncq_probe = probe;
 	/* A driver that will go no higher is a limit like any other. */
 	device->undo->depth_changed = true;
 	if (write_queue_depth(device, depth, &refusal))
@@ -145,6 +150,21 @@ static int select_mode(struct device *device, const struct command *command, uin
 	return fail(error, ERROR_FAILED, "the write cache cannot be switched: %s", cause);
 }
 
+/* The kernel must send flushes from now on, in case nothing is left to turn the cache off again.
+ * The commands of its rescan are not counted as another user's. */
+static int announce_write_cache(struct device *device, struct error *error)
+{
+	struct audit before, after;
+
+	if (device_audit(device, &before, error))
+		return -1;
+	device->backend->host->rescan(device->backend);
+	int status = device_audit(device, &after, error);
+
+	device->audit = before;
+	return status;
+}
+
 static int switch_write_cache(struct device *device, bool on, struct error *error)
 {
 	uint8_t reply[MODE_REPLY_SIZE], data[MODE_DATA_SIZE];
@@ -162,6 +182,9 @@ static int switch_write_cache(struct device *device, bool on, struct error *erro
 	/* The guardian sends this one on its own, so it passes the guard now. */
 	if (!guard_objection(&device->guard, &select, undo->mode_data))
 		undo->mode_select = select;
+	bool first = !undo->cache_switched;
+
+	undo->cache_switched = true;
 	device->write_cache = STATE_UNKNOWN;
 	int status = select_mode(device, &select, data, error);
 
@@ -173,7 +196,7 @@ static int switch_write_cache(struct device *device, bool on, struct error *erro
 	if (!status && device->write_cache != tristate(on))
 		return fail(error, ERROR_FAILED,
 			    "the write cache cannot be switched: the drive ignores it");
-	return status;
+	return !status && on && first ? announce_write_cache(device, error) : status;
 }
 
 int device_set_write_cache(struct device *device, enum cache_mode mode, struct error *error)
@@ -195,11 +218,17 @@ int device_restore(struct device *device, struct error *error)
 	if (!device->undo)
 		return 0;
 	device->settled = false;
-	if (device->undo->depth_changed && device->drive.queue_depth > 1 && !device->unresponsive)
+	bool may_turn_ncq_on = device->undo->depth_changed && device->drive.queue_depth > 1 &&
+			       device->path.libata && !device->queuing_off;
+	/* After a time-out the guardian looks at NCQ, once the drive is idle. */
+	bool left_to_guardian = may_turn_ncq_on && device->unresponsive;
+
+	if (may_turn_ncq_on && !left_to_guardian)
 		status = device_check_ncq(device, error);
 	device->unresponsive = false;
 	/* A drive that has been removed has no queue_depth left to restore. */
-	if (device->undo->depth_changed && !device_audit(device, &audit, &gone))
+	if (device->undo->depth_changed && !left_to_guardian &&
+	    !device_audit(device, &audit, &gone))
 		status |= set_queue_depth(device, device->drive.queue_depth, error);
 	return device_set_write_cache(device, CACHE_AS_FOUND, error) || status ? -1 : 0;
 }

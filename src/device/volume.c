@@ -162,9 +162,9 @@ void volume_users(const struct volume *volume, char *text, size_t size)
 	*text = '\0';
 	for (unsigned i = 0; i < volume->count && !*text; i++) {
 		const struct device *device = volume->members[i];
+		struct usage usage;
 
-		device->backend->host->users(device->backend, text, size);
-		if (!*text)
-			text_set(text, size, "%s", device->users);
+		device->backend->host->usage(device->backend, &usage);
+		text_set(text, size, "%s", *usage.users ? usage.users : device->usage.users);
 	}
 }

@@ -1,5 +1,4 @@
-/* Takes a disk for ourselves, and looks for data on it. The sg path itself protects nothing. */
-#include <blkid.h>
+/* Claims a disk exclusively, on all its paths. The sg path itself protects nothing. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -13,19 +12,18 @@
 #include "core/text.h"
 #include "linux/internal.h"
 
-/* udev and the guardian of a killed run let go within moments, so refusals wait this long. */
-enum { PATIENCE = 10, PAUSE_US = 100000 };
+/* udev and the guardian of a killed run release a disk within a second, so refusals wait. */
+enum { TRIES = 10, PAUSE_US = 100000 };
 
-static bool lock(int fd)
+bool take_lock(int fd)
 {
-	for (int tries = PATIENCE; flock(fd, LOCK_EX | LOCK_NB); usleep(PAUSE_US))
+	for (int tries = TRIES; flock(fd, LOCK_EX | LOCK_NB); usleep(PAUSE_US))
 		if (!tries--)
 			return false;
 	return true;
 }
 
-/* Opens the node of a block device in sysfs, and makes sure that it is still that device. */
-static int open_block(const char *folder, int flags)
+int open_block(const char *folder, int flags)
 {
 	char name[64], node[80];
 	struct stat status;
@@ -71,17 +69,26 @@ static int claim_path(struct sg_device *device, const char *sysfs, enum claim *c
 	return 0;
 }
 
-/* A claim does not notice a program that merely has the disk open, such as a virtual machine. */
-static bool has_lasting_users(const struct sg_device *device)
+void find_usage(struct backend *backend, struct usage *usage)
 {
-	char users[400];
+	struct uses uses;
 
-	for (int tries = PATIENCE; tries--; usleep(PAUSE_US)) {
-		name_users(device->sysfs, users, sizeof(users));
-		if (!*users)
-			return false;
+	uses_gather(&uses);
+	disk_usage(sg_device(backend)->sysfs, &uses, usage);
+	free(uses.items);
+}
+
+/* A claim does not notice a program that merely has the disk open, such as a virtual machine. */
+static bool has_lasting_users(struct backend *backend)
+{
+	uint64_t limit = backend->transport->now(backend) + MICROSECOND * PAUSE_US * TRIES;
+	struct usage usage;
+
+	for (;; usleep(PAUSE_US)) {
+		find_usage(backend, &usage);
+		if (!*usage.users || backend->transport->now(backend) > limit)
+			return *usage.users;
 	}
-	return true;
 }
 
 int claim_disk(struct backend *backend, enum claim *claim, struct error *error)
@@ -90,7 +97,7 @@ int claim_disk(struct backend *backend, enum claim *claim, struct error *error)
 	char real[PATH_MAX];
 	glob_t paths;
 
-	if (!lock(device->fd))
+	if (!take_lock(device->fd))
 		return fail(error, ERROR_UNSAFE,
 			    "another tagdepth is using this drive, or it was named twice; wait for "
 			    "that run to end");
@@ -105,70 +112,11 @@ int claim_disk(struct backend *backend, enum claim *claim, struct error *error)
 		if (realpath(paths.gl_pathv[i], real) && strcmp(real, device->sysfs) != 0)
 			status = claim_path(device, real, claim, error);
 	globfree(&paths);
-	if (!status && *claim == CLAIM_HELD && has_lasting_users(device))
+	if (!status && *claim == CLAIM_HELD && has_lasting_users(backend))
 		*claim = CLAIM_BUSY;
 	if (status || *claim != CLAIM_HELD)
 		release_claims(device);
 	return status;
-}
-
-/* An ambiguous or failed probe counts as a signature: nobody could say that the disk is empty. */
-static void probe(int fd, const char *folder, char *text, size_t size)
-{
-	enum { AMBIGUOUS = -2, FOUND = 0, NOTHING = 1 };
-	blkid_probe prober = blkid_new_probe();
-	const char *type = "unknown";
-	char name[64], shown[64];
-	int answer = -1;
-
-	if (prober && fd >= 0 && !ioctl(fd, BLKFLSBUF) &&
-	    !blkid_probe_set_device(prober, fd, 0, 0)) {
-		blkid_probe_set_superblocks_flags(prober, BLKID_SUBLKS_TYPE | BLKID_SUBLKS_BADCSUM);
-		blkid_probe_enable_partitions(prober, 1);
-		blkid_probe_set_partitions_flags(prober, BLKID_PARTS_FORCE_GPT);
-		answer = blkid_do_safeprobe(prober);
-	}
-	sysfs_name(folder, ".", name, sizeof(name));
-	if (answer == FOUND) {
-		bool table = blkid_probe_lookup_value(prober, "TYPE", &type, NULL) &&
-			     !blkid_probe_lookup_value(prober, "PTTYPE", &type, NULL);
-
-		text_escape(shown, sizeof(shown), type, strlen(type));
-		text_set(text, size, "%s of type %s on /dev/%s",
-			 table ? "a partition table" : "a signature", shown, name);
-	} else if (answer != NOTHING) {
-		text_set(text, size, "%s on /dev/%s",
-			 answer == AMBIGUOUS ? "several signatures"
-					     : "blocks that could not be checked for signatures",
-			 name);
-	}
-	blkid_free_probe(prober);
-}
-
-int find_signature(struct backend *backend, char *text, size_t size, struct error *error)
-{
-	struct sg_device *device = sg_device(backend);
-	char folder[PATH_MAX];
-	glob_t parts;
-
-	*text = '\0';
-	/* The lock keeps udev away for the rest of the run. */
-	if (!lock(device->claims[0]))
-		return fail(error, ERROR_UNSAFE, "another program has locked /dev/%s",
-			    device->view.path.block);
-	device->probed = true;
-	TEXT_SET(folder, "%s/block/%s", device->sysfs, device->view.path.block);
-	probe(device->claims[0], folder, text, size);
-	for (size_t i = sysfs_glob(folder, "*/partition", &parts); i-- && !*text;) {
-		*strrchr(parts.gl_pathv[i], '/') = '\0';
-		int fd = open_block(parts.gl_pathv[i], 0);
-
-		probe(fd, parts.gl_pathv[i], text, size);
-		if (fd >= 0)
-			close(fd);
-	}
-	globfree(&parts);
-	return 0;
 }
 
 void release_claims(struct sg_device *device)

@@ -18,11 +18,13 @@ struct guardian {
 	struct undo undo;
 	bool drained;
 	uint32_t failed_before; /* the count of failures when queue_depth was last seen intact */
+	uint8_t block[LARGEST_BLOCK];
 	pid_t pid;
-	int lifeline; /* the parent's end of a pipe; the guardian acts when it closes */
+	int pipe_end; /* the parent's end of a pipe; the guardian acts when it closes */
 };
 
 enum { POLL_US = 10000, POLLS_A_SECOND = 100, HIGHEST_FD = 4096, QUEUE_FULLS_TO_LOWER = 10 };
+enum { CLAIMED_SECONDS = 600, SHARED_SECONDS = 10 };
 
 static bool is_needed(const struct sg_device *device, int fd)
 {
@@ -35,11 +37,11 @@ static bool is_needed(const struct sg_device *device, int fd)
 	return fd == device->fd;
 }
 
-static void wait_until_idle(const struct sg_device *device)
+static void wait_until_idle(const struct sg_device *device, uint64_t seconds)
 {
 	/* Commands that wait in the host are not counted, so one idle reading is not enough. */
-	enum { IDLE_READINGS = 5, CLAIMED_SECONDS = 600, SHARED_SECONDS = 10 };
-	int polls = POLLS_A_SECOND * (device->claim_count ? CLAIMED_SECONDS : SHARED_SECONDS);
+	enum { IDLE_READINGS = 5 };
+	uint64_t polls = POLLS_A_SECOND * seconds;
 	uint32_t busy;
 
 	for (int idle = 0; idle < IDLE_READINGS && polls--; usleep(POLL_US)) {
@@ -49,31 +51,57 @@ static void wait_until_idle(const struct sg_device *device)
 	}
 }
 
+static bool ncq_is_on(const struct sg_device *device, struct guardian *guardian)
+{
+	const struct command *probe = &guardian->undo.ncq_probe;
+	struct reply reply;
+
+	return probe->length && !sg_io(device->fd, probe, guardian->block, &reply) &&
+	       !reply.status && !reply.host_status;
+}
+
+static void restore_depth(const struct sg_device *device, struct guardian *guardian)
+{
+	const struct undo *undo = &guardian->undo;
+	uint32_t original = device->view.queue_depth, depth, failed;
+	bool libata = device->view.path.libata;
+
+	if (!attribute_read(device->attributes[ATTR_DEPTH], &depth) ||
+	    !attribute_read(device->attributes[ATTR_FAILED], &failed) || depth == original)
+		return;
+	/* Only repeated TASK SET FULL makes the kernel lower it, and libata never reports that. */
+	bool by_kernel = depth < original &&
+			 failed - guardian->failed_before > QUEUE_FULLS_TO_LOWER && !libata &&
+			 !undo->depth_overruled;
+
+	if (!undo->depth_changed && !by_kernel)
+		return;
+	/* Writing any depth above 1 turns NCQ on, even if libata has turned it off after errors.
+	 * That cannot have happened at depth 1. */
+	if (libata && depth > 1 && original > 1 && !ncq_is_on(device, guardian))
+		original = 1;
+	attribute_write(device->attributes[ATTR_DEPTH], original);
+}
+
 static void restore(const struct sg_device *device, struct guardian *guardian)
 {
 	enum { TRIES = 4 }; /* the first may only collect a unit attention */
 	struct undo *undo = &guardian->undo;
-	uint32_t original = device->view.queue_depth, depth, failed;
 	struct reply reply;
 
 	for (int tries = undo->mode_select.length ? TRIES : 0; tries--;)
 		if (sg_io(device->fd, &undo->mode_select, undo->mode_data, &reply) ||
 		    (!reply.status && !reply.host_status) || reply.host_status == HOST_TIME_OUT)
 			break;
-	if (!attribute_read(device->attributes[ATTR_DEPTH], &depth) ||
-	    !attribute_read(device->attributes[ATTR_FAILED], &failed) || depth == original)
-		return;
-	/* Only repeated TASK SET FULL makes the kernel lower it, and libata never reports that. */
-	bool by_kernel = depth < original &&
-			 failed - guardian->failed_before > QUEUE_FULLS_TO_LOWER &&
-			 !device->view.path.libata && !undo->depth_overruled;
-
-	if (undo->depth_changed || by_kernel)
-		attribute_write(device->attributes[ATTR_DEPTH], original);
+	/* After a rescan during the run, the kernel could take the cache to be off for good, and
+	 * send the drive no flushes. */
+	if (undo->cache_switched)
+		attribute_write(device->attributes[ATTR_RESCAN], 1);
+	restore_depth(device, guardian);
 }
 
 /* The parent has threads, so nothing here may take a lock. */
-static void stand_guard(const struct sg_device *device, struct guardian *guardian, int lifeline)
+static void run_guardian(const struct sg_device *device, struct guardian *guardian, int pipe_end)
 {
 	sigset_t all;
 	char byte;
@@ -84,13 +112,16 @@ static void stand_guard(const struct sg_device *device, struct guardian *guardia
 	setsid();
 	prctl(PR_SET_NAME, GUARDIAN_NAME);
 	for (int fd = 0; fd < HIGHEST_FD; fd++)
-		if (fd != lifeline && !is_needed(device, fd))
+		if (fd != pipe_end && !is_needed(device, fd))
 			close(fd);
-	while (read(lifeline, &byte, 1) < 0 && errno == EINTR)
+	while (read(pipe_end, &byte, 1) < 0 && errno == EINTR)
 		continue;
 	if (!guardian->drained)
-		wait_until_idle(device);
+		wait_until_idle(device, device->claim_count ? CLAIMED_SECONDS : SHARED_SECONDS);
 	restore(device, guardian);
+	/* A write that is still in the drive would land on whatever the disk is used for next. */
+	if (!guardian->drained && guardian->undo.writes)
+		wait_until_idle(device, UINT_MAX);
 	_exit(0);
 }
 
@@ -106,7 +137,7 @@ struct undo *guardian_start(struct backend *backend, struct error *error)
 		attribute_read(device->attributes[ATTR_FAILED], &guardian->failed_before);
 		pid = fork();
 		if (pid == 0)
-			stand_guard(device, guardian, ends[0]);
+			run_guardian(device, guardian, ends[0]);
 	}
 	if (pid < 0)
 		error_set(error, ERROR_FAILED,
@@ -118,7 +149,7 @@ struct undo *guardian_start(struct backend *backend, struct error *error)
 		return NULL;
 	}
 	guardian->pid = pid;
-	guardian->lifeline = ends[1];
+	guardian->pipe_end = ends[1];
 	device->guardian = guardian;
 	return &guardian->undo;
 }
@@ -132,13 +163,16 @@ void guardian_inform(struct sg_device *device, const struct counters *counters)
 void guardian_dismiss(struct sg_device *device)
 {
 	struct guardian *guardian = device->guardian;
+	int status = 0;
 
 	if (!guardian)
 		return;
 	guardian->drained = !device->in_flight;
-	close(guardian->lifeline);
-	/* With a command stuck in the drive, the guardian stays on alone. */
-	for (int polls = 3 * POLLS_A_SECOND; polls-- && !waitpid(guardian->pid, NULL, WNOHANG);)
+	close(guardian->pipe_end);
+	/* With a command stuck in the drive, the guardian outlives this process. */
+	for (int polls = 3 * POLLS_A_SECOND; polls-- && !waitpid(guardian->pid, &status, WNOHANG);)
 		usleep(POLL_US);
+	if (WIFSIGNALED(status))
+		restore(device, guardian);
 	munmap(guardian, sizeof(*guardian));
 }

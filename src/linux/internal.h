@@ -1,3 +1,4 @@
+/* What the files of the Linux back end share. */
 #pragma once
 
 #include <glob.h>
@@ -6,10 +7,10 @@
 
 #include "linux/linux.h"
 
-enum { MAX_PATHS = 16, MAX_NODES = 300 };
+enum { MAX_PATHS = 16 };
 
-/* Sysfs files held open, which go dead with their drive and cannot come to mean another one. */
-enum attribute { ATTR_DONE, ATTR_FAILED, ATTR_BUSY, ATTR_DEPTH, ATTR_COUNT };
+/* Sysfs files held open. They fail once the drive is removed, and never refer to a later one. */
+enum attribute { ATTR_DONE, ATTR_FAILED, ATTR_BUSY, ATTR_DEPTH, ATTR_RESCAN, ATTR_COUNT };
 
 struct slot;
 struct guardian;
@@ -45,7 +46,11 @@ void linux_set_root(const char *folder);
 /* Each takes a path in two parts, and gives "" or 0 for a file that cannot be read. */
 size_t sysfs_bytes(const char *folder, const char *name, void *data, size_t size);
 bool sysfs_text(const char *folder, const char *name, char *text, size_t size);
+/* Not escaped, so that a path can be opened. Never print it. */
+void sysfs_raw_text(const char *folder, const char *name, char *text, size_t size);
+void sysfs_link(const char *folder, const char *name, char *text, size_t size);
 uint64_t sysfs_number(const char *folder, const char *name);
+dev_t parse_device_number(const char *text);
 dev_t sysfs_device_number(const char *folder);
 /* The last part of where a link points, or of the first match of a pattern. */
 bool sysfs_name(const char *folder, const char *pattern, char *name, size_t size);
@@ -61,19 +66,65 @@ void alarm_clear(timer_t timer);
 
 /* locate.c */
 bool is_disk(const char *sysfs);
+
+/* paths.c */
 /* The folders of every path to the same disk, `sysfs` among them. Free with globfree. */
 size_t disk_paths(const char *sysfs, glob_t *paths);
+/* Whether another disk may give this serial number. `from_drive`: it is not a USB bridge's. */
+bool serial_is_shared(const char *sysfs, const char *serial, bool from_drive);
 
 /* view.c */
 void view_from_sysfs(const char *sysfs, struct host_view *view);
 
+/* node.c. A file that is not a device has the number 0. */
+struct node {
+	dev_t number;
+	bool block;
+};
+
+static inline bool same_node(struct node a, struct node b)
+{
+	return a.number == b.number && a.block == b.block;
+}
+
+/* For a link in /proc to an open file. False if there is none. */
+bool node_at(const char *path, struct node *node);
+/* For any path, within two seconds. If `loop` is a loop device, asks it for its backing file. */
+bool node_look_up(const char *loop, const char *path, struct node *node);
+
+/* uses.c */
+struct use {
+	struct node node;
+	char text[240];
+};
+
+struct uses {
+	struct use *items; /* the caller frees them */
+	size_t count;
+	char unchecked[UNCHECKED_SIZE];
+};
+
+void uses_gather(struct uses *uses);
+
 /* users.c */
-void name_users(const char *sysfs, char *text, size_t size);
+void disk_usage(const char *sysfs, const struct uses *uses, struct usage *usage);
+
+/* array.c: each appends an array's state to `text`, and is true if it is degraded or rebuilding. */
+bool array_add_state(const char *holder, char *text, size_t size);
+bool btrfs_add_state(const char *folder, char *text, size_t size);
 
 /* claim.c */
 int claim_disk(struct backend *backend, enum claim *claim, struct error *error);
-int find_signature(struct backend *backend, char *text, size_t size, struct error *error);
+void find_usage(struct backend *backend, struct usage *usage);
 void release_claims(struct sg_device *device);
+bool take_lock(int fd);
+/* Opens the node of a block device in sysfs, and makes sure that it is still that device. */
+int open_block(const char *folder, int flags);
+
+/* contents.c */
+int find_signature(struct backend *backend, uint64_t offset, char *text, size_t size,
+		   struct error *error);
+bool read_contents(struct backend *backend, uint64_t offset, uint8_t *data, size_t length);
 
 /* guardian.c */
 #define GUARDIAN_NAME "td-guardian"

@@ -90,23 +90,3 @@ int linux_locate(const char *name, char sysfs[PATH_MAX], struct error *error)
 		return no_sg_module(error);
 	return 0;
 }
-
-size_t disk_paths(const char *sysfs, glob_t *paths)
-{
-	char own[512], other[512], real[PATH_MAX];
-	size_t kept = 0;
-
-	sysfs_text(sysfs, "wwid", own, sizeof(own));
-	sysfs_glob("/sys/class/scsi_device", "*/device", paths);
-	/* The matches go to the front; the rest stay behind them for globfree. */
-	for (size_t i = 0; i < paths->gl_pathc; i++) {
-		char *path = paths->gl_pathv[i];
-
-		if ((sysfs_text(path, "wwid", other, sizeof(other)) && !strcmp(own, other)) ||
-		    (realpath(path, real) && !strcmp(real, sysfs))) {
-			paths->gl_pathv[i] = paths->gl_pathv[kept];
-			paths->gl_pathv[kept++] = path;
-		}
-	}
-	return kept;
-}

@@ -1,4 +1,4 @@
-/* Opens and closes a real drive, and answers for its host. */
+/* Opens and closes a real drive, and gives its host operations. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -41,9 +41,14 @@ static int host_set_queue_depth(struct backend *backend, unsigned depth, struct 
 	return 0;
 }
 
-static void host_users(struct backend *backend, char *text, size_t size)
+static bool host_shares_serial(struct backend *backend, const char *serial, bool from_drive)
 {
-	name_users(sg_device(backend)->sysfs, text, size);
+	return serial_is_shared(sg_device(backend)->sysfs, serial, from_drive);
+}
+
+static void host_rescan(struct backend *backend)
+{
+	attribute_write(sg_device(backend)->attributes[ATTR_RESCAN], 1);
 }
 
 static const struct host_ops linux_host = {
@@ -51,8 +56,11 @@ static const struct host_ops linux_host = {
 	.counters = host_counters,
 	.set_queue_depth = host_set_queue_depth,
 	.claim = claim_disk,
-	.users = host_users,
+	.usage = find_usage,
+	.shares_serial = host_shares_serial,
 	.signature = find_signature,
+	.read = read_contents,
+	.rescan = host_rescan,
 	.guard = guardian_start,
 };
 
@@ -82,7 +90,7 @@ static int open_attributes(struct sg_device *device, struct error *error)
 					    [ATTR_DEPTH] = "queue_depth"};
 	char file[PATH_MAX];
 
-	for (int i = 0; i < ATTR_COUNT; i++) {
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		TEXT_SET(file, "%s/%s", device->sysfs, names[i]);
 		/* In a container, sysfs is often mounted read-only. */
 		if (i == ATTR_DEPTH && access(file, W_OK))
@@ -94,6 +102,9 @@ static int open_attributes(struct sg_device *device, struct error *error)
 			return fail(error, ERROR_FAILED, "cannot open %s: %s", file,
 				    strerror(errno));
 	}
+	TEXT_SET(file, "%s/rescan", device->sysfs);
+	device->attributes[ATTR_RESCAN] = open(file, O_WRONLY | O_CLOEXEC);
+	device->view.can_rescan = device->attributes[ATTR_RESCAN] >= 0;
 	return 0;
 }
 
@@ -122,7 +133,7 @@ struct backend *linux_open(const char *name, struct error *error)
 	}
 	*device = (struct sg_device){.backend = {&sg_transport, &linux_host},
 				     .fd = -1,
-				     .attributes = {-1, -1, -1, -1},
+				     .attributes = {-1, -1, -1, -1, -1},
 				     .poller = -1,
 				     .ticker = -1};
 	int status = linux_locate(name, device->sysfs, error);

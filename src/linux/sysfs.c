@@ -55,14 +55,37 @@ uint64_t sysfs_number(const char *folder, const char *name)
 	return strtoull(text, NULL, 0);
 }
 
-dev_t sysfs_device_number(const char *folder)
+void sysfs_raw_text(const char *folder, const char *name, char *text, size_t size)
 {
-	char text[32], *colon;
+	size_t length = sysfs_bytes(folder, name, text, size - 1);
 
-	sysfs_text(folder, "dev", text, sizeof(text));
+	text[length - (length && text[length - 1] == '\n')] = '\0';
+}
+
+void sysfs_link(const char *folder, const char *name, char *text, size_t size)
+{
+	char path[PATH_MAX];
+
+	TEXT_SET(path, "%s/%s", folder, name);
+	ssize_t length = readlink(path, text, size - 1);
+
+	text[MAX(length, 0)] = '\0';
+}
+
+dev_t parse_device_number(const char *text)
+{
+	char *colon;
 	unsigned long major_part = strtoul(text, &colon, 10);
 
 	return *colon ? makedev(major_part, strtoul(colon + 1, NULL, 10)) : 0;
+}
+
+dev_t sysfs_device_number(const char *folder)
+{
+	char text[32];
+
+	sysfs_text(folder, "dev", text, sizeof(text));
+	return parse_device_number(text);
 }
 
 size_t sysfs_glob(const char *folder, const char *pattern, glob_t *found)
@@ -71,7 +94,7 @@ size_t sysfs_glob(const char *folder, const char *pattern, glob_t *found)
 
 	TEXT_SET(path, "%s/%s", folder, pattern);
 	*found = (glob_t){0};
-	glob(path, 0, NULL, found);
+	glob(path, GLOB_BRACE, NULL, found);
 	return found->gl_pathc;
 }
 

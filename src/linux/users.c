@@ -1,162 +1,86 @@
-/* Names who is using a disk: mounts, swap, holders, loop devices and plain openers. */
-#include <mntent.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* Names the users of one disk: those of its nodes on every path, and what is stacked on them. */
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
-#include <unistd.h>
 
 #include "core/text.h"
 #include "linux/internal.h"
 
-/* The nodes of one disk on all its paths, and the list being written. */
-struct search {
-	dev_t blocks[MAX_NODES], generics[MAX_PATHS];
-	unsigned block_count, generic_count;
-	char *text;
-	size_t size;
-};
-
-static void add_user(struct search *search, const char *how, const char *name)
+static void add_user(struct usage *usage, const char *user)
 {
-	char shown[200], user[240];
-
-	text_escape(shown, sizeof(shown), name, strlen(name));
-	TEXT_SET(user, "%s %s", how, shown);
-	if (!strstr(search->text, user))
-		text_add(search->text, search->size, "%s%s", *search->text ? ", " : "", user);
+	if (!strstr(usage->users, user))
+		TEXT_LIST(usage->users, "%s", user);
 }
 
-static bool is_among(dev_t number, const dev_t *numbers, unsigned count)
+static void add_uses(const struct uses *uses, const char *folder, bool block, struct usage *usage)
 {
-	while (count--)
-		if (numbers[count] == number)
-			return true;
-	return false;
+	struct node node = {sysfs_device_number(folder), block};
+
+	for (size_t i = 0; i < uses->count; i++)
+		if (same_node(uses->items[i].node, node))
+			add_user(usage, uses->items[i].text);
 }
 
-/* Anything outside /dev is left alone: stat could hang on a dead network mount. */
-static bool is_our_node(const struct search *search, const char *path)
+static void add_holder(const char *holder, struct usage *usage)
 {
-	struct stat status;
+	char name[128], user[200];
+	bool mapped = sysfs_text(holder, "dm/name", name, sizeof(name));
 
-	if (strncmp(path, "/dev/", 5) != 0 || stat(path, &status))
-		return false;
-	if (S_ISBLK(status.st_mode))
-		return is_among(status.st_rdev, search->blocks, search->block_count);
-	return S_ISCHR(status.st_mode) &&
-	       is_among(status.st_rdev, search->generics, search->generic_count);
+	if (!mapped)
+		sysfs_name(holder, ".", name, sizeof(name));
+	TEXT_SET(user, "part of %s%s", mapped ? "device-mapper " : "", name);
+	usage->degraded |= array_add_state(holder, user, sizeof(user));
+	add_user(usage, user);
 }
 
-/* Adds a block device, its partitions, and whatever is stacked on them. */
-/* NOLINTNEXTLINE(misc-no-recursion): each device is entered once, and there are few. */
-static void add_block_devices(struct search *search, const char *folder, const char *pattern)
+/* btrfs is no holder, and the mount table names only one of its disks. */
+static void add_btrfs(const char *block, struct usage *usage)
 {
-	char name[128];
+	char name[64], pattern[128], user[80] = "part of a file system";
 	glob_t found;
 
-	for (size_t i = sysfs_glob(folder, pattern, &found); i--;) {
-		char *node = found.gl_pathv[i];
-
-		*strrchr(node, '/') = '\0';
-		dev_t number = sysfs_device_number(node);
-
-		if (search->block_count == MAX_NODES ||
-		    is_among(number, search->blocks, search->block_count))
-			continue;
-		search->blocks[search->block_count++] = number;
-		if (strstr(pattern, "holders")) {
-			if (sysfs_text(node, "dm/name", name, sizeof(name)))
-				add_user(search, "part of device-mapper", name);
-			else if (sysfs_name(node, ".", name, sizeof(name)))
-				add_user(search, "part of", name);
-		}
-		add_block_devices(search, node, "*/partition");
-		add_block_devices(search, node, "holders/*/dev");
+	sysfs_name(block, ".", name, sizeof(name));
+	TEXT_SET(pattern, "sys/fs/btrfs/*/devices/%s", name);
+	if (sysfs_glob(linux_root(), pattern, &found)) {
+		*strstr(strstr(found.gl_pathv[0], "/btrfs/"), "/devices/") = '\0';
+		usage->degraded |= btrfs_add_state(found.gl_pathv[0], user, sizeof(user));
+		add_user(usage, user);
 	}
 	globfree(&found);
 }
 
-static void find_nodes(struct search *search, const char *sysfs)
+/* NOLINTNEXTLINE(misc-no-recursion): the kernel allows no cycle among holders. */
+static void add_block_devices(const struct uses *uses, const char *folder, const char *pattern,
+			      struct usage *usage)
 {
-	char generic[PATH_MAX];
-	glob_t paths;
+	glob_t found;
 
+	for (size_t i = sysfs_glob(folder, pattern, &found); i--;) {
+		char *block = found.gl_pathv[i];
+
+		*strrchr(block, '/') = '\0';
+		if (strstr(pattern, "holders"))
+			add_holder(block, usage);
+		add_btrfs(block, usage);
+		add_block_devices(uses, block, "holders/*/dev", usage);
+		add_block_devices(uses, block, "*/partition", usage);
+		add_uses(uses, block, true, usage);
+	}
+	globfree(&found);
+}
+
+void disk_usage(const char *sysfs, const struct uses *uses, struct usage *usage)
+{
+	glob_t paths, nodes;
+
+	*usage = (struct usage){0};
+	TEXT_SET(usage->unchecked, "%s", uses->unchecked);
 	for (size_t i = disk_paths(sysfs, &paths); i--;) {
-		add_block_devices(search, paths.gl_pathv[i], "block/*/dev");
-		TEXT_SET(generic, "%s/generic", paths.gl_pathv[i]);
-		if (search->generic_count < MAX_PATHS)
-			search->generics[search->generic_count++] = sysfs_device_number(generic);
+		add_block_devices(uses, paths.gl_pathv[i], "block/*/dev", usage);
+		for (size_t n = sysfs_glob(paths.gl_pathv[i], "{scsi_generic,bsg}/*/dev", &nodes);
+		     n--;) {
+			*strrchr(nodes.gl_pathv[n], '/') = '\0';
+			add_uses(uses, nodes.gl_pathv[n], false, usage);
+		}
+		globfree(&nodes);
 	}
 	globfree(&paths);
-}
-
-/* The first two columns of /proc/swaps read like those of a mount table. */
-static void find_in_table(struct search *search, const char *file, bool swap)
-{
-	FILE *table = setmntent(file, "re");
-	char strings[3 * PATH_MAX];
-	struct mntent entry;
-	struct stat root;
-
-	while (table && getmntent_r(table, &entry, strings, sizeof(strings))) {
-		bool ours = is_our_node(search, entry.mnt_fsname);
-
-		if (!strcmp(entry.mnt_fsname, "/dev/root") && !stat("/", &root))
-			ours = is_among(root.st_dev, search->blocks, search->block_count);
-		if (ours)
-			add_user(search, swap ? "swap on" : "mounted on",
-				 swap ? entry.mnt_fsname : entry.mnt_dir);
-	}
-	if (table)
-		endmntent(table);
-}
-
-static void find_loop_devices(struct search *search)
-{
-	char backing[PATH_MAX], name[32];
-	glob_t loops;
-
-	for (size_t i = sysfs_glob("/sys/block", "loop*/loop", &loops); i--;)
-		if (sysfs_text(loops.gl_pathv[i], "backing_file", backing, sizeof(backing)) &&
-		    is_our_node(search, backing) &&
-		    sysfs_name(loops.gl_pathv[i], "..", name, sizeof(name)))
-			add_user(search, "behind", name);
-	globfree(&loops);
-}
-
-static void find_openers(struct search *search)
-{
-	char target[PATH_MAX], process[32], name[64];
-	glob_t links;
-
-	for (size_t i = sysfs_glob("/proc", "[0-9]*/fd/*", &links); i--;) {
-		long pid = strtol(links.gl_pathv[i] + strlen("/proc/"), NULL, 10);
-		ssize_t length = readlink(links.gl_pathv[i], target, sizeof(target) - 1);
-
-		if (length <= 0 || pid == getpid())
-			continue;
-		target[length] = '\0';
-		TEXT_SET(process, "/proc/%ld", pid);
-		if (!is_our_node(search, target) ||
-		    !sysfs_text(process, "comm", name, sizeof(name)) ||
-		    !strcmp(name, GUARDIAN_NAME))
-			continue;
-		TEXT_ADD(name, " (pid %ld)", pid);
-		add_user(search, "open in", name);
-	}
-	globfree(&links);
-}
-
-void name_users(const char *sysfs, char *text, size_t size)
-{
-	struct search search = {.text = text, .size = size};
-
-	*text = '\0';
-	find_nodes(&search, sysfs);
-	find_in_table(&search, "/proc/self/mounts", false);
-	find_in_table(&search, "/proc/swaps", true);
-	find_loop_devices(&search);
-	find_openers(&search);
 }

@@ -113,7 +113,7 @@ static void view_attachment(const char *sysfs, struct host_view *view)
 	char boot[48];
 
 	stat(sysfs, &status);
-	sysfs_text("/proc/sys/kernel/random", "boot_id", boot, sizeof(boot));
+	sysfs_text(linux_root(), "proc/sys/kernel/random/boot_id", boot, sizeof(boot));
 	TEXT_SET(view->attachment, "%s %ju %s", boot, (uintmax_t)status.st_ino, sysfs);
 }
 
@@ -137,14 +137,17 @@ void view_from_sysfs(const char *sysfs, struct host_view *view)
 	view_attachment(sysfs, view);
 }
 
-static void recall_answers(const char *sysfs, const struct host_view *view,
-			   struct kept_answers *kept)
+static void read_kept_answers(const char *sysfs, const struct host_view *view,
+			      struct kept_answers *kept)
 {
-	char queue[PATH_MAX];
+	char queue[PATH_MAX], state[16], power[16];
 	uint8_t page[256];
 
 	TEXT_SET(queue, "%s/block/%s/queue", sysfs, view->path.block);
+	sysfs_text(sysfs, "state", state, sizeof(state));
+	sysfs_text(sysfs, "power/runtime_status", power, sizeof(power));
 	*kept = (struct kept_answers){
+		.running = !strcmp(state, "running") && strcmp(power, "suspended") != 0,
 		.block_size = sysfs_number(queue, "logical_block_size"),
 		.physical_block_size = sysfs_number(queue, "physical_block_size"),
 	};
@@ -165,21 +168,26 @@ static int by_name(const void *a, const void *b)
 
 void linux_list(linux_visitor *visit, void *context)
 {
-	char sysfs[PATH_MAX], users[400];
+	char sysfs[PATH_MAX];
+	struct uses uses = {0};
+	struct usage usage;
 	struct kept_answers kept;
 	struct host_view view;
 	glob_t devices;
 
-	if (sysfs_glob("/sys/class/scsi_generic", "*/device", &devices) ||
-	    sysfs_glob("/sys/class/scsi_device", "*/device", &devices))
+	if (sysfs_glob(linux_root(), "sys/class/scsi_generic/*/device", &devices) ||
+	    sysfs_glob(linux_root(), "sys/class/scsi_device/*/device", &devices)) {
 		qsort(devices.gl_pathv, devices.gl_pathc, sizeof(char *), by_name);
+		uses_gather(&uses);
+	}
 	for (size_t i = 0; i < devices.gl_pathc; i++) {
 		if (!realpath(devices.gl_pathv[i], sysfs) || !is_disk(sysfs))
 			continue;
 		view_from_sysfs(sysfs, &view);
-		name_users(sysfs, users, sizeof(users));
-		recall_answers(sysfs, &view, &kept);
-		visit(context, &view, &kept, users);
+		disk_usage(sysfs, &uses, &usage);
+		read_kept_answers(sysfs, &view, &kept);
+		visit(context, &view, &kept, &usage);
 	}
+	free(uses.items);
 	globfree(&devices);
 }

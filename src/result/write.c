@@ -205,6 +205,8 @@ json_object *drive_json(const struct drive *drive, const struct path *path,
 		build_null(&builder, document, "in_use");
 		build_null(&builder, document, "users");
 	}
+	if (path)
+		build_bool(&builder, document, "degraded", path->degraded);
 	build_known_quirks(&builder, document, drive);
 	return build_finish(&builder, document);
 }

@@ -153,12 +153,13 @@ static void report_reset(struct session *session)
 	struct result *result = session->result;
 	struct finding *finding = &result->findings[result->finding_count++];
 	unsigned depth = session->tags.depth;
+	bool bad_media = session->tags.fatal == OUTCOME_MEDIUM_ERROR;
 
 	*finding = (struct finding){
 		.verdict = FINDING_INCONCLUSIVE,
-		.depth = last_clean_depth(result, &session->current, depth),
-		.reset_depth = depth,
-		.not_queuing = depth == 1,
+		.depth = bad_media ? 0 : last_clean_depth(result, &session->current, depth),
+		.reset_depth = outcome_is_reset(session->tags.fatal) ? depth : 0,
+		.not_queuing = depth == 1 || bad_media,
 	};
 	bool by_depth = has_trait(&session->current, TRAIT_BY_DEPTH);
 
@@ -192,9 +193,13 @@ static void note_faults(struct session *session)
 	reply_describe(&session->last_failure, cause, sizeof(cause));
 	if (all.media_errors)
 		result_note(result,
-			    "Bad media: %s failed, and when tried again at depth 1 failed there "
-			    "too (%s). That is not caused by queuing, and no depth helps.",
-			    counted(all.media_errors, "read").text, cause);
+			    "Bad media: %s failed%s (%s). That is not caused by queuing, and no "
+			    "depth helps.",
+			    counted(all.media_errors, "read").text,
+			    volume_in_use(session->volume)
+				    ? ""
+				    : ", and when tried again at depth 1 failed there too",
+			    cause);
 	if (all.errors > all.media_errors)
 		result_note(result, "%s failed; the last with: %s.",
 			    counted(all.errors - all.media_errors, "command").text, cause);
@@ -240,8 +245,8 @@ void session_finish(struct session *session)
 		TEXT_SET(result->ended, "%s", session->error.message);
 	else if (session->stop == STOP_SIGNAL)
 		TEXT_SET(result->ended, "interrupted");
-	if (session->tags.failed && outcome_is_reset(session->tags.fatal) &&
-	    session->current.kind) {
+	/* On a disk in use, any failed command ends the load. */
+	if (session->tags.failed && session->tags.fatal <= OUTCOME_RESET && session->current.kind) {
 		report_reset(session);
 		for (unsigned i = 0; i < session->volume->count; i++)
 			session->volume->members[i]->unresponsive = true;

@@ -36,10 +36,11 @@ static void sim_view(struct backend *backend, struct host_view *view)
 	uint8_t inquiry[36];
 
 	*view = (struct host_view){
-		.bytes = sim->blocks * sim->block_size,
+		.bytes = spec->unsized > 0 ? 0 : sim->blocks * sim->block_size,
 		.queue_depth = sim->kernel.queue_depth,
 		.can_queue = (unsigned)spec->can_queue,
 		.simulated = true,
+		.can_rescan = true,
 		.read_only = spec->read_only > 0,
 		.host_managed = spec->host_managed > 0,
 	};
@@ -48,7 +49,7 @@ static void sim_view(struct backend *backend, struct host_view *view)
 	parse_inquiry((struct bytes){inquiry, sizeof(inquiry)}, &view->inquiry);
 	if (view->path.bus == BUS_SATA)
 		make_ata_information(sim, view->ata_information);
-	TEXT_SET(view->attachment, "simulated");
+	TEXT_SET(view->attachment, "%s", view->path.node);
 	if (spec->shared > 0) {
 		TEXT_SET(view->host, "shared");
 		TEXT_SET(view->uplink, "shared");
@@ -85,24 +86,59 @@ static int sim_claim(struct backend *backend, enum claim *claim, struct error *e
 	const struct spec *spec = &sim_of(backend)->spec;
 
 	(void)error;
-	*claim = spec->mounted > 0 ? CLAIM_BUSY : CLAIM_HELD;
+	*claim = spec->mounted > 0 || spec->degraded > 0 ? CLAIM_BUSY : CLAIM_HELD;
 	if (spec->no_block_node > 0)
 		*claim = CLAIM_NO_BLOCK_NODE;
 	return 0;
 }
 
-static void sim_users(struct backend *backend, char *text, size_t size)
+static void sim_usage(struct backend *backend, struct usage *usage)
 {
-	text_set(text, size, "%s",
-		 sim_of(backend)->spec.mounted > 0 ? "mounted on /simulated" : "");
+	const struct spec *spec = &sim_of(backend)->spec;
+
+	*usage = (struct usage){.degraded = spec->degraded > 0};
+	if (usage->degraded)
+		TEXT_LIST(usage->users, "%s", "part of md0 (raid5, degraded)");
+	if (spec->mounted > 0)
+		TEXT_LIST(usage->users, "%s", "mounted on /simulated");
 }
 
-static int sim_signature(struct backend *backend, char *text, size_t size, struct error *error)
+/* Each simulated drive has a host to itself. */
+static bool sim_shares_serial(struct backend *backend, const char *serial, bool from_drive)
 {
+	(void)backend;
+	(void)serial;
+	(void)from_drive;
+	return false;
+}
+
+static int sim_signature(struct backend *backend, uint64_t offset, char *text, size_t size,
+			 struct error *error)
+{
+	bool found = !offset && sim_of(backend)->spec.signature > 0;
+
 	(void)error;
-	text_set(text, size, "%s",
-		 sim_of(backend)->spec.signature > 0 ? "a signature of type ext4 on /dev/sdX" : "");
+	text_set(text, size, "%s", found ? "a signature of type ext4 on /dev/sdX" : "");
 	return 0;
+}
+
+/* This takes no simulated time, so that a seed gives the same result with or without it. */
+static bool sim_read(struct backend *backend, uint64_t offset, uint8_t *data, size_t length)
+{
+	const struct sim *sim = sim_of(backend);
+	double place = ratio_of(offset / sim->block_size, sim->blocks);
+
+	medium_read(sim->medium, offset / sim->block_size, length / sim->block_size, data);
+	for (size_t i = 0; place >= sim->spec.data_from && place < sim->spec.data_to && i < length;
+	     i++)
+		data[i] = (uint8_t)scramble(offset + i);
+	return true;
+}
+
+/* The simulated kernel keeps no copy of the drive's settings. */
+static void sim_rescan(struct backend *backend)
+{
+	(void)backend;
 }
 
 /* A simulated drive ends with the process, so there is nothing to outlive. */
@@ -117,7 +153,10 @@ const struct host_ops sim_host = {
 	.counters = sim_counters,
 	.set_queue_depth = sim_set_queue_depth,
 	.claim = sim_claim,
-	.users = sim_users,
+	.usage = sim_usage,
+	.shares_serial = sim_shares_serial,
 	.signature = sim_signature,
+	.read = sim_read,
+	.rescan = sim_rescan,
 	.guard = sim_guard,
 };

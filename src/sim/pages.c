@@ -162,6 +162,10 @@ void answer_scsi(struct task *task)
 	case SCSI_MODE_SENSE_10:
 		length = make_mode(sim, code, data);
 		break;
+	case SCSI_PERSISTENT_RESERVE_IN:
+		data[7] = sim->spec.reserved > 0 ? 16 : 0;
+		length = 8U + data[7];
+		break;
 	case SCSI_LOG_SENSE:
 		length = with_header(data, 0, code, make_log(sim, code, data));
 		break;

@@ -48,11 +48,18 @@ static int submit(struct task *task, const struct command *command, struct error
 
 	if (has_vanished(sim))
 		return fail(error, ERROR_FAILED, "the drive was removed or set offline");
-	sim->leader->cpu_time += cost;
-	agenda_pass(sim->agenda, cost);
 	task->command = *command;
 	task->reply = (struct reply){0};
 	task->finished = task->unfetched = task->garbled = false;
+	/* Like the check for data, this takes no simulated time. */
+	if (command->cdb.bytes[0] == SCSI_PERSISTENT_RESERVE_IN) {
+		answer_scsi(task);
+		task_ready(task);
+		sim->kernel.done++;
+		return 0;
+	}
+	sim->leader->cpu_time += cost;
+	agenda_pass(sim->agenda, cost);
 	cdb_decode(&command->cdb, &task->meaning);
 	kernel_submit(task);
 	return 0;

@@ -4,6 +4,9 @@
 
 #include "core/backend.h"
 
+/* The default serial number. Several simulated drives may take it as consent. */
+#define SIM_SERIAL "SIM0001"
+
 bool sim_is_named(const char *name);
 /* `name` is sim:NAME[,KEY=VALUE]... The same name and seed give the same drive. */
 int sim_check_name(const char *name, struct error *error);

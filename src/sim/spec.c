@@ -5,12 +5,14 @@
 
 #include "core/quantity.h"
 #include "core/text.h"
+#include "sim/sim.h"
 
 enum { LONGEST_SPEC = 1024 };
 
 /* Every drive starts as this one. */
 static const char defaults[] =
-	"vendor=SIM,model=HDD-7200,firmware=S001,serial=SIM0001,gigabytes=4000,block=512,rpm=7200,"
+	"vendor=SIM,model=HDD-7200,firmware=S001,serial=" SIM_SERIAL
+	",gigabytes=4000,block=512,rpm=7200,"
 	"media_mb_s=200,settle_ms=2.5,stroke_ms=15,overhead_us=40,bus_mb_s=550,segments=16,"
 	"ahead_kib=2048,keep_kib=2048,cache_kib=16384,cache_segments=64,wce=1,window=256,"
 	"age_ms=1500,channels=8,read_us=70,program_us=400,actuators=1,ncq=32,max_kib=1024,"

@@ -39,6 +39,11 @@
 	X(mounted, 0, 1) \
 	X(foreign_iops, 0, 1e6) \
 	X(signature, 0, 1) \
+	X(data_from, 0, 1) \
+	X(data_to, 0, 1) \
+	X(unsized, 0, 1) \
+	X(reserved, 0, 1) \
+	X(degraded, 0, 1) \
 	X(read_only, 0, 1) \
 	X(no_block_node, 0, 1) \
 	X(host_managed, 0, 1) \

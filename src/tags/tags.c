@@ -132,6 +132,15 @@ static void count_failure(struct tags *tags, const struct tag_slot *slot, enum o
 	tally->last_failure = *slot->reply;
 	if (slot->request.operation == OP_READ && tally->failed_read_count < KEPT_FAILURES)
 		tally->failed_reads[tally->failed_read_count++] = slot->request;
+	/* More failures could make the kernel turn NCQ off, reset the link or drop the disk. */
+	if (volume_in_use(tags->volume)) {
+		char cause[160];
+
+		reply_describe(slot->reply, cause, sizeof(cause));
+		TEXT_SET(error.message, "a command failed at depth %u on a disk in use (%s)",
+			 tags->depth, cause);
+		end_load(tags, outcome, &error);
+	}
 }
 
 static void count_success(struct tags *tags, const struct tag_slot *slot, uint64_t latency)

@@ -22,10 +22,39 @@ class Writes(Case):
                 (",mounted=1", [CONSENT], "in use"), (",signature=1", [CONSENT], "wipefs"),
                 (",read_only=1", [CONSENT], "read-only"),
                 (",host_managed=1", [CONSENT], "host-managed"),
-                (",no_block_node=1", [CONSENT], "no block node")]:
-            done = self.tagdepth("run", "sim:hdd" + drive, "--workload=write", *consent, status=3)
-            self.assertIn(cause, done.stderr)
-            self.assertEqual(done.stdout, "")
+                (",no_block_node=1", [CONSENT], "no block node"),
+                (",reserved=1", [CONSENT], "persistent reservation"),
+                (",degraded=1", [CONSENT, "--allow-degraded"], "in use"),
+                (",block=520,unsized=1", [CONSENT], "sector size of 520")]:
+            for lifting in [], ["--allow-nonblank"] if consent else []:
+                done = self.tagdepth("run", "sim:hdd" + drive, "--workload=write", *consent,
+                                     *lifting, status=3)
+                self.assertIn(cause, done.stderr)
+                self.assertEqual(done.stdout, "")
+
+    def test_data_without_a_signature_needs_allow_nonblank(self):
+        write = ["run", "--workload=write", "--time=1", CONSENT]
+        for data in "data_to=0.00000001", "data_from=0.5,data_to=0.53":
+            done = self.tagdepth(*write, "sim:hdd," + data, status=3)
+            self.assertRegex(done.stderr, "not blank.*at byte.*--allow-nonblank")
+            self.tagdepth(*write, "sim:hdd," + data, "--allow-nonblank")
+        self.tagdepth(*write, "sim:hdd,data_from=0.5,data_to=0.53", "--range=0:40%")
+        self.tagdepth(*write, "sim:hdd,unwritten=1")
+        self.tagdepth(*write, "sim:hdd,block=520", "--size=5200")
+        self.tagdepth("run", "sim:hdd", "--allow-nonblank", status=2)
+
+    def test_the_check_for_data_leaves_the_result_alone(self):
+        write = ["run", "sim:hdd", "--workload=randwrite", "--time=1", CONSENT]
+        self.assertEqual(self.result(*write), self.result(*write, "--allow-nonblank"))
+
+    def test_a_serial_that_two_drives_share_is_no_consent(self):
+        write = ["run", "--workload=write", "--time=1"]
+        bays = ["sim:hdd,serial=152D00539000", "sim:ssd,serial=152D00539000"]
+        done = self.tagdepth(*write, *bays, "--destroy-data=152D00539000", status=3)
+        self.assertIn("share the serial number", done.stderr)
+        self.tagdepth(*write, *bays, "--destroy-data=152D00539000",
+                      "--destroy-data", done.stderr.split()[-1])
+        self.tagdepth(*write, "sim:hdd", "sim:hdd", "sim:ssd", CONSENT)
 
     def test_slips_in_the_command_line_stop_every_drive(self):
         for slip, cause in [

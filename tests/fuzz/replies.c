@@ -66,6 +66,7 @@ static void as_identity(struct bytes reply)
 	if (parse_ata_information(reply, &libata, &identify))
 		as_ata_page(identify);
 	assert(parse_actuators(reply, ranges) <= MAX_ACTUATORS);
+	reservation_is_listed(reply);
 	vpd_is_listed(reply, VPD_ACTUATORS);
 	parse_transfer_limit(reply, &blocks);
 }
@@ -114,6 +115,7 @@ static void as_sense(struct bytes sense)
 	reply.status = sense.data[sense.length - 3];
 	reply.host_status = sense.data[sense.length - 2];
 	reply.residual = sense.data[sense.length - 1];
+	assert(!reply_is_unsupported(&reply) || reply.sense_length);
 	reply_describe(&reply, text, sizeof(text));
 	assert(is_printable(text) && *outcome_name(reply_outcome(&reply)));
 }

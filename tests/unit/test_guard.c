@@ -80,6 +80,7 @@ static struct effect effect_of(const uint8_t *cdb)
 	case 0x1a:
 	case 0x25:
 	case 0x5a:
+	case 0x5e:
 		return (struct effect){.kind = HARMLESS};
 	default:
 		return (struct effect){.kind = CHANGES};

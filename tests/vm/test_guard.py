@@ -9,7 +9,7 @@ ERASE = "wipefs -qfa /dev/sda?*; wipefs -qfa /dev/sda; blockdev --rereadpt /dev/
 WRITE_CACHE_OFF = ("tagdepth run /dev/sg0 --workload write --write-cache off --depth 4 --time 60 "
                    "--destroy-data FIRST")
 # Whatever only asks, and reads.
-HARMLESS = {"00", "12", "1a", "25", "28", "4d", "5a", "88", "9e"}
+HARMLESS = {"00", "12", "1a", "25", "28", "4d", "5a", "5e", "88", "9e"}
 
 
 def refused_by_scsi_debug(options, then=":"):
