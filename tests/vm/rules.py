@@ -1,25 +1,18 @@
 """From a drive with a cliff to a depth that udev sets."""
-import sys
-
 from harness import Drive, Step, found, steps
 
 START_UDEV = """
     mkdir -p /run/udev /etc/udev/rules.d
-    /lib/systemd/systemd-udevd --daemon --resolve-names=never >/dev/null 2>&1
+    /lib/systemd/systemd-udevd --daemon --resolve-names=never &>/run/udevd.log
     await test -S /run/udev/control
 """
 APPLY = """
     tagdepth recommend results --format udev --output /etc/udev/rules.d/99-tagdepth.rules
     cat /etc/udev/rules.d/99-tagdepth.rules >&2
-    udevadm control --reload && udevadm trigger --settle --subsystem-match=block && udevadm settle
-"""
-# Rarely, and for a cause not yet known, a udevd that has only just started leaves a matching disk
-# unchanged. A wrong rule fails both times.
-APPLY_AGAIN = """
-    if (( $(<$(sysfs 0)/queue_depth) >= 32 || $(<$(sysfs 2)/queue_depth) >= 32 )); then
-        echo 'udev needed a second trigger' >&2
-        sleep 3 && udevadm trigger --settle --subsystem-match=block
-    fi
+    udevadm control --reload
+    udevadm trigger --settle --subsystem-match=block
+    udevadm settle
+    cat /run/udevd.log >&2
 """
 DEPTHS = """
     for sg in $(ls /sys/class/scsi_generic | sort -V); do cat $(sysfs ${sg#sg})/queue_depth; done
@@ -46,10 +39,8 @@ def cliff_test(options, exact):
                         status=$?; cat results/{node}.json; exit $status""", status=1, **how)
 
     @steps("mkdir results; " + DEPTHS, sweep(0, read_cliff=5), sweep(2, read_cliff=3, drive=1),
-           "set -e" + START_UDEV + APPLY + APPLY_AGAIN + DEPTHS)
+           "set -e" + START_UDEV + APPLY + DEPTHS)
     def test(self, before, scsi, sata, after):
-        if "second trigger" in after.stderr:
-            print("udev needed a second trigger", file=sys.stderr)
         expected = depths(before)
         self.assertGreaterEqual(min(expected), 32)
         edges = [found(done.result)["read-collapse"]["depth"] for done in (scsi, sata)]
