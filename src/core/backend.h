@@ -52,6 +52,7 @@ struct host_view {
 	struct path path; /* all but the limits */
 	struct inquiry inquiry;
 	uint64_t bytes;
+	unsigned block_size, physical_block_size; /* 0 if unknown */
 	unsigned queue_depth, can_queue, nr_requests;
 	bool simulated, untagged, read_only, host_managed, can_rescan;
 	char host[32]; /* drives with the same one share `can_queue` */

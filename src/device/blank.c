@@ -10,7 +10,7 @@
 #include "core/text.h"
 #include "device/internal.h"
 
-enum { SECTOR = 512, CHUNK = 128 * 1024, SPREAD_CHUNKS = 96, MAX_CHUNKS = 256 };
+enum { SECTOR = 512, CHUNK = 128 * 1024, SPREAD_CHUNKS = 96, MAX_CHUNKS = 512 };
 /* The period of a pattern of 1, 2, 3, 4 or 8 bytes divides this. */
 enum { SHORT_PERIOD = 24 };
 /* `badblocks -t random` repeats 64 KiB of noise, or as much as its options say. */
@@ -58,7 +58,8 @@ static void choose_chunks(struct samples *samples, uint64_t start, uint64_t end)
 	add_span(samples, 0, 2 * MIB);
 	for (size_t i = 0; i < COUNT_OF(partition_offsets); i++)
 		add_span(samples, partition_offsets[i], partition_offsets[i] + CHUNK);
-	add_span(samples, start, MIN(start + MIB, end));
+	/* A small range is read whole. */
+	add_span(samples, start, end - start <= 32 * MIB ? end : start + MIB);
 	add_span(samples, MAX(start, surplus(end, 2 * (uint64_t)CHUNK)), end);
 	/* Most disks fill from the start, so that is sampled more densely. */
 	for (uint64_t distance = MIB; distance < step; distance *= 2)

@@ -54,9 +54,9 @@ void drive_from_view(const struct host_view *view, struct drive *drive, struct a
 		.ata = view->path.bus == BUS_SATA,
 		.queue_depth = view->queue_depth,
 		.zoning = view->host_managed ? ZONING_HOST_MANAGED : ZONING_NONE,
-		.blocks = view->bytes / 512,
-		.block_size = 512,
-		.physical_block_size = 512,
+		.blocks = view->bytes / MAX(view->block_size, 512),
+		.block_size = MAX(view->block_size, 512),
+		.physical_block_size = MAX(view->physical_block_size, 512),
 	};
 	drive_from_inquiry(drive, &view->inquiry);
 	if (parse_identify(cached_identify(view), ata))
@@ -227,7 +227,7 @@ int device_identify(struct device *device, struct error *error)
 	if (strcmp(inquiry.model, drive->inquiry_model) != 0)
 		return fail(error, ERROR_FAILED,
 			    "the drive is not the one that the kernel knows; rescan or replug it");
-	if (!read_capacity(device) && !device->spun_down)
+	if (!read_capacity(device) && !device->spun_down && !device->reserved)
 		return fail(error, ERROR_FAILED, "the drive reports no usable capacity");
 	read_vital_data(device, world_wide_name);
 	read_modes(device);

@@ -94,13 +94,11 @@ static int query(struct device *device, bool to_measure, struct error *error)
 {
 	if (check_ready(device, to_measure, error))
 		return -1;
-	device_find_reservation(device);
+	/* A load on a disk that is in use anyway does not depend on the answer. */
+	if (!device->stops_at_failure)
+		device_find_reservation(device);
 	device->stops_at_failure = to_measure && device->in_use;
-	if (!device_identify(device, error))
-		return 0;
-	if (device->reserved)
-		return fail(error, ERROR_UNSAFE, "the disk is in use (%s)", device->usage.users);
-	return -1;
+	return device_identify(device, error);
 }
 
 static int examine(struct device *device, bool to_measure, struct error *error)
@@ -195,11 +193,6 @@ static void describe(void *context, const struct host_view *view, const struct k
 	struct drive drive;
 
 	drive_from_view(view, &drive, &ata);
-	if (kept->block_size) {
-		drive.blocks = view->bytes / kept->block_size;
-		drive.block_size = kept->block_size;
-		drive.physical_block_size = kept->physical_block_size;
-	}
 	if (!drive.rpm)
 		drive.rpm = kept->rpm;
 	if (!drive.zoning)

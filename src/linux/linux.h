@@ -12,7 +12,7 @@ struct backend *linux_open(const char *name, struct error *error);
 
 /* What the kernel has kept of a drive's answers, for a caller that will not ask the drive. */
 struct kept_answers {
-	unsigned block_size, physical_block_size, rpm; /* 0 if unknown */
+	unsigned rpm; /* 0 if unknown */
 	enum zoning zoning;
 	char serial[SERIAL_SIZE];
 	bool running; /* it is neither suspended, blocked nor offline */

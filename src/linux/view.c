@@ -78,6 +78,8 @@ static void view_block(const char *sysfs, struct host_view *view)
 		return;
 	TEXT_SET(block, "%s/block/%s", sysfs, view->path.block);
 	view->bytes = sysfs_number(block, "size") * 512;
+	view->block_size = sysfs_number(block, "queue/logical_block_size");
+	view->physical_block_size = sysfs_number(block, "queue/physical_block_size");
 	view->nr_requests = sysfs_number(block, "queue/nr_requests");
 	view->path.max_sectors_kb = sysfs_number(block, "queue/max_sectors_kb");
 	view->read_only = has_read_only_part(block);
@@ -140,16 +142,13 @@ void view_from_sysfs(const char *sysfs, struct host_view *view)
 static void read_kept_answers(const char *sysfs, const struct host_view *view,
 			      struct kept_answers *kept)
 {
-	char queue[PATH_MAX], state[16], power[16];
+	char state[16], power[16];
 	uint8_t page[256];
 
-	TEXT_SET(queue, "%s/block/%s/queue", sysfs, view->path.block);
 	sysfs_text(sysfs, "state", state, sizeof(state));
 	sysfs_text(sysfs, "power/runtime_status", power, sizeof(power));
 	*kept = (struct kept_answers){
 		.running = !strcmp(state, "running") && strcmp(power, "suspended") != 0,
-		.block_size = sysfs_number(queue, "logical_block_size"),
-		.physical_block_size = sysfs_number(queue, "physical_block_size"),
 	};
 	parse_characteristics(
 		(struct bytes){page, sysfs_bytes(sysfs, "vpd_pgb1", page, sizeof(page))},

@@ -44,6 +44,12 @@ def options():
     return (text.encode() for text in texts)
 
 
+def tables():
+    return [b"30 1 8:1 / /my\\040disk rw - btrfs /dev/null rw\n", b"/dev/null partition 1 0\n",
+            b"00400000-00500000 rw-s 0 00:05 7 /x\n", b"File: /dev/null  Size: 0\n",
+            b"Major: 8 Minor: 1\nChannel ID: 0 Target ID: 0 LUN: 0 Host ID: 0\n"]
+
+
 def results():
     def saved(words):
         """Marked as real, because simulated results take shorter ways through the exports."""
@@ -69,7 +75,7 @@ def results():
 def main():
     target, folder = sys.argv[1], pathlib.Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    makers = {maker.__name__: maker for maker in (replies, dumps, options, results)}
+    makers = {maker.__name__: maker for maker in (replies, dumps, options, results, tables)}
     for number, seed in enumerate(makers[target]()):
         (folder / f"seed-{number}").write_bytes(seed)
 

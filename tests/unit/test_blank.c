@@ -112,7 +112,7 @@ TEST(one_sector_at_the_start_of_the_disk_or_the_range_is_seen)
 TEST(data_in_the_middle_counts_only_inside_the_range)
 {
 	memset(disk, 0, SIZE);
-	put_noise(22 * MIB, MIB);
+	put_noise(22 * MIB + 300 * KIB, 512);
 	assert_false(is_blank(0, SIZE));
 	assert_true(is_blank(0, 22 * MIB));
 	assert_true(is_blank(23 * MIB, SIZE));

@@ -2,7 +2,7 @@
 import shlex
 
 from harness import BRISK, Case, Drive, Step, steps
-from refusals import CONFIGFS, FRESH, WRITE, ZERO, Checks, backstore, in_use, refused
+from refusals import CONFIGFS, FRESH, WRITE, ZERO, Checks, backstore, in_use, loopback, refused
 
 ALIAS = "mknod /run/alias b 8 0"
 MAP_AND_CLOSE = """import ctypes, os, time
@@ -57,6 +57,19 @@ class Users(Checks, Case):
         self.check_in_use(nvmet, "exported by nvmet")
         self.check_refusal(deleted, "LIO fileio as a is not at its path")
 
+    @steps(f"set -e; {loopback(1)}; {loopback(2)}",
+           *(Step(f"""{take}; tagdepth info /dev/sg1 --json
+                      tagdepth sweep /dev/sg1; status=$?; {release}; exit $status""", 3)
+             for take, release in [
+                 ("sg_raw /dev/sg2 16 0 0 0 0 0", "sg_raw /dev/sg2 17 0 0 0 0 0"),
+                 ("sg_persist -n -o -G -S 1 /dev/sg2; sg_persist -n -o -R -K 1 -T 3 /dev/sg2",
+                  "sg_persist -n -o -C -K 1 /dev/sg2")]),
+           "echo 1 | tee $(sysfs 1)/delete $(sysfs 2)/delete")
+    def test_reservation_that_shuts_us_out(self, _, old_style, persistent, __):
+        self.assertIn("a reservation that shuts this host out", old_style.stderr)
+        self.assertIn("a persistent reservation", persistent.stderr)
+        self.assertTrue(old_style.result["in_use"] and persistent.result["in_use"])
+
     @steps(Step("""modprobe dm-raid
                    dmsetup --noudevsync create lv \\
                        --table '0 8192 raid raid1 2 0 nosync 2 - /dev/sda - -'
@@ -98,6 +111,16 @@ class Blank(Case):
                    tagdepth run /dev/sg[12] --workload write --time 0.2 $consent""", drive=1))
     def test_after_a_stripe(self, done):
         self.assertEqual([result["complete"] for result in done.results], [True] * 3)
+
+    @steps(Step("""view() { echo $1=$(cat $(sysfs 1)/scsi_disk/*/cache_type); }
+                   echo 1 >$(sysfs 1)/rescan; view before
+                   tagdepth run /dev/sg1 --workload write --write-cache on --time 3 --json \\
+                       --destroy-data A &
+                   await_load 1 600; view during; wait; view after""", drive=1, wce=0))
+    def test_kernel_flushes_a_cache_that_was_turned_on(self, done):
+        self.assertEqual([done.said[time] for time in ("before", "during", "after")],
+                         ["write through", "write back", "write through"])
+        self.assertNotIn("foreign", done.result["points"][0])
 
     @steps("tagdepth sweep /dev/sg0 --json",
            Step("tagdepth sweep /dev/sg0 --json --destroy-data ROTATING", limit=600))

@@ -34,6 +34,18 @@ def backstore(folder, control, then=":"):
                {then}; echo 1 >$core/{folder}/enable"""
 
 
+def loopback(number):
+    """Attaches one LIO RAM disk, whose serial number is LUN1, through another initiator port."""
+    return f"""{CONFIGFS} modprobe tcm_loop; mkdir -p /var/target/pr; disk=$core/rd_mcp_0/r
+               if [ ! -e $disk ]; then
+                   mkdir -p $disk; echo rd_pages=2048 >$disk/control; echo 1 >$disk/enable
+                   echo LUN1 >$disk/wwn/vpd_unit_serial
+               fi
+               port=$core/../loopback/naa.500140500000000{number}/tpgt_1; mkdir -p $port/lun/lun_0
+               echo naa.500140500000001{number} >$port/nexus; ln -s $disk $port/lun/lun_0/r
+               await test -e /dev/sd{"abc"[number]}"""
+
+
 class Checks:
     def check_refusal(self, done, words):
         self.assertRegex(done.stderr, words)

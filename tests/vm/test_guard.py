@@ -95,6 +95,11 @@ class Guard(Case):
         self.assertIn("no block node", nodeless.stderr)
         self.assertIn("mounted on /srv", multipath.stderr)
 
+    @steps(f"{MAKE_EXT2} /dev/sda 4M; {ERASE}", REFUSED,
+           "dd if=/dev/zero of=/dev/sda bs=1M count=9 oflag=direct")
+    def test_what_wipefs_leaves(self, _, done, __):
+        self.check_refusal(done, "--allow-nonblank")
+
     @steps(f"{WRITE} /dev/sg0 --destroy-data FIRST --range 1049088:3145216")
     def test_range_on_512e(self, done):
         self.check_written_within(done, 2056, 6136)
@@ -111,7 +116,7 @@ class Guard(Case):
         self.check_written_within(done, 3 << 31, 3073 << 21)
 
     @steps(f"""{WRITE_CACHE_OFF} &
-               await_load 0 100; sdparm -q --get WCE /dev/sg0
+               await 'sdparm -q --get WCE /dev/sg0 | grep "WCE *0"'; await_load 0 100
                mount /dev/sda /mnt 2>&1
                kill -KILL $!; await_release 0""")
     def test_write_cache_comes_back_after_sigkill(self, done):

@@ -1,6 +1,6 @@
 """Mistyped commands, hidden users and data without a signature leave the disk as it was."""
 from harness import BRISK, Case, Drive, Step, steps
-from refusals import (CHECKSUM, CONFIGFS, FRESH, WRITE, ZERO, Checks, backstore, in_use, refused)
+from refusals import CHECKSUM, FRESH, WRITE, ZERO, Checks, backstore, in_use, loopback, refused
 
 ALIAS = "mknod /run/alias b 8 0"
 COMMANDS = "$(<$(sysfs 0)/iorequest_cnt)"
@@ -65,16 +65,12 @@ class Refusals(Checks, Case):
         self.assertIn("random write", allowed.stdout)
 
     @steps(f"""set -e; echo zeroed={CHECKSUM}; {WRITE}; {WRITE}; echo written={CHECKSUM}
-               badblocks -w -t random /dev/sda; {WRITE} --no-verify --size 64k; {WRITE}""")
+               badblocks -w -t random /dev/sda
+               {WRITE} --no-verify --size 64k --range 0:50%; {WRITE}""")
     def test_blank_disks_need_only_consent(self, done):
         self.assertNotEqual(done.said["zeroed"], done.said["written"])
 
-    @steps(f"""set -e; {CONFIGFS} modprobe tcm_loop; mkdir -p /var/target/pr
-               mkdir -p $core/rd_mcp_0/r; echo rd_pages=2048 >$core/rd_mcp_0/r/control
-               echo 1 >$core/rd_mcp_0/r/enable; echo LUN1 >$core/rd_mcp_0/r/wwn/vpd_unit_serial
-               port=$core/../loopback/naa.5001405000000001/tpgt_1; mkdir -p $port/lun/lun_0
-               echo naa.5001405000000002 >$port/nexus; ln -s $core/rd_mcp_0/r $port/lun/lun_0/r
-               await test -e /dev/sdb; tagdepth list --json | grep -w /dev/sg1
+    @steps(f"""set -e; {loopback(1)}; tagdepth list --json | grep -w /dev/sg1
                sg_persist -n --out --register --param-sark=1 /dev/sg1
                sg_persist -n --out --reserve --param-rk=1 --prout-type=5 /dev/sg1
                tagdepth list --json | grep -w /dev/sg1; tagdepth info /dev/sg1 --json""",
