@@ -4,7 +4,7 @@ from refusals import CHECKSUM, FRESH, WRITE, ZERO, Checks, backstore, in_use, lo
 
 ALIAS = "mknod /run/alias b 8 0"
 COMMANDS = "$(<$(sysfs 0)/iorequest_cnt)"
-FAIL_UNTIL_NCQ_IS_OFF = """await 'sg_dd if=/dev/sg2 bs=512 skip=1100000 count=1 &>/dev/null
+FAIL_UNTIL_NCQ_IS_OFF = """await 'sg_raw -r 512 /dev/sg2 28 0 0 11 0 0 0 0 1 0 &>/dev/null
                                   dmesg | grep -q "NCQ disabled"'"""
 SHARED = "152D00539000"
 
