@@ -8,7 +8,7 @@ from harness import SOURCE
 from saved import CONSENT, SavedCase, measured
 
 SCHEMA = json.loads((SOURCE / "docs/result.schema.json").read_text())
-FIXTURE = SOURCE / "tests/cli/data/format-1.json"
+FIXTURE = SOURCE / "tests/cli/data/format-1/sweep-dcas.json"
 RUNS = [
     ("run", "sim:ssd", "--depth", "4", "--time", "1"),
     ("run", "sim:hdd", "--time", "1", "--seed", str(2**53 - 1)),
