@@ -70,7 +70,7 @@ unsigned common_reach(const struct result *result)
 
 	for (unsigned cursor = 0; next_series(result, &cursor, &series);) {
 		series_keep_evidence(&series, MAX_LEVELS);
-		if (has_trait(&series.setup, TRAIT_DECIDES) && series.count)
+		if (has_trait(&series.setup, TRAIT_SPEED_COUNTS) && series.count)
 			reach = MIN(reach, series.points[series.count - 1]->setup.depth);
 	}
 	return reach;
@@ -102,7 +102,7 @@ static bool is_shown_slower(const struct result *result, unsigned level, unsigne
 		const struct point *own = series_up_to(&series, level),
 				   *other = series_at(&series, than);
 
-		if (!has_trait(&series.setup, TRAIT_DECIDES) || !own || !other)
+		if (!has_trait(&series.setup, TRAIT_SPEED_COUNTS) || !own || !other)
 			continue;
 		*has_writes |= has_trait(&series.setup, TRAIT_WRITES);
 		slower |= ratio_at_most(compare_rounds(own, other, ALL_ROUNDS), 0.95) < 0.95;
@@ -153,7 +153,7 @@ static bool still_gains(const struct result *result, unsigned depth)
 		const struct point *deepest = series_at(&series, depth),
 				   *before = series_up_to(&series, depth - 1);
 
-		if (has_trait(&series.setup, TRAIT_DECIDES) && deepest && before &&
+		if (has_trait(&series.setup, TRAIT_SPEED_COUNTS) && deepest && before &&
 		    ratio_at_least(compare_rounds(deepest, before, ALL_ROUNDS), 0.95) > 1.02)
 			return true;
 	}

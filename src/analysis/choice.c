@@ -80,7 +80,7 @@ void choose_depth(struct result *result)
 	*advice = (struct recommendation){0};
 	weigh(result, &evidence);
 	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++) {
-		if (!((*kind)->traits & TRAIT_DECIDES) || !series_of(result, *kind, &series))
+		if (!((*kind)->traits & TRAIT_SPEED_COUNTS) || !series_of(result, *kind, &series))
 			continue;
 		series_keep_evidence(&series, MAX_LEVELS);
 		if (series.count > 1)

@@ -174,7 +174,7 @@ static bool next_candidate(const struct result *result, unsigned *cursor, bool o
 {
 	while (next_series(result, cursor, series)) {
 		series_keep_evidence(series, below);
-		if (has_trait(&series->setup, TRAIT_DECIDES) &&
+		if (has_trait(&series->setup, TRAIT_SPEED_COUNTS) &&
 		    has_trait(&series->setup, TRAIT_WRITES) == of_writes && series->count > 1)
 			return true;
 	}

@@ -33,7 +33,7 @@ unsigned spoiling_flags(const struct result *result, unsigned good_level)
 		const struct point *deepest = series_up_to(&series, good_level);
 		unsigned flagged = 0, seen = 0;
 
-		if (!has_trait(&series.setup, TRAIT_DECIDES) || !deepest)
+		if (!has_trait(&series.setup, TRAIT_SPEED_COUNTS) || !deepest)
 			continue;
 		for (unsigned i = 0; i < series.count && level_of(series.points[i]) <= good_level;
 		     i++) {
@@ -91,7 +91,7 @@ static bool lacks_a_workload(const struct result *result)
 		if (collapses[i] && collapses[i]->verdict == FINDING_INCONCLUSIVE)
 			return true;
 	for (unsigned cursor = 0; next_series(result, &cursor, &series);)
-		if (has_trait(&series.setup, TRAIT_DECIDES) && series.count < 2)
+		if (has_trait(&series.setup, TRAIT_SPEED_COUNTS) && series.count < 2)
 			return true;
 	return false;
 }

@@ -17,7 +17,7 @@ static bool next_deciding(const struct result *result, unsigned *cursor, unsigne
 {
 	while (next_series(result, cursor, series)) {
 		series_keep_evidence(series, safe_level + 1);
-		if (has_trait(&series->setup, TRAIT_DECIDES) && series->count > 1)
+		if (has_trait(&series->setup, TRAIT_SPEED_COUNTS) && series->count > 1)
 			return true;
 	}
 	return false;

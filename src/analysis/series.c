@@ -37,7 +37,7 @@ static int compare_setups(const struct setup *one, const struct setup *other)
 	};
 
 	if (one->kind != other->kind)
-		return (int)workload_place(one->kind) - (int)workload_place(other->kind);
+		return (int)workload_index(one->kind) - (int)workload_index(other->kind);
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		if (keys[i][0] != keys[i][1])
 			return keys[i][0] < keys[i][1] ? -1 : 1;

@@ -8,32 +8,32 @@
 static const char heading[] = "drive,workload,depth,tag,stream,operation,lba,blocks,fua,sent_us,"
 			      "latency_us,outcome,sense\n";
 
-static int write_row(FILE *out, const struct tracer *tracer, const struct passage *passage)
+static int write_row(FILE *out, const struct tracer *tracer, const struct trace_record *record)
 {
-	const struct request *request = &passage->request;
+	const struct request *request = &record->request;
 	char sense[160] = "";
 
-	if (passage->outcome != OUTCOME_GOOD)
-		reply_describe(&passage->reply, sense, sizeof(sense));
+	if (record->outcome != OUTCOME_GOOD)
+		reply_describe(&record->reply, sense, sizeof(sense));
 	for (char *mark = sense; (mark = strpbrk(mark, "\",\n"));)
 		*mark = ';';
 	return fprintf(
-		out, "%u,%s,%u,%u,%u,%s,%ju,%u,%d,%ju,%ju,%s,%s\n", tracer->drive, passage->load,
-		passage->depth, passage->tag, request->stream, operation_names[request->operation],
+		out, "%u,%s,%u,%u,%u,%s,%ju,%u,%d,%ju,%ju,%s,%s\n", tracer->drive, record->load,
+		record->depth, record->tag, request->stream, operation_names[request->operation],
 		(uintmax_t)request->lba, request->blocks, request->fua,
-		(uintmax_t)(surplus(passage->sent, tracer->start) / MICROSECOND),
-		(uintmax_t)(passage->latency / MICROSECOND), outcome_name(passage->outcome), sense);
+		(uintmax_t)(surplus(record->sent, tracer->start) / MICROSECOND),
+		(uintmax_t)(record->latency / MICROSECOND), outcome_name(record->outcome), sense);
 }
 
-static void see(void *context, const struct passage *passage)
+static void see(void *context, const struct trace_record *record)
 {
 	struct tracer *tracer = context;
 	struct trace *trace = tracer->trace;
 
 	if (tracer->last)
-		tracer->last[tracer->seen++ % KEPT_COMMANDS] = *passage;
+		tracer->last[tracer->seen++ % KEPT_COMMANDS] = *record;
 	if (!trace->output.stream || trace->failure ||
-	    write_row(trace->output.stream, tracer, passage) >= 0)
+	    write_row(trace->output.stream, tracer, record) >= 0)
 		return;
 	trace->failure = errno;
 	if (errno == EPIPE)

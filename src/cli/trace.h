@@ -18,7 +18,7 @@ struct tracer {
 	struct control *control;
 	unsigned drive;
 	uint64_t start, seen;
-	struct passage *last; /* a ring of KEPT_COMMANDS, if they are kept */
+	struct trace_record *last; /* a ring of KEPT_COMMANDS, if they are kept */
 };
 
 /* A NULL path is no trace. */

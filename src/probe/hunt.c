@@ -23,7 +23,7 @@ static const char *reason_to_skip(const struct session *session, const struct pr
 	if ((probe->needs & NEEDS_NAMING) && !chosen)
 		return "It is long and tiring for the drive, so it runs only when --probe names "
 		       "it.";
-	if (!probe->read && !session->ground.may_write)
+	if (!probe->read && !session->state.may_write)
 		return "It needs to write: --destroy-data.";
 	if ((probe->needs & NEEDS_QUEUE) && session->depths[session->depth_count - 1] < 2)
 		return "It needs a queue, and the depth here is limited to 1.";
@@ -41,16 +41,17 @@ static bool is_chosen(unsigned chosen, unsigned index)
 
 /* Returns whether the step had all the time that it wanted for screening. */
 static bool take_step(struct session *session, const char *name, probe_step *step,
-		      uint64_t patience)
+		      uint64_t soft_deadline)
 {
 	if (!session_running(session))
 		return false;
 	atomic_store(&session->options.progress->activity, name);
 	session->probe = name;
 	session->cut_short = false;
-	session->patience = session->deadline;
+	session->soft_deadline = session->deadline;
 	if (!session->options.time_limit)
-		session->patience = MIN(session->deadline, session_elapsed(session) + patience);
+		session->soft_deadline =
+			MIN(session->deadline, session_elapsed(session) + soft_deadline);
 	step(session);
 	return session_running(session) && !session->cut_short;
 }
@@ -164,7 +165,7 @@ static void conclude(struct session *session, const struct probe *probe, unsigne
 
 unsigned hunt_measure(struct session *session, unsigned chosen)
 {
-	bool writes = session->ground.may_write;
+	bool writes = session->state.may_write;
 	uint64_t time = writes ? WRITING_TIME : READING_TIME;
 
 	for (unsigned i = 0; i < PROBE_COUNT; i++)
@@ -172,7 +173,7 @@ unsigned hunt_measure(struct session *session, unsigned chosen)
 			time += NAMED_PROBE_TIME;
 	if (!session->options.time_limit)
 		session->deadline = time;
-	session->haste = MAX(0.25, MIN(1, ratio_of(session->deadline, time) * 1.5));
+	session->duration_scale = MAX(0.25, MIN(1, ratio_of(session->deadline, time) * 1.5));
 	session->expected = MIN(session->deadline, time * 6 / 10);
 
 	bool basics = take_step(session, "queued-errors", measure_basics, PROBE_PATIENCE);

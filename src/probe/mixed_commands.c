@@ -70,7 +70,7 @@ static void measure(struct session *session)
 
 static void measure_if_read_only(struct session *session)
 {
-	if (!session->ground.may_write)
+	if (!session->state.may_write)
 		measure(session);
 }
 

@@ -22,7 +22,8 @@ void expose(struct session *session, const struct setup *setup, uint64_t command
 {
 	/* Stopping at the first would overstate a fault's rate, and so give up on it too soon. */
 	enum { ENOUGH_FAULTS = 4 };
-	uint64_t end = session_elapsed(session) + (uint64_t)((double)time * session->haste);
+	uint64_t end =
+		session_elapsed(session) + (uint64_t)((double)time * session->duration_scale);
 
 	while (session_elapsed(session) < end && session_running(session)) {
 		const struct point *point = result_point(session->result, setup);

@@ -114,7 +114,7 @@ static bool pursue(struct session *session, const struct workload_kind *kind, en
 	uint64_t give_up = session_elapsed(session) + TIME_TO_SHOW;
 	struct onset onset;
 
-	while ((onset = onset_of(session, kind, symptom)).wanted && session_patient(session) &&
+	while ((onset = onset_of(session, kind, symptom)).wanted && session_has_time(session) &&
 	       (onset.state == ONSET_SHOWN || session_elapsed(session) < give_up ||
 		session->options.time_limit)) {
 		struct setup setup = setup_of(session, kind, next_step(session, kind, &onset));

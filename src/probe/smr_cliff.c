@@ -1,4 +1,4 @@
-/* Scattered writes that drop in a step once a shingled drive's media cache is full. The step alone
+/* Random writes that drop in a step once a shingled drive's media cache is full. The step alone
  * could be many things, so it takes a second signature as well. */
 #include "probe/probe.h"
 
@@ -73,7 +73,7 @@ static void measure(struct session *session)
 				&(struct wishes){.setups = {small}, .count = 1, .rounds = 3});
 	uint64_t most = has_hint(session) ? MOST_BYTES : BYTES_WITHOUT_HINT;
 
-	while (course.low_trials < LOW_TRIALS && course.bytes < most && session_patient(session) &&
+	while (course.low_trials < LOW_TRIALS && course.bytes < most && session_has_time(session) &&
 	       session_trial(session, &sustained, length, course.low_trials > 0))
 		course = course_of(session);
 	if (course.low_trials >= LOW_TRIALS)
@@ -89,14 +89,14 @@ static void conclude(const struct session *session, struct finding *finding)
 	finding_figure(finding, "bytes_written", (double)course.bytes);
 	if (!course.low_trials) {
 		verdict_is(finding, course.bytes ? FINDING_CLEAR : FINDING_INCONCLUSIVE,
-			   "Not seen within %s of scattered writes.",
+			   "Not seen within %s of random writes.",
 			   capacity_text(course.bytes).text);
 		return;
 	}
 	finding_figure(finding, "early_bytes_per_second", course.early);
 	finding_figure(finding, "late_bytes_per_second", course.late);
 	verdict_is(finding, FINDING_INCONCLUSIVE,
-		   "After %s, scattered writes fell from %s to %s MB/s.",
+		   "After %s, random writes fell from %s to %s MB/s.",
 		   capacity_text(course.bytes_before_step).text,
 		   number_text(course.early / 1e6).text, number_text(course.late / 1e6).text);
 	if (course.low_trials < LOW_TRIALS || !single || !has_hint(session) ||
@@ -113,7 +113,7 @@ static void conclude(const struct session *session, struct finding *finding)
 			 : "at first were faster than an arm can seek");
 	finding->not_queuing = true;
 	finding->layer = LAYER_DRIVE;
-	TEXT_SET(finding->advice, "No depth helps. Keep long scattered writes, such as a RAID "
+	TEXT_SET(finding->advice, "No depth helps. Keep long random writes, such as a RAID "
 				  "rebuild, from this drive.");
 }
 

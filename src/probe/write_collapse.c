@@ -16,9 +16,8 @@ static bool follows_reads(const struct evidence *evidence)
 			      *writes = &evidence->write_collapse;
 
 	return reads->state == COLLAPSE_SHOWN && writes->state == COLLAPSE_SHOWN &&
-	       has_trait(&reads->setup, TRAIT_SCATTERED) &&
-	       has_trait(&writes->setup, TRAIT_SCATTERED) && reads->good <= writes->good &&
-	       writes->good < reads->bad;
+	       has_trait(&reads->setup, TRAIT_RANDOM) && has_trait(&writes->setup, TRAIT_RANDOM) &&
+	       reads->good <= writes->good && writes->good < reads->bad;
 }
 
 static void conclude(const struct session *session, struct finding *finding)

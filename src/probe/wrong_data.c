@@ -22,7 +22,7 @@ static void compare_reads(struct session *session)
 
 static void check_writes(struct session *session)
 {
-	if (!session->ground.verify)
+	if (!session->state.verify)
 		return;
 	measure_curve(session, &workload_write);
 	load(session, &workload_write);
@@ -39,8 +39,8 @@ static void conclude_clear(const struct session *session, const struct hazard *h
 	else
 		verdict_is(finding, FINDING_CLEAR, "None in %ju compared %s, up to depth %u.",
 			   (uintmax_t)hazard->all_commands,
-			   session->ground.may_write && session->ground.verify ? "reads and writes"
-									       : "reads",
+			   session->state.may_write && session->state.verify ? "reads and writes"
+									     : "reads",
 			   session_top(session));
 }
 

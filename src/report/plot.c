@@ -38,7 +38,7 @@ void show_plot(struct page *page, const struct result *result)
 
 	for (unsigned cursor = 0; next_series(result, &cursor, &series);) {
 		series_keep_evidence(&series, MAX_LEVELS);
-		if (!has_trait(&series.setup, TRAIT_DECIDES) || series.count < 2)
+		if (!has_trait(&series.setup, TRAIT_SPEED_COUNTS) || series.count < 2)
 			continue;
 		double kept = rate_of(series.points[series.count - 1]) / best_rate(&series);
 

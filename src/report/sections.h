@@ -11,7 +11,7 @@ struct line node_title(const struct path *path);
 struct phrase level_text(unsigned level);
 struct phrase latency_text(double microseconds);
 struct phrase speed_text(unsigned rpm);
-/* Scattered workloads are quoted in IOPS, and streams in MB/s. */
+/* Random workloads are quoted in IOPS, and streams in MB/s. */
 const char *rate_unit(const struct setup *setup);
 double rate_of(const struct point *point);
 /* A figure that is in proportion to the point's throughput, with its interval and its marks. */

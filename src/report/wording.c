@@ -43,15 +43,14 @@ struct phrase speed_text(unsigned rpm)
 
 const char *rate_unit(const struct setup *setup)
 {
-	if (has_trait(setup, TRAIT_SCATTERED))
+	if (has_trait(setup, TRAIT_RANDOM))
 		return "IOPS";
 	return has_trait(setup, TRAIT_TAKES_TURNS) ? "total MB/s" : "MB/s";
 }
 
 double rate_of(const struct point *point)
 {
-	return has_trait(&point->setup, TRAIT_SCATTERED) ? point->iops
-							 : point->bytes_per_second / 1e6;
+	return has_trait(&point->setup, TRAIT_RANDOM) ? point->iops : point->bytes_per_second / 1e6;
 }
 
 struct phrase measure_text(const struct page *page, const struct point *point, double figure)

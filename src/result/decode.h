@@ -12,5 +12,5 @@ int decode_fields(json_object *object, const struct field *fields, void *record,
 /* stored.c. Without trials, the stored advice stands, unless a fault calls for a lower depth. */
 int keep_stored_advice(struct result *result, struct error *error);
 
-/* revive.c. Decodes, fills in what is absent, and analyses again. */
-struct result *revive_result(json_object *document, struct error *error);
+/* load.c. Decodes, fills in what is absent, and analyses again. */
+struct result *load_result(json_object *document, struct error *error);

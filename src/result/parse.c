@@ -128,7 +128,7 @@ static void reject(struct parser *parser, const char *source, const struct error
 static void deliver(struct parser *parser, const char *source, json_object *document)
 {
 	struct error error;
-	struct result *result = revive_result(document, &error);
+	struct result *result = load_result(document, &error);
 
 	if (result)
 		parser->sink->take(parser->sink->context, source, result);

@@ -33,5 +33,5 @@ int parse_results(const char *source, const char *bytes, size_t length,
 
 /* digest.c. Of what was measured and on what, so that no note or layout makes a copy new. */
 uint64_t result_digest(const struct result *result);
-/* revive.c. Without any, the recommendation is the one that was stored. */
+/* load.c. Without any, the recommendation is the one that was stored. */
 bool has_trials(const struct result *result);

@@ -56,13 +56,13 @@ static unsigned note_points(struct run *run, const struct result *result)
 
 	for (unsigned i = 0; i < result->point_count; i++) {
 		const struct point *point = result->points[i];
-		unsigned kind = workload_place(point->setup.kind);
+		unsigned kind = workload_index(point->setup.kind);
 
 		tried = MAX(tried, point->setup.depth);
 		run->flagged |= (point->flags & ~FLAG_TASK_SET_FULL) != 0;
 		if (point->flags || point->iops <= 0 || kind >= MAX_KINDS)
 			continue;
-		if (has_trait(&point->setup, TRAIT_DECIDES) &&
+		if (has_trait(&point->setup, TRAIT_SPEED_COUNTS) &&
 		    (run->deepest[kind] || !has_trials(result)))
 			run->workloads |= 1U << kind;
 		run->deepest[kind] = MAX(run->deepest[kind], point->setup.depth);
@@ -87,7 +87,7 @@ static void consider_witness(struct run *run, bool shown, unsigned good, const s
 	if (!shown || (run->witness >= 0 && MAX(good, 1) >= run->edge))
 		return;
 	run->edge = MAX(good, 1);
-	run->witness = (int)workload_place(setup->kind);
+	run->witness = (int)workload_index(setup->kind);
 }
 
 /* Another run speaks against a fault only if it put the same workload past the same edge. */
@@ -117,7 +117,7 @@ static void lift_to_last_good(struct run *run, struct result *result,
 {
 	struct cap cap = find_cap(result, evidence);
 
-	if (run->workloads & 1U << workload_place(&workload_randread) || cap.depth <= run->depth ||
+	if (run->workloads & 1U << workload_index(&workload_randread) || cap.depth <= run->depth ||
 	    cap.depth == MAX_DEPTH)
 		return;
 	run->limits[SETTING_DEPTH] = run->edge = run->depth = cap.depth;
@@ -148,7 +148,7 @@ static void note_limit(struct run *run, struct result *result)
 		lift_to_last_good(run, result, &evidence);
 		find_witness(run, &evidence);
 	} else if (write_collapse && write_collapse->verdict == FINDING_FOUND) {
-		run->witness = (int)workload_place(&workload_write);
+		run->witness = (int)workload_index(&workload_write);
 	}
 }
 

@@ -14,32 +14,32 @@ enum { FEWEST_COMMANDS = 16, GOOD_SAMPLE = 128, HOPELESS_ERRORS = 64 };
 struct trial_length usual_length(const struct session *session, const struct setup *setup,
 				 bool confirming)
 {
-	bool scattered = has_trait(setup, TRAIT_SCATTERED);
-	struct trial_length length = {.time = scattered ? 700 * MILLISECOND : 200 * MILLISECOND,
+	bool random = has_trait(setup, TRAIT_RANDOM);
+	struct trial_length length = {.time = random ? 700 * MILLISECOND : 200 * MILLISECOND,
 				      .enough = 4000};
 
 	if (has_trait(setup, TRAIT_TAKES_TURNS)) {
 		length = (struct trial_length){.time = SECOND};
 	} else if (has_trait(setup, TRAIT_WRITES)) {
-		length.time = (scattered ? 400 : 600) * MILLISECOND;
-		/* A cache takes scattered writes far faster than they can be read back. */
-		if (scattered && session->rotating)
+		length.time = (random ? 400 : 600) * MILLISECOND;
+		/* A cache takes random writes far faster than they can be read back. */
+		if (random && session->rotating)
 			length.enough = 800;
 		if (setup->kind == &workload_write && session->write_time > length.time)
 			length = (struct trial_length){.time = session->write_time};
-	} else if (scattered && confirming) {
+	} else if (random && confirming) {
 		length.time *= 2;
 	}
-	length.time = (uint64_t)((double)length.time * session->haste);
+	length.time = (uint64_t)((double)length.time * session->duration_scale);
 	return length;
 }
 
 static bool is_starved(const struct session *session, const struct attempt *attempt)
 {
 	const struct tags *tags = &session->tags;
-	struct straggler oldest = tags_oldest(tags);
+	struct oldest_command oldest = tags_oldest(tags);
 	/* Nobody is served in a stall, and one that is under way has not been counted yet. */
-	uint64_t stalled = attempt->tally->stalled_time + surplus(tags->now, tags->last_progress);
+	uint64_t stalled = attempt->stats->stalled_time + surplus(tags->now, tags->last_progress);
 
 	return oldest.overtakes && surplus(oldest.age, stalled) >= STARVED;
 }
@@ -50,15 +50,15 @@ static enum ending forced_ending(struct session *session, struct attempt *attemp
 	const struct tags *tags = &session->tags;
 
 	if (tags->now - attempt->last_audit >= SECOND)
-		watch_for_intruders(session, attempt);
+		check_foreign_io(session, attempt);
 	if (is_starved(session, attempt))
 		attempt->trial.faults.overtakes = tags_oldest(tags).overtakes;
 	if (!session_running(session))
 		return ENDED_CUT_SHORT;
 	if (tags_oldest(tags).age >= OVERDUE)
 		return ENDED_OVERDUE;
-	if (attempt->tally->errors_in_a_row >= HOPELESS_ERRORS ||
-	    (attempt->length.stop_at_error && attempt->tally->errors))
+	if (attempt->stats->errors_in_a_row >= HOPELESS_ERRORS ||
+	    (attempt->length.stop_at_error && attempt->stats->errors))
 		return ENDED_BY_ERRORS;
 	if (tags->now - session->start < session->deadline)
 		return ENDED_NOT;
@@ -69,8 +69,8 @@ static enum ending forced_ending(struct session *session, struct attempt *attemp
 /* Where parties take turns at the drive, only whole cycles give their true shares and waits. */
 static uint64_t whole_cycles(const struct session *session, const struct attempt *attempt)
 {
-	struct straggler oldest = tags_oldest(&session->tags);
-	uint64_t turn = MAX(attempt->tally->longest_passed_over, oldest.overtakes ? oldest.age : 0);
+	struct oldest_command oldest = tags_oldest(&session->tags);
+	uint64_t turn = MAX(attempt->stats->longest_passed_over, oldest.overtakes ? oldest.age : 0);
 	uint64_t cycle = turn * attempt->setup.streams;
 
 	return cycle ? MIN(roundup(attempt->length.time, cycle), OVERDUE) : attempt->length.time;
@@ -80,8 +80,8 @@ static bool has_enough(const struct session *session, const struct attempt *atte
 {
 	const struct trial_length *length = &attempt->length;
 	const struct setup *setup = &attempt->setup;
-	uint64_t commands = attempt->tally->commands + attempt->tally->errors;
-	bool seeks = has_trait(setup, TRAIT_SCATTERED) && !session->workload.source.writes;
+	uint64_t commands = attempt->stats->commands + attempt->stats->errors;
+	bool seeks = has_trait(setup, TRAIT_RANDOM) && !session->workload.source.writes;
 	/* Two queue-fulls, unless one is a good sample already. */
 	unsigned fewest =
 		seeks ? MAX(setup->depth, MIN(2 * setup->depth, GOOD_SAMPLE)) : setup->depth;
@@ -103,7 +103,7 @@ static void run_until(struct session *session, struct attempt *attempt, uint64_t
 {
 	struct tags *tags = &session->tags;
 
-	while (tags->in_flight && attempt->tally->finished < commands && tags->now < time &&
+	while (tags->in_flight && attempt->stats->finished < commands && tags->now < time &&
 	       !attempt->ending) {
 		tags_run(tags, tags->now + SLICE, commands);
 		attempt->ending = forced_ending(session, attempt);
@@ -115,26 +115,26 @@ static void run_until(struct session *session, struct attempt *attempt, uint64_t
 static void warm_up(struct session *session, struct attempt *attempt)
 {
 	enum { DEEP = 64 };
-	bool scattered = has_trait(&attempt->setup, TRAIT_SCATTERED);
+	bool random = has_trait(&attempt->setup, TRAIT_RANDOM);
 	uint64_t depth = session->tags.depth, start = session->tags.now;
 
-	run_until(session, attempt, 1 + depth * (scattered ? 2 : 1), NEVER);
-	if (scattered && depth >= DEEP)
+	run_until(session, attempt, 1 + depth * (random ? 2 : 1), NEVER);
+	if (random && depth >= DEEP)
 		run_until(session, attempt, 5 * depth, start + LONGEST_WARMING);
 }
 
 static void measure(struct session *session, struct attempt *attempt)
 {
 	struct tags *tags = &session->tags;
-	const struct tally *tally = attempt->tally;
+	const struct io_stats *stats = attempt->stats;
 	uint64_t start = tags->now, command_time = tags_command_time(tags);
 
 	tags->phase = PHASE_MEASURING;
 	while (tags->in_flight && !attempt->ending) {
-		uint64_t slice_start = tags->now, commands = tally->commands;
+		uint64_t slice_start = tags->now, commands = stats->commands;
 
 		tags_run(tags, tags->now + SLICE, UINT64_MAX);
-		batches_add(&attempt->batches, (struct batch){(double)(tally->commands - commands),
+		batches_add(&attempt->batches, (struct batch){(double)(stats->commands - commands),
 							      to_seconds(tags->now - slice_start)});
 		attempt->ending = forced_ending(session, attempt);
 		if (!attempt->ending &&
@@ -181,7 +181,7 @@ static void run_whole(struct session *session, struct attempt *attempt)
 	attempt->trial.seconds += to_seconds(tags->now - start);
 }
 
-/* One stretch of load. A long trial needs several, because the ledger fills up. */
+/* One stretch of load. A long trial needs several, because the verify log fills up. */
 static void run_stretch(struct session *session, struct attempt *attempt)
 {
 	struct workload *workload = &session->workload;
@@ -199,7 +199,7 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 	uint64_t start = volume_now(session->volume);
 
 	tags_start(&session->tags, attempt->setup.kind->name, &workload->source,
-		   tags_for(&attempt->setup), attempt->tally);
+		   tags_for(&attempt->setup), attempt->stats);
 	(workload->source.sending || attempt->length.budget ? run_whole : run_steady)(session,
 										      attempt);
 	if (!volume_audit(session->volume, &after, &error)) {
@@ -208,10 +208,10 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 		attempt->trial.faults.retries +=
 			MAX(0, after.surplus_failed - before.surplus_failed);
 	}
-	watch_for_intruders(session, attempt);
+	check_foreign_io(session, attempt);
 	if (!session_running(session) && !attempt->ending)
 		attempt->ending = ENDED_CUT_SHORT;
-	if (!attempt->ending && !ledger_is_full(&session->ground.ledger))
+	if (!attempt->ending && !verify_log_is_full(&session->state.log))
 		attempt->ending = ENDED_AS_PLANNED;
 	read_back(session, attempt);
 }
@@ -219,7 +219,7 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 void run_attempt(struct session *session, struct attempt *attempt)
 {
 	struct trial *trial = &attempt->trial;
-	const struct tally *tally = attempt->tally;
+	const struct io_stats *stats = attempt->stats;
 	struct error error;
 
 	if (volume_audit(session->volume, &attempt->audit_at_start, &error)) {
@@ -229,22 +229,22 @@ void run_attempt(struct session *session, struct attempt *attempt)
 	}
 	session->current = attempt->setup;
 	attempt->last_audit = volume_now(session->volume);
-	workload_start(&session->workload, &session->ground, &attempt->setup,
+	workload_start(&session->workload, &session->state, &attempt->setup,
 		       attempt->length.budget ? attempt->length.budget : UINT64_MAX);
 	while (!attempt->ending)
 		run_stretch(session, attempt);
 	workload_stop(&session->workload);
 
-	trial->commands = tally->commands;
-	trial->bytes = tally_blocks(tally) * session->volume->block_size;
-	trial->sent = tally->finished;
+	trial->commands = stats->commands;
+	trial->bytes = io_stats_blocks(stats) * session->volume->block_size;
+	trial->sent = stats->finished;
 	/* Rounded as the result file has them, so that a second analysis gives the same answer. */
 	trial->seconds = round(trial->seconds * 1e9) / 1e9;
 	trial->margin = round(batches_margin(attempt->batches) * 1e6) / 1e6;
-	trial->faults.recovered = tally->recovered;
-	trial->faults.stalls = tally->stalls;
+	trial->faults.recovered = stats->recovered;
+	trial->faults.stalls = stats->stalls;
 	trial->faults.foreign = attempt->foreign;
-	if (tally->stalls)
-		session->longest_stall = MAX(session->longest_stall, tally->longest_gap);
-	count_errors(session, tally, &trial->faults);
+	if (stats->stalls)
+		session->longest_stall = MAX(session->longest_stall, stats->longest_gap);
+	count_errors(session, stats, &trial->faults);
 }

@@ -12,7 +12,7 @@ struct attempt {
 	struct setup setup;
 	struct trial_length length;
 	struct trial trial;
-	struct tally *tally;
+	struct io_stats *stats;
 	struct batches batches;
 	enum ending ending;
 	uint64_t refill_time, command_time; /* the second over the first is the depth achieved */
@@ -23,7 +23,7 @@ struct attempt {
 };
 
 struct accumulator {
-	struct tally *tally;
+	struct io_stats *stats;
 	uint64_t refill_time, command_time, cpu_time, wall_time;
 	uint64_t last_duration;
 	bool unflushed;
@@ -39,10 +39,10 @@ void run_attempt(struct session *session, struct attempt *attempt);
 struct trial_length usual_length(const struct session *session, const struct setup *setup,
 				 bool confirming);
 
-/* intrusion.c */
-void watch_for_intruders(struct session *session, struct attempt *attempt);
+/* foreign_io.c */
+void check_foreign_io(struct session *session, struct attempt *attempt);
 
-/* account.c */
+/* trial.c */
 /* How long a trial of this setup is likely to take, all told. */
 uint64_t expected_duration(const struct session *session, const struct setup *setup);
 /* Runs a trial that the result does not keep, and returns its bytes a second. */
@@ -50,30 +50,30 @@ double rate_off_the_record(struct session *session, const struct setup *setup);
 /* Enters faults that the read-back itself met, at a depth that is not the trial's. */
 void account_stray_faults(struct session *session, unsigned depth, const struct trial *trial);
 
-/* summary.c */
+/* point.c */
 void summarise_point(const struct session *session, struct point *point,
 		     const struct accumulator *accumulator);
 
-/* errand.c: commands outside the timed part. */
-struct errand {
+/* untimed_io.c: commands outside the timed part. */
+struct untimed_io {
 	struct source source;
 	struct session *session;
 	const char *name;
 	unsigned count, depth;
 	uint64_t time_limit;
 	bool poisons, urgent; /* an urgent one runs even after an interrupt */
-	void (*make)(struct errand *, unsigned index, struct request *);
-	void (*see)(struct errand *, unsigned index, unsigned tag, enum outcome);
+	void (*make)(struct untimed_io *, unsigned index, struct request *);
+	void (*see)(struct untimed_io *, unsigned index, unsigned tag, enum outcome);
 	void *context;
-	unsigned given, index_of_tag[MAX_DEPTH];
+	unsigned issued, index_of_tag[MAX_DEPTH];
 };
 
-/* The tally lasts until the next errand. */
-const struct tally *run_errand(struct errand *errand);
+/* The stats lasts until the next call. */
+const struct io_stats *run_untimed_io(struct untimed_io *io);
 /* False if the drive has no such command. */
 bool flush_cache(struct session *session, struct faults *faults);
-/* Adds a tally's errors to `faults`, and tries failed reads again at depth 1. */
-void count_errors(struct session *session, const struct tally *tally, struct faults *faults);
+/* Adds a stats's errors to `faults`, and tries failed reads again at depth 1. */
+void count_errors(struct session *session, const struct io_stats *stats, struct faults *faults);
 bool fails_everywhere(struct session *session);
 
 /* readback.c */

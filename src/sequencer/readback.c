@@ -1,4 +1,4 @@
-/* Reads back what the ledger lists, and names what is wrong. */
+/* Reads back what the verify log lists, and names what is wrong. */
 #include "core/text.h"
 #include "sequencer/internal.h"
 
@@ -11,7 +11,7 @@ struct suspect {
 };
 
 struct reading {
-	struct ledger *ledger;
+	struct verify_log *log;
 	bool force;
 	uint64_t checked, wrong;
 	struct suspect suspects[KEPT_SUSPECTS];
@@ -19,57 +19,58 @@ struct reading {
 
 static void request_for(const struct reading *reading, unsigned index, struct request *request)
 {
-	const struct entry *entry = &reading->ledger->entries[index];
+	const struct log_entry *entry = &reading->log->entries[index];
 
 	*request =
 		(struct request){.lba = entry->lba, .blocks = entry->blocks, .fua = reading->force};
 }
 
-static void make_first(struct errand *errand, unsigned index, struct request *request)
+static void make_first(struct untimed_io *io, unsigned index, struct request *request)
 {
-	const struct reading *reading = errand->context;
+	const struct reading *reading = io->context;
 
-	request_for(reading, reading->ledger->order[index], request);
+	request_for(reading, reading->log->order[index], request);
 }
 
-static void see_first(struct errand *errand, unsigned index, unsigned tag, enum outcome outcome)
+static void see_first(struct untimed_io *io, unsigned index, unsigned tag, enum outcome outcome)
 {
-	struct reading *reading = errand->context;
-	struct suspect suspect = {.entry = reading->ledger->order[index]};
+	struct reading *reading = io->context;
+	struct suspect suspect = {.entry = reading->log->order[index]};
 
 	if (!outcome_succeeded(outcome))
 		return;
 	reading->checked++;
-	if (ledger_agrees(reading->ledger, suspect.entry,
-			  volume_buffer(errand->session->volume, tag), &suspect.mismatch))
+	if (verify_log_matches(reading->log, suspect.entry, volume_buffer(io->session->volume, tag),
+			       &suspect.mismatch))
 		return;
 	if (reading->wrong < KEPT_SUSPECTS)
 		reading->suspects[reading->wrong] = suspect;
 	reading->wrong++;
 }
 
-static void make_second(struct errand *errand, unsigned index, struct request *request)
+static void make_second(struct untimed_io *io, unsigned index, struct request *request)
 {
-	const struct reading *reading = errand->context;
+	const struct reading *reading = io->context;
 
 	request_for(reading, reading->suspects[index].entry, request);
 }
 
-static void see_second(struct errand *errand, unsigned index, unsigned tag, enum outcome outcome)
+static void see_second(struct untimed_io *io, unsigned index, unsigned tag, enum outcome outcome)
 {
-	struct reading *reading = errand->context;
+	struct reading *reading = io->context;
 	struct suspect *suspect = &reading->suspects[index];
 	struct mismatch ignored;
 
-	suspect->right_again = outcome_succeeded(outcome) &&
-			       ledger_agrees(reading->ledger, suspect->entry,
-					     volume_buffer(errand->session->volume, tag), &ignored);
+	suspect->right_again =
+		outcome_succeeded(outcome) &&
+		verify_log_matches(reading->log, suspect->entry,
+				   volume_buffer(io->session->volume, tag), &ignored);
 }
 
-static void make_displacing(struct errand *errand, unsigned index, struct request *request)
+static void make_displacing(struct untimed_io *io, unsigned index, struct request *request)
 {
-	const struct volume *volume = errand->session->volume;
-	uint32_t blocks = errand->source.largest / volume->block_size;
+	const struct volume *volume = io->session->volume;
+	uint32_t blocks = io->source.largest / volume->block_size;
 	uint64_t places = (volume->end - volume->first) / blocks;
 
 	*request = (struct request){.lba = volume->first + (places / 2 + index) % places * blocks,
@@ -80,15 +81,16 @@ static void make_displacing(struct errand *errand, unsigned index, struct reques
 static void displace_cache(struct session *session)
 {
 	uint32_t size = session_setup(session, &workload_read).size;
-	uint64_t written = session->ground.ledger.blocks * session->volume->block_size;
+	uint64_t written = session->state.log.blocks * session->volume->block_size;
 
-	run_errand(&(struct errand){.source.largest = size,
-				    .session = session,
-				    .name = "displace",
-				    .count = MIN(MAX(2 * written, 16 * MIB), 512 * MIB) / size,
-				    .depth = 1,
-				    .time_limit = SECOND / 2,
-				    .make = make_displacing});
+	run_untimed_io(
+		&(struct untimed_io){.source.largest = size,
+				     .session = session,
+				     .name = "displace",
+				     .count = MIN(MAX(2 * written, 16 * MIB), 512 * MIB) / size,
+				     .depth = 1,
+				     .time_limit = SECOND / 2,
+				     .make = make_displacing});
 }
 
 static void report(struct result *result, const struct setup *setup, struct mismatch mismatch,
@@ -114,7 +116,7 @@ static void apportion(struct session *session, struct attempt *attempt,
 		transient += suspect->right_again;
 		report(session->result, &attempt->setup, suspect->mismatch,
 		       suspect->right_again ? depth : attempt->setup.depth,
-		       suspect->right_again || reading->ledger->of_reads);
+		       suspect->right_again || reading->log->of_reads);
 	}
 	own->wrong = kept ? reading->wrong * transient / kept : 0;
 	attempt->trial.faults.wrong += reading->wrong - own->wrong;
@@ -127,7 +129,7 @@ static unsigned prepare(struct session *session, const struct attempt *attempt,
 {
 	struct error error;
 
-	if (reading->ledger->of_reads)
+	if (reading->log->of_reads)
 		return 1;
 	struct setup queued = session_level(session, attempt->setup, 1);
 
@@ -143,27 +145,27 @@ static unsigned prepare(struct session *session, const struct attempt *attempt,
 
 void read_back(struct session *session, struct attempt *attempt)
 {
-	struct reading reading = {.ledger = &session->ground.ledger};
-	struct errand errand = {.source.largest = attempt->setup.size,
+	struct reading reading = {.log = &session->state.log};
+	struct untimed_io io = {.source.largest = attempt->setup.size,
 				.session = session,
 				.name = "verify",
-				.count = ledger_sort(reading.ledger),
+				.count = verify_log_sort(reading.log),
 				.poisons = true,
 				.make = make_first,
 				.see = see_first,
 				.context = &reading};
-	struct trial own = {.round = session->round, .sent = errand.count};
+	struct trial own = {.round = session->round, .sent = io.count};
 
-	if (errand.count && session->stop < STOP_SIGNAL) {
-		unsigned depth = errand.depth = prepare(session, attempt, &reading);
+	if (io.count && session->stop < STOP_SIGNAL) {
+		unsigned depth = io.depth = prepare(session, attempt, &reading);
 
-		count_errors(session, run_errand(&errand), &own.faults);
-		errand.given = 0;
-		errand.count = MIN(reading.wrong, KEPT_SUSPECTS);
-		errand.depth = 1;
-		errand.make = make_second;
-		errand.see = see_second;
-		run_errand(&errand);
+		count_errors(session, run_untimed_io(&io), &own.faults);
+		io.issued = 0;
+		io.count = MIN(reading.wrong, KEPT_SUSPECTS);
+		io.depth = 1;
+		io.make = make_second;
+		io.see = see_second;
+		run_untimed_io(&io);
 		apportion(session, attempt, &reading, depth, &own.faults);
 		if (own.faults.errors > own.faults.media_errors || own.faults.wrong)
 			session->proven_depth = 1;
@@ -175,8 +177,8 @@ void read_back(struct session *session, struct attempt *attempt)
 			account_stray_faults(session, depth, &own);
 		}
 	}
-	if (reading.checked + own.faults.errors < own.sent && !reading.ledger->of_reads)
+	if (reading.checked + own.faults.errors < own.sent && !reading.log->of_reads)
 		result_note(session->result,
 			    "The last writes before the run stopped were not read back.");
-	ledger_clear(reading.ledger);
+	verify_log_clear(reading.log);
 }

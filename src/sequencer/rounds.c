@@ -123,7 +123,7 @@ static void react(struct session *session, const struct trial *trial)
 {
 	/* A slow workload would take minutes to pin down a rare error; a quick one follows it. */
 	enum { MANY = 5, FEW_COMMANDS = 1000 };
-	uint64_t patience = session->patience;
+	uint64_t soft_deadline = session->soft_deadline;
 
 	for (int kind = 0; trial && kind < HAZARD_COUNT; kind++) {
 		uint64_t many = kind == HAZARD_ERRORS && trial->sent < FEW_COMMANDS
@@ -132,9 +132,9 @@ static void react(struct session *session, const struct trial *trial)
 
 		if (hazard_events(kind, trial) >= many) {
 			/* The rest of the screening needs some of the time. */
-			session->patience -= patience / 5;
+			session->soft_deadline -= soft_deadline / 5;
 			session_pursue(session, TOPIC_CEILING + kind, TOPIC_CEILING + kind);
-			session->patience = patience;
+			session->soft_deadline = soft_deadline;
 			return;
 		}
 	}
@@ -148,7 +148,7 @@ static bool screen_once(struct session *session, const struct setup *series, boo
 	unsigned round = ++session->rounds;
 	bool measured = false;
 
-	random_order(&session->ground.random, order, count);
+	random_order(&session->state.random, order, count);
 	for (unsigned i = 0; i < count; i++) {
 		unsigned level = levels[first ? i : order[i]];
 		struct setup setup = setup_at(*series, level);
@@ -197,14 +197,14 @@ bool session_confirm(struct session *session, const struct wishes *wishes)
 
 		for (unsigned i = 0; i < wishes->count; i++)
 			duration += expected_duration(session, &wishes->setups[i]);
-		if (session_elapsed(session) + duration > session->patience)
+		if (session_elapsed(session) + duration > session->soft_deadline)
 			return false;
 		session->expected = MAX(
 			session->expected,
-			MIN(session->patience,
+			MIN(session->soft_deadline,
 			    session_elapsed(session) + (wishes->rounds - round + 1) * duration));
 		session->round = ++session->rounds;
-		random_order(&session->ground.random, order, wishes->count);
+		random_order(&session->state.random, order, wishes->count);
 		for (unsigned i = 0; i < wishes->count; i++)
 			measured |= session_trial(session, &wishes->setups[order[i]],
 						  (struct trial_length){0}, true) != NULL;

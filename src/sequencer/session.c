@@ -17,18 +17,19 @@ struct session *session_new(struct volume *volume, struct result *result,
 	session->options = *options;
 	session->probe = "queued-errors";
 	session->start = volume_now(volume);
-	session->deadline = session->patience = options->time_limit ? options->time_limit : NEVER;
-	session->haste = 1;
+	session->deadline = session->soft_deadline =
+		options->time_limit ? options->time_limit : NEVER;
+	session->duration_scale = 1;
 	session->proven_depth = 1;
-	session->ground = (struct ground){.volume = volume,
-					  .random = result->conditions.seed,
-					  .may_write = result->conditions.writes,
-					  .verify = result->conditions.verify};
+	session->state = (struct workload_state){.volume = volume,
+						 .random = result->conditions.seed,
+						 .may_write = result->conditions.writes,
+						 .verify = result->conditions.verify};
 	tags_init(&session->tags, volume, options->observer);
 	session_set_depths(session, NULL, 0);
 	weigh(result, &session->evidence);
-	session->errand_tally = tally_new(1, error);
-	if (session->errand_tally && !ledger_init(&session->ground.ledger, volume, error))
+	session->untimed_stats = io_stats_new(1, error);
+	if (session->untimed_stats && !verify_log_init(&session->state.log, volume, error))
 		return session;
 	session_free(session);
 	return NULL;
@@ -40,11 +41,11 @@ void session_free(struct session *session)
 		return;
 	for (unsigned i = 0; i < MAX_POINTS; i++) {
 		if (session->accumulators[i])
-			free(session->accumulators[i]->tally);
+			free(session->accumulators[i]->stats);
 		free(session->accumulators[i]);
 	}
-	ledger_free(&session->ground.ledger);
-	free(session->errand_tally);
+	verify_log_free(&session->state.log);
+	free(session->untimed_stats);
 	free(session);
 }
 
@@ -76,9 +77,9 @@ bool session_running(struct session *session)
 	return !session->stop;
 }
 
-bool session_patient(struct session *session)
+bool session_has_time(struct session *session)
 {
-	return session_running(session) && session_elapsed(session) < session->patience;
+	return session_running(session) && session_elapsed(session) < session->soft_deadline;
 }
 
 bool session_may_stall(const struct session *session)

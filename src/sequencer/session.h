@@ -49,11 +49,11 @@ struct session {
 
 	uint64_t start;
 	uint64_t deadline; /* nothing runs past it */
-	uint64_t patience; /* no question is pursued past it */
+	uint64_t soft_deadline; /* no question is pursued past it */
 	uint64_t expected; /* duration, for the progress bar */
 	bool estimates_itself; /* screening keeps `expected` up to date, and adds this: */
 	uint64_t expected_later;
-	double haste; /* trials last this share of their usual time */
+	double duration_scale; /* trials last this share of their usual time */
 	uint64_t write_time; /* of a stream that outlasts the drive's cache; 0 until known */
 	unsigned round, rounds; /* the one being run, and how many have been begun */
 	bool cut_short; /* some screening has been left out for lack of time */
@@ -63,18 +63,17 @@ struct session {
 
 	bool medium_known, rotating;
 	unsigned medium_flags; /* that apply to every read */
-	unsigned
-		empty_flushes; /* in a row: instant, though scattered writes had just been cached */
-	double intrusion; /* foreign commands beyond the tolerated share */
+	unsigned empty_flushes; /* in a row: instant, though random writes had just been cached */
+	double foreign_excess; /* foreign commands beyond the tolerated share */
 	uint64_t longest_stall;
 	bool overdue; /* some command has waited 10 s */
 	struct reply last_failure;
 
 	struct setup current;
 	struct tags tags;
-	struct ground ground;
+	struct workload_state state;
 	struct workload workload;
-	struct tally *errand_tally;
+	struct io_stats *untimed_stats;
 	struct accumulator *accumulators[MAX_POINTS];
 };
 
@@ -89,7 +88,7 @@ void session_fail(struct session *session, const struct error *error);
 uint64_t session_elapsed(const struct session *session);
 bool session_running(struct session *session);
 /* Whether there is time left to pursue a question. */
-bool session_patient(struct session *session);
+bool session_has_time(struct session *session);
 bool session_may_stall(const struct session *session);
 /* The nearest size of command that this volume takes. */
 unsigned session_fit(const struct session *session, unsigned bytes);
@@ -98,7 +97,7 @@ struct setup session_setup(const struct session *session, const struct workload_
 /* The same setup at a level that this volume can run. */
 struct setup session_level(const struct session *session, struct setup setup, unsigned level);
 
-/* account.c. Returns the trial, which lasts until the point's next one, or NULL if there is none.
+/* trial.c. Returns the trial, which lasts until the point's next one, or NULL if there is none.
  */
 const struct trial *session_trial(struct session *session, const struct setup *setup,
 				  struct trial_length length, bool confirming);
@@ -106,7 +105,7 @@ const struct trial *session_trial(struct session *session, const struct setup *s
 const struct trial *session_episode(struct session *session, const struct setup *setup,
 				    struct trial_length length, const struct setup *sum);
 
-/* errand.c */
+/* untimed_io.c */
 void session_know_medium(struct session *session);
 
 /* rounds.c */
@@ -117,7 +116,7 @@ void session_screen(struct session *session, const struct setup *series, unsigne
 		    uint64_t until);
 /* Runs the setups together in fresh rounds. False if time ran out first. */
 bool session_confirm(struct session *session, const struct wishes *wishes);
-/* Measures until the topics from `first` to `last` are settled, or patience ends. */
+/* Measures until the topics from `first` to `last` are settled, or soft_deadline ends. */
 void session_pursue(struct session *session, enum topic first, enum topic last);
 /* The deepest that may be loaded. */
 unsigned session_top(const struct session *session);

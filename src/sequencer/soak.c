@@ -6,7 +6,7 @@
 
 static struct setup draw_episode(struct session *session, const struct plan *plan)
 {
-	uint64_t *random = &session->ground.random;
+	uint64_t *random = &session->state.random;
 	/* Another user's writes would look like wrong data. */
 	bool compares = !random_below(random, 5) && !volume_in_use(session->volume);
 	struct setup setup = session_setup(session, compares ? &workload_reread : &workload_soak);
@@ -54,18 +54,18 @@ bool run_soak(struct session *session, const struct plan *plan, uint64_t time)
 
 	session_set_depths(session, plan->depths, plan->depth_count);
 	session->deadline = session->expected = time;
-	session->ground.queries = device_unqueued_commands(session->volume->members[0]);
+	session->state.queries = device_unqueued_commands(session->volume->members[0]);
 	atomic_store(&session->options.progress->activity, "soaking");
 	struct setup sum = session_level(session, session_setup(session, &workload_soak),
 					 session_top(session));
 
 	session_know_medium(session);
 	for (unsigned episode = 0; session_running(session); episode++) {
-		session->ground.random =
+		session->state.random =
 			scramble(session->result->conditions.seed) + scramble(episode);
 		struct setup setup = draw_episode(session, plan);
 		struct trial_length length = {
-			.budget = FEWEST_COMMANDS + random_below(&session->ground.random,
+			.budget = FEWEST_COMMANDS + random_below(&session->state.random,
 								 MOST_COMMANDS - FEWEST_COMMANDS),
 			.stop_at_error = true};
 

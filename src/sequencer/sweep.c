@@ -61,10 +61,11 @@ void run_sweep(struct session *session, const struct plan *plan)
 	uint64_t per_series = session->depth_count * TIME_FOR_A_POINT;
 
 	if (limit)
-		session->haste = fmax(0.25, fmin(1, 0.7 * ratio_of(limit, count * per_series)));
+		session->duration_scale =
+			fmax(0.25, fmin(1, 0.7 * ratio_of(limit, count * per_series)));
 	else
-		session->patience = MAX(reads < count ? WRITING_PATIENCE : READING_PATIENCE,
-					count * per_series * 3 / 2);
+		session->soft_deadline = MAX(reads < count ? WRITING_PATIENCE : READING_PATIENCE,
+					     count * per_series * 3 / 2);
 	session->estimates_itself = true;
 	session->expected_later = (count - reads) * per_series * 3 / 2;
 	screen_and_settle(session, "reading", series, reads, limit ? limit / count * reads : NEVER);
@@ -73,7 +74,7 @@ void run_sweep(struct session *session, const struct plan *plan)
 		session->proven_depth = session_top(session);
 	screen_and_settle(session, "writing", series + reads, count - reads, NEVER);
 	/* An edge may have come to light that the other workloads have not been measured at. */
-	session_screen(session, series, count, session->patience);
+	session_screen(session, series, count, session->soft_deadline);
 	session_pursue(session, TOPIC_CEILING, TOPIC_SATURATION);
 }
 

@@ -22,7 +22,7 @@ static void end_load(struct tags *tags, enum outcome outcome, const struct error
 		tags->fatal = outcome;
 		/* A drive on its way out fails every command, whatever the depth. */
 		if (outcome == OUTCOME_GONE)
-			tags->tally->errors -= tags->tally->errors_in_a_row;
+			tags->stats->errors -= tags->stats->errors_in_a_row;
 	}
 	tags->failed = true;
 	tags->refilling = false;
@@ -53,7 +53,7 @@ static void send(struct tags *tags, struct tag_slot *slot)
 		return;
 	}
 	slot->state = SLOT_IN_FLIGHT;
-	slot->finished_before = tags->tally->finished;
+	slot->finished_before = tags->stats->finished;
 	slot->older = tags->ring.older;
 	slot->newer = &tags->ring;
 	slot->older->newer = tags->ring.older = slot;
@@ -84,14 +84,14 @@ static void refill_all(struct tags *tags)
 }
 
 void tags_start(struct tags *tags, const char *load, struct source *source, unsigned depth,
-		struct tally *tally)
+		struct io_stats *stats)
 {
 	struct error error;
 
 	tags->load = load;
 	tags->source = source;
 	tags->depth = depth;
-	tags->tally = tally;
+	tags->stats = stats;
 	tags->phase = PHASE_WARMING;
 	tags->refilling = !tags->failed;
 	/* A second, beyond what the slowest of drives needs to move the data. */
@@ -107,14 +107,14 @@ void tags_start(struct tags *tags, const char *load, struct source *source, unsi
 
 static uint64_t overtakes_of(const struct tags *tags, const struct tag_slot *slot)
 {
-	uint64_t meanwhile = tags->tally->finished - slot->finished_before;
+	uint64_t meanwhile = tags->stats->finished - slot->finished_before;
 
 	return meanwhile > 2 * (uint64_t)tags->depth + 8 ? meanwhile : 0;
 }
 
 static void count_failure(struct tags *tags, const struct tag_slot *slot, enum outcome outcome)
 {
-	struct tally *tally = tags->tally;
+	struct io_stats *stats = tags->stats;
 	struct error error = {ERROR_FAILED, ""};
 
 	if (outcome_ends_load(outcome)) {
@@ -127,11 +127,11 @@ static void count_failure(struct tags *tags, const struct tag_slot *slot, enum o
 	/* What fails in the wake of a reset or a removal says nothing more. */
 	if (tags->failed)
 		return;
-	tally->errors++;
-	tally->errors_in_a_row++;
-	tally->last_failure = *slot->reply;
-	if (slot->request.operation == OP_READ && tally->failed_read_count < KEPT_FAILURES)
-		tally->failed_reads[tally->failed_read_count++] = slot->request;
+	stats->errors++;
+	stats->errors_in_a_row++;
+	stats->last_failure = *slot->reply;
+	if (slot->request.operation == OP_READ && stats->failed_read_count < KEPT_FAILURES)
+		stats->failed_reads[stats->failed_read_count++] = slot->request;
 	/* More failures could make the kernel turn NCQ off, reset the link or drop the disk. */
 	if (volume_in_use(tags->volume)) {
 		char cause[160];
@@ -145,18 +145,18 @@ static void count_failure(struct tags *tags, const struct tag_slot *slot, enum o
 
 static void count_success(struct tags *tags, const struct tag_slot *slot, uint64_t latency)
 {
-	struct tally *tally = tags->tally;
-	struct stream_tally *stream = &tally->streams[slot->request.stream];
+	struct io_stats *stats = tags->stats;
+	struct stream_stats *stream = &stats->streams[slot->request.stream];
 
-	tally->errors_in_a_row = 0;
-	if (latency > tally->longest_passed_over && overtakes_of(tags, slot))
-		tally->longest_passed_over = latency;
+	stats->errors_in_a_row = 0;
+	if (latency > stats->longest_passed_over && overtakes_of(tags, slot))
+		stats->longest_passed_over = latency;
 	if (tags->phase == PHASE_WARMING || !slot->request.blocks)
 		return;
 	histogram_add(&stream->latencies, latency);
 	if (tags->phase == PHASE_DRAINING)
 		return;
-	tally->commands++;
+	stats->commands++;
 	stream->commands++;
 	stream->blocks += slot->request.blocks;
 	stream->latency_sum += latency;
@@ -164,10 +164,10 @@ static void count_success(struct tags *tags, const struct tag_slot *slot, uint64
 
 static void observe(const struct tags *tags, const struct tag_slot *slot, enum outcome outcome)
 {
-	struct passage passage = {slot->sent, tags->now - slot->sent, slot->tag, tags->depth,
-				  tags->load, slot->request,	      outcome,	 *slot->reply};
+	struct trace_record record = {slot->sent, tags->now - slot->sent, slot->tag, tags->depth,
+				      tags->load, slot->request,	  outcome,   *slot->reply};
 
-	tags->observer.see(tags->observer.context, &passage);
+	tags->observer.see(tags->observer.context, &record);
 }
 
 static void finish(struct tags *tags, struct tag_slot *slot)
@@ -175,15 +175,15 @@ static void finish(struct tags *tags, struct tag_slot *slot)
 	uint64_t latency = tags->now - slot->sent;
 	enum outcome outcome = timed_outcome(slot->reply, latency);
 
-	tags->tally->waited += latency;
+	tags->stats->waited += latency;
 	if (tags->observer.see)
 		observe(tags, slot, outcome);
 	if (outcome == OUTCOME_ATTENTION && !tags->failed && slot->attentions++ < MOST_ATTENTIONS) {
 		send(tags, slot);
 		return;
 	}
-	tags->tally->finished++;
-	tags->tally->recovered += outcome == OUTCOME_RECOVERED;
+	tags->stats->finished++;
+	tags->stats->recovered += outcome == OUTCOME_RECOVERED;
 	if (outcome_succeeded(outcome))
 		count_success(tags, slot, latency);
 	else
@@ -197,14 +197,14 @@ static void finish(struct tags *tags, struct tag_slot *slot)
 
 static void note_gap(struct tags *tags)
 {
-	struct tally *tally = tags->tally;
+	struct io_stats *stats = tags->stats;
 	uint64_t gap = tags->now - tags->last_progress;
 
 	tags->last_progress = tags->now;
-	tally->longest_gap = MAX(tally->longest_gap, gap);
+	stats->longest_gap = MAX(stats->longest_gap, gap);
 	if (gap > tags->stall_threshold) {
-		tally->stalls++;
-		tally->stalled_time += gap;
+		stats->stalls++;
+		stats->stalled_time += gap;
 	}
 }
 
@@ -212,7 +212,7 @@ static void note_gap(struct tags *tags)
  * still in flight. */
 static void finish_batch(struct tags *tags, const struct completion *done, unsigned count)
 {
-	struct order *order = &tags->tally->order;
+	struct order *order = &tags->stats->order;
 	bool ranked = tags->phase == PHASE_MEASURING;
 	struct tag_slot *slot = tags->ring.newer;
 
@@ -264,7 +264,7 @@ static int wake(struct tags *tags)
 
 HOT_PATH void tags_run(struct tags *tags, uint64_t until, uint64_t finished)
 {
-	while (tags->in_flight && tags->tally->finished < finished) {
+	while (tags->in_flight && tags->stats->finished < finished) {
 		int count = wake(tags);
 
 		if (tags->now >= until && (count || tags->now - until >= 2 * COLLECT_TICK))
@@ -278,18 +278,19 @@ void tags_drain(struct tags *tags)
 	tags_run(tags, NEVER, UINT64_MAX);
 }
 
-struct straggler tags_oldest(const struct tags *tags)
+struct oldest_command tags_oldest(const struct tags *tags)
 {
 	const struct tag_slot *oldest = tags->ring.newer;
 
 	if (!tags->in_flight)
-		return (struct straggler){0};
-	return (struct straggler){surplus(tags->now, oldest->sent), overtakes_of(tags, oldest)};
+		return (struct oldest_command){0};
+	return (struct oldest_command){surplus(tags->now, oldest->sent),
+				       overtakes_of(tags, oldest)};
 }
 
 uint64_t tags_command_time(const struct tags *tags)
 {
-	uint64_t time = tags->tally->waited;
+	uint64_t time = tags->stats->waited;
 
 	for (const struct tag_slot *slot = tags->ring.newer; slot != &tags->ring;
 	     slot = slot->newer)

@@ -1,7 +1,7 @@
 /* The tag manager: keeps N commands outstanding, and times each by our own clock. */
 #pragma once
 
-#include "tags/tally.h"
+#include "tags/io_stats.h"
 
 /* Where commands come from. A source is the first member of whatever implements it. */
 struct source {
@@ -16,7 +16,7 @@ struct source {
 };
 
 /* One finished command. */
-struct passage {
+struct trace_record {
 	uint64_t sent, latency;
 	unsigned tag, depth;
 	const char *load;
@@ -26,7 +26,7 @@ struct passage {
 };
 
 struct observer {
-	void (*see)(void *context, const struct passage *);
+	void (*see)(void *context, const struct trace_record *);
 	void *context;
 };
 
@@ -45,7 +45,7 @@ struct tags {
 	struct volume *volume;
 	struct observer observer;
 	struct source *source;
-	struct tally *tally;
+	struct io_stats *stats;
 	const char *load;
 	enum phase phase;
 	bool refilling;
@@ -61,7 +61,7 @@ struct tags {
 };
 
 /* A command that has not finished yet. */
-struct straggler {
+struct oldest_command {
 	uint64_t age;
 	uint64_t overtakes; /* 0 unless it is being passed over, as opposed to standing in line */
 };
@@ -69,12 +69,12 @@ struct straggler {
 void tags_init(struct tags *tags, struct volume *volume, struct observer observer);
 /* Fills the queue, in the warming phase. `load` names it for the observer. */
 void tags_start(struct tags *tags, const char *load, struct source *source, unsigned depth,
-		struct tally *tally);
+		struct io_stats *stats);
 /* Returns at the first completion at or after `until`, once `finished` commands have finished, or
  * when nothing is in flight; and in any case soon after `until`. */
 void tags_run(struct tags *tags, uint64_t until, uint64_t finished);
 /* Stops refilling, and waits for what is in flight, or until it is clear that it never will end. */
 void tags_drain(struct tags *tags);
-struct straggler tags_oldest(const struct tags *tags);
+struct oldest_command tags_oldest(const struct tags *tags);
 /* The integral over time of the number of commands in flight. */
 uint64_t tags_command_time(const struct tags *tags);

@@ -3,13 +3,14 @@
 
 static void pick_block(struct workload *workload)
 {
-	workload->lanes[0].next = any_place(workload);
+	workload->cursors[0].next = random_lba(workload);
 }
 
 static bool next_same_block(struct workload *workload, unsigned tag, struct request *request)
 {
 	(void)tag;
-	give(workload, request, workload->setup.kind->operation, workload->lanes[0].next, 0);
+	make_request(workload, request, workload->setup.kind->operation, workload->cursors[0].next,
+		     0);
 	request->fua = workload->setup.fua;
 	return true;
 }
@@ -17,12 +18,12 @@ static bool next_same_block(struct workload *workload, unsigned tag, struct requ
 static bool next_same_block_flushed(struct workload *workload, unsigned tag,
 				    struct request *request)
 {
-	if (workload->given % 2)
-		return give_unqueued(request, OP_FLUSH);
+	if (workload->issued % 2)
+		return make_unqueued(request, OP_FLUSH);
 	return next_same_block(workload, tag, request);
 }
 
-static bool next_anywhere_flushed(struct workload *workload, unsigned tag, struct request *request)
+static bool next_random_flushed(struct workload *workload, unsigned tag, struct request *request)
 {
 	pick_block(workload);
 	return next_same_block_flushed(workload, tag, request);
@@ -32,16 +33,15 @@ static bool next_anywhere_flushed(struct workload *workload, unsigned tag, struc
 	.size = SMALL, .streams = 1, .most_in_flight = 1, .operation = (what), \
 	.start = pick_block, .next = (how)
 
-const struct workload_kind workload_one_block_read = {"one-block-read", "one block read",
-						      TRAIT_SCATTERED,
-						      ONE_AT_A_TIME(OP_READ, next_same_block)};
-const struct workload_kind workload_one_block_write = {
-	"one-block-write", "one block written", TRAIT_SCATTERED | TRAIT_WRITES | TRAIT_BY_DEPTH,
-	ONE_AT_A_TIME(OP_WRITE, next_same_block)};
+const struct workload_kind workload_one_block_read = {
+	"one-block-read", "one block read", TRAIT_RANDOM, ONE_AT_A_TIME(OP_READ, next_same_block)};
+const struct workload_kind workload_one_block_write = {"one-block-write", "one block written",
+						       TRAIT_RANDOM | TRAIT_WRITES | TRAIT_BY_DEPTH,
+						       ONE_AT_A_TIME(OP_WRITE, next_same_block)};
 const struct workload_kind workload_one_block_flush = {
 	"one-block-flush", "one block written and flushed",
-	TRAIT_SCATTERED | TRAIT_WRITES | TRAIT_BY_DEPTH,
+	TRAIT_RANDOM | TRAIT_WRITES | TRAIT_BY_DEPTH,
 	ONE_AT_A_TIME(OP_WRITE, next_same_block_flushed)};
 const struct workload_kind workload_durable = {"durable", "flushed random write",
-					       TRAIT_SCATTERED | TRAIT_WRITES | TRAIT_BY_DEPTH,
-					       ONE_AT_A_TIME(OP_WRITE, next_anywhere_flushed)};
+					       TRAIT_RANDOM | TRAIT_WRITES | TRAIT_BY_DEPTH,
+					       ONE_AT_A_TIME(OP_WRITE, next_random_flushed)};

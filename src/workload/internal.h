@@ -5,27 +5,27 @@
 
 enum { SMALL = 4096, LARGE = 65536 };
 
-#define TRAITS_OF_A_CURVE (TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_DECIDES)
+#define TRAITS_OF_A_SPEED_TEST (TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_SPEED_COUNTS)
 
 static inline uint64_t draw(struct workload *workload, uint64_t bound)
 {
-	return random_below(&workload->ground->random, bound);
+	return random_below(&workload->state->random, bound);
 }
 
-static inline uint64_t any_place(struct workload *workload)
+static inline uint64_t random_lba(struct workload *workload)
 {
 	return workload->first + workload->stride * draw(workload, workload->places);
 }
 
-static inline bool give(const struct workload *workload, struct request *request,
-			enum operation operation, uint64_t lba, unsigned stream)
+static inline bool make_request(const struct workload *workload, struct request *request,
+				enum operation operation, uint64_t lba, unsigned stream)
 {
 	*request = (struct request){lba, workload->blocks, operation,
 				    workload->setup.fua && operation == OP_WRITE, stream};
 	return true;
 }
 
-static inline bool give_unqueued(struct request *request, enum operation operation)
+static inline bool make_unqueued(struct request *request, enum operation operation)
 {
 	*request = (struct request){.operation = operation};
 	return true;
@@ -33,11 +33,11 @@ static inline bool give_unqueued(struct request *request, enum operation operati
 
 /* At least one physical block, and at most the workload's own size. */
 uint32_t blocks_for(const struct workload *workload, uint32_t bytes);
-/* Lays `count` lanes across the range, or all over the same blocks. */
-void open_lanes(struct workload *workload, unsigned count, bool same_blocks);
-void open_one_lane(struct workload *workload);
-/* The next `blocks` of a lane, which wraps at its end. */
-uint64_t lane_take(struct workload *workload, struct lane *lane, uint32_t blocks);
+/* Lays `count` cursors across the range, or all over the same blocks. */
+void place_streams(struct workload *workload, unsigned count, bool same_blocks);
+void place_one_stream(struct workload *workload);
+/* The next `blocks` of a cursor, which wraps at its end. */
+uint64_t stream_advance(struct workload *workload, struct stream_cursor *cursor, uint32_t blocks);
 /* Streams share the tags evenly, and take turns when there are fewer tags than streams. */
 unsigned claim_stream(struct workload *workload, unsigned tag);
 void release_stream(struct workload *workload, const struct request *request, enum outcome outcome);

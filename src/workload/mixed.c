@@ -11,51 +11,52 @@ static uint32_t any_size(struct workload *workload)
 	return blocks_for(workload, SMALL << draw(workload, doublings + 1));
 }
 
-static bool give_from_run(struct workload *workload, struct lane *lane, struct request *request,
-			  unsigned stream)
+static bool next_in_run(struct workload *workload, struct stream_cursor *cursor,
+			struct request *request, unsigned stream)
 {
-	lane->run_left--;
-	give(workload, request, lane->writing ? OP_WRITE : OP_READ,
-	     lane_take(workload, lane, lane->blocks), stream);
-	request->blocks = lane->blocks;
+	cursor->run_left--;
+	make_request(workload, request, cursor->writing ? OP_WRITE : OP_READ,
+		     stream_advance(workload, cursor, cursor->blocks), stream);
+	request->blocks = cursor->blocks;
 	return true;
 }
 
-static void start_run(struct workload *workload, struct lane *lane, unsigned longest, bool writing)
+static void start_run(struct workload *workload, struct stream_cursor *cursor, unsigned longest,
+		      bool writing)
 {
-	uint64_t places = MAX(1, (lane->end - lane->first) / workload->stride);
+	uint64_t places = MAX(1, (cursor->end - cursor->first) / workload->stride);
 
-	lane->next = lane->first + workload->stride * draw(workload, places);
-	lane->run_left = 1 + draw(workload, longest);
-	lane->blocks = any_size(workload);
-	lane->writing = writing;
+	cursor->next = cursor->first + workload->stride * draw(workload, places);
+	cursor->run_left = 1 + draw(workload, longest);
+	cursor->blocks = any_size(workload);
+	cursor->writing = writing;
 }
 
 static void start_clients(struct workload *workload)
 {
-	open_lanes(workload, workload->setup.streams, false);
+	place_streams(workload, workload->setup.streams, false);
 }
 
 /* Each client keeps to its own part of the range. One run of writes in ten ends with a flush. */
 static bool next_client(struct workload *workload, unsigned tag, struct request *request)
 {
 	unsigned stream = claim_stream(workload, tag);
-	struct lane *lane = &workload->lanes[stream];
+	struct stream_cursor *cursor = &workload->cursors[stream];
 
-	if (!lane->run_left && lane->writing && !draw(workload, 10)) {
-		lane->writing = false;
+	if (!cursor->run_left && cursor->writing && !draw(workload, 10)) {
+		cursor->writing = false;
 		*request = (struct request){.operation = OP_FLUSH, .stream = stream};
 		return true;
 	}
-	if (!lane->run_left)
-		start_run(workload, lane, 8, draw(workload, 2));
-	return give_from_run(workload, lane, request, stream);
+	if (!cursor->run_left)
+		start_run(workload, cursor, 8, draw(workload, 2));
+	return next_in_run(workload, cursor, request, stream);
 }
 
 const struct workload_kind workload_clients = {
 	.name = "clients",
 	.title = "clients",
-	.traits = TRAITS_OF_A_CURVE | TRAIT_WRITES | TRAIT_COUNTS_STREAMS,
+	.traits = TRAITS_OF_A_SPEED_TEST | TRAIT_WRITES | TRAIT_COUNTS_STREAMS,
 	.size = LARGE,
 	.streams = 48,
 	.start = start_clients,
@@ -63,34 +64,35 @@ const struct workload_kind workload_clients = {
 	.finished = release_stream,
 };
 
-/* Random reads, a quarter of them writes if that is allowed, and now and then one intruder. */
-static bool next_with_intruder(struct workload *workload, unsigned tag, struct request *request)
+/* Random reads, a quarter of them writes if that is allowed, and now and then one unqueued command.
+ */
+static bool next_with_unqueued(struct workload *workload, unsigned tag, struct request *request)
 {
 	enum { SPACING = 24 };
-	enum operation intruder = workload->setup.kind->operation;
+	enum operation unqueued = workload->setup.kind->operation;
 
 	(void)tag;
-	if (intruder != OP_READ && !workload->intruding &&
-	    workload->given >= workload->last_intruder + SPACING + workload->setup.depth) {
-		workload->intruding = true;
-		workload->last_intruder = workload->given;
-		return give_unqueued(request, intruder);
+	if (unqueued != OP_READ && !workload->unqueued_in_flight &&
+	    workload->issued >= workload->last_unqueued + SPACING + workload->setup.depth) {
+		workload->unqueued_in_flight = true;
+		workload->last_unqueued = workload->issued;
+		return make_unqueued(request, unqueued);
 	}
-	return give(workload, request,
-		    workload->source.writes && !draw(workload, 4) ? OP_WRITE : OP_READ,
-		    any_place(workload), 0);
+	return make_request(workload, request,
+			    workload->source.writes && !draw(workload, 4) ? OP_WRITE : OP_READ,
+			    random_lba(workload), 0);
 }
 
-static void intruder_left(struct workload *workload, const struct request *request,
-			  enum outcome outcome)
+static void unqueued_finished(struct workload *workload, const struct request *request,
+			      enum outcome outcome)
 {
 	(void)outcome;
-	workload->intruding &= request->blocks > 0;
+	workload->unqueued_in_flight &= request->blocks > 0;
 }
 
 #define MIXED_WITH(what) \
-	.traits = TRAIT_SCATTERED | TRAIT_WRITES, .size = SMALL, .streams = 1, \
-	.operation = (what), .next = next_with_intruder, .finished = intruder_left
+	.traits = TRAIT_RANDOM | TRAIT_WRITES, .size = SMALL, .streams = 1, .operation = (what), \
+	.next = next_with_unqueued, .finished = unqueued_finished
 
 const struct workload_kind workload_unmixed = {"unmixed", "plain load", MIXED_WITH(OP_READ)};
 const struct workload_kind workload_with_flush = {"with-flush", "a flush", MIXED_WITH(OP_FLUSH)};
@@ -103,7 +105,7 @@ const struct workload_kind workload_with_smart = {"with-smart", "a SMART read",
 
 static void start_soak(struct workload *workload)
 {
-	open_one_lane(workload);
+	place_one_stream(workload);
 	workload->turn = 1U << draw(workload, 7);
 }
 
@@ -112,21 +114,21 @@ static bool next_soak(struct workload *workload, unsigned tag, struct request *r
 {
 	enum { ONE_IN = 50 };
 	enum operation unqueued = OP_FLUSH + draw(workload, OP_SMART - OP_FLUSH + 1);
-	struct lane *lane = workload->lanes;
+	struct stream_cursor *cursor = workload->cursors;
 
 	(void)tag;
-	if (!draw(workload, ONE_IN) && (workload->ground->queries & 1U << unqueued))
-		return give_unqueued(request, unqueued);
-	if (!lane->run_left)
-		start_run(workload, lane, workload->turn,
+	if (!draw(workload, ONE_IN) && (workload->state->queries & 1U << unqueued))
+		return make_unqueued(request, unqueued);
+	if (!cursor->run_left)
+		start_run(workload, cursor, workload->turn,
 			  draw(workload, 2) && workload->source.writes);
-	return give_from_run(workload, lane, request, 0);
+	return next_in_run(workload, cursor, request, 0);
 }
 
 const struct workload_kind workload_soak = {
 	.name = "soak",
 	.title = "soak",
-	.traits = TRAIT_SCATTERED | TRAIT_WRITES,
+	.traits = TRAIT_RANDOM | TRAIT_WRITES,
 	.size = LARGE,
 	.streams = 1,
 	.start = start_soak,

@@ -4,32 +4,34 @@
 static bool next_in_stream(struct workload *workload, unsigned tag, struct request *request)
 {
 	(void)tag;
-	return give(workload, request, workload->setup.kind->operation,
-		    lane_take(workload, workload->lanes, workload->blocks), 0);
+	return make_request(workload, request, workload->setup.kind->operation,
+			    stream_advance(workload, workload->cursors, workload->blocks), 0);
 }
 
 #define STREAM(what) \
-	.size = LARGE, .streams = 1, .operation = (what), .start = open_one_lane, \
+	.size = LARGE, .streams = 1, .operation = (what), .start = place_one_stream, \
 	.next = next_in_stream
 
-const struct workload_kind workload_read = {"read", "read", TRAITS_OF_A_CURVE, STREAM(OP_READ)};
-const struct workload_kind workload_write = {"write", "write", TRAITS_OF_A_CURVE | TRAIT_WRITES,
-					     STREAM(OP_WRITE)};
+const struct workload_kind workload_read = {"read", "read", TRAITS_OF_A_SPEED_TEST,
+					    STREAM(OP_READ)};
+const struct workload_kind workload_write = {
+	"write", "write", TRAITS_OF_A_SPEED_TEST | TRAIT_WRITES, STREAM(OP_WRITE)};
 const struct workload_kind workload_sized_read = {"sized-read", "read", 0, STREAM(OP_READ)};
 const struct workload_kind workload_sized_write = {"sized-write", "write", TRAIT_WRITES,
 						   STREAM(OP_WRITE)};
 
 static void start_readers(struct workload *workload)
 {
-	open_lanes(workload, workload->setup.streams, workload->setup.same_blocks);
+	place_streams(workload, workload->setup.streams, workload->setup.same_blocks);
 }
 
 static bool next_reader(struct workload *workload, unsigned tag, struct request *request)
 {
 	unsigned stream = claim_stream(workload, tag);
 
-	return give(workload, request, OP_READ,
-		    lane_take(workload, &workload->lanes[stream], workload->blocks), stream);
+	return make_request(workload, request, OP_READ,
+			    stream_advance(workload, &workload->cursors[stream], workload->blocks),
+			    stream);
 }
 
 const struct workload_kind workload_readers = {
@@ -50,14 +52,14 @@ static bool next_beside_bystander(struct workload *workload, unsigned tag, struc
 
 	if (depth > 1 ? tag < depth - 1 : workload->turn++ % 2 == 0)
 		return next_in_stream(workload, tag, request);
-	give(workload, request, OP_READ, any_place(workload), BYSTANDER);
+	make_request(workload, request, OP_READ, random_lba(workload), BYSTANDER);
 	request->blocks = blocks_for(workload, SMALL);
 	return true;
 }
 
 #define BESIDE_A_BYSTANDER(what) \
 	.size = LARGE, .streams = 2, .stream_names = {"stream", "bystander"}, .operation = (what), \
-	.start = open_one_lane, .next = next_beside_bystander
+	.start = place_one_stream, .next = next_beside_bystander
 
 const struct workload_kind workload_bystander = {"bystander", "bystander",
 						 TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS,
@@ -69,7 +71,7 @@ const struct workload_kind workload_write_bystander = {
 static bool next_rewrite(struct workload *workload, unsigned tag, struct request *request)
 {
 	if (workload->pending_count)
-		return give(workload, request, OP_WRITE, take_pending(workload, 0), 1);
+		return make_request(workload, request, OP_WRITE, take_pending(workload, 0), 1);
 	return next_in_stream(workload, tag, request);
 }
 
@@ -83,12 +85,12 @@ static void write_back(struct workload *workload, const struct request *request,
 const struct workload_kind workload_rewrite = {
 	.name = "rewrite",
 	.title = "rewrite",
-	.traits = TRAITS_OF_A_CURVE | TRAIT_WRITES,
+	.traits = TRAITS_OF_A_SPEED_TEST | TRAIT_WRITES,
 	.size = LARGE,
 	.streams = 2,
 	.stream_names = {"reads", "writes"},
 	.operation = OP_READ,
-	.start = open_one_lane,
+	.start = place_one_stream,
 	.next = next_rewrite,
 	.finished = write_back,
 };

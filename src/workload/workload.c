@@ -1,4 +1,4 @@
-/* What all workloads share: lanes, turns, and the stamping of writes. */
+/* What all workloads share: cursors, turns, and the stamping of writes. */
 #include <string.h>
 #include <strings.h>
 
@@ -35,7 +35,7 @@ const struct workload_kind *const workload_kinds[] = {
 	NULL,
 };
 
-unsigned workload_place(const struct workload_kind *kind)
+unsigned workload_index(const struct workload_kind *kind)
 {
 	unsigned place = 0;
 
@@ -61,34 +61,34 @@ static bool next(struct source *source, unsigned tag, struct request *request)
 {
 	struct workload *workload = workload_of(source);
 
-	if (workload->given == workload->budget ||
-	    (source->finished && ledger_is_full(&workload->ground->ledger)) ||
+	if (workload->issued == workload->budget ||
+	    (source->finished && verify_log_is_full(&workload->state->log)) ||
 	    !workload->setup.kind->next(workload, tag, request))
 		return false;
-	workload->given++;
+	workload->issued++;
 	return true;
 }
 
 static bool is_kept(const struct workload *workload, const struct request *request)
 {
-	if (workload->ground->ledger.of_reads)
+	if (workload->state->log.of_reads)
 		return request->operation == OP_READ;
-	return request->operation == OP_WRITE && workload->ground->verify;
+	return request->operation == OP_WRITE && workload->state->verify;
 }
 
 /* Nothing will compare these blocks, so the noise of the tag's last write can serve again.
  * Small writes get fresh noise, or a drive that compresses would find the repeats. */
 static void stamp_unchecked(struct workload *workload, unsigned tag, const struct request *request)
 {
-	struct ledger *ledger = &workload->ground->ledger;
-	struct stamp stamp = {ledger->run, request->lba, ledger->base++};
-	uint8_t *data = volume_buffer(workload->ground->volume, tag);
+	struct verify_log *log = &workload->state->log;
+	struct stamp stamp = {log->run, request->lba, log->base++};
+	uint8_t *data = volume_buffer(workload->state->volume, tag);
 
 	if (request->blocks <= workload->noisy_blocks[tag] &&
-	    request->blocks * ledger->block_size >= LARGE) {
-		stamp_relabel(data, &stamp, request->blocks, ledger->block_size);
+	    request->blocks * log->block_size >= LARGE) {
+		stamp_relabel(data, &stamp, request->blocks, log->block_size);
 	} else {
-		stamp_fill(data, &stamp, request->blocks, ledger->block_size);
+		stamp_fill(data, &stamp, request->blocks, log->block_size);
 		workload->noisy_blocks[tag] = request->blocks;
 	}
 }
@@ -96,19 +96,19 @@ static void stamp_unchecked(struct workload *workload, unsigned tag, const struc
 static void sending(struct source *source, unsigned tag, const struct request *request)
 {
 	struct workload *workload = workload_of(source);
-	struct ledger *ledger = &workload->ground->ledger;
-	struct volume *volume = workload->ground->volume;
+	struct verify_log *log = &workload->state->log;
+	struct volume *volume = workload->state->volume;
 
 	if (is_kept(workload, request))
-		workload->entry_of_tag[tag] = ledger_add(ledger, request);
+		workload->entry_of_tag[tag] = verify_log_add(log, request);
 	if (request->operation != OP_WRITE) {
 		workload->noisy_blocks[tag] = 0;
-		if (ledger->of_reads)
-			poison(volume_buffer(volume, tag),
-			       (size_t)request->blocks * volume->block_size);
-	} else if (workload->ground->verify) {
-		ledger_stamp(ledger, workload->entry_of_tag[tag], request,
-			     volume_buffer(volume, tag));
+		if (log->of_reads)
+			poison_buffer(volume_buffer(volume, tag),
+				      (size_t)request->blocks * volume->block_size);
+	} else if (workload->state->verify) {
+		verify_log_stamp(log, workload->entry_of_tag[tag], request,
+				 volume_buffer(volume, tag));
 	} else {
 		stamp_unchecked(workload, tag, request);
 	}
@@ -118,42 +118,42 @@ static void finished(struct source *source, unsigned tag, const struct request *
 		     enum outcome outcome)
 {
 	struct workload *workload = workload_of(source);
-	struct ledger *ledger = &workload->ground->ledger;
+	struct verify_log *log = &workload->state->log;
 
 	if (is_kept(workload, request) && outcome_succeeded(outcome)) {
-		struct entry *entry = &ledger->entries[workload->entry_of_tag[tag]];
+		struct log_entry *entry = &log->entries[workload->entry_of_tag[tag]];
 
 		entry->succeeded = true;
-		if (ledger->of_reads)
-			entry->digest = digest(0, volume_buffer(workload->ground->volume, tag),
-					       (size_t)request->blocks * ledger->block_size);
+		if (log->of_reads)
+			entry->digest = digest(0, volume_buffer(workload->state->volume, tag),
+					       (size_t)request->blocks * log->block_size);
 	}
 	if (workload->setup.kind->finished)
 		workload->setup.kind->finished(workload, request, outcome);
 }
 
-void workload_start(struct workload *workload, struct ground *ground, const struct setup *setup,
-		    uint64_t budget)
+void workload_start(struct workload *workload, struct workload_state *state,
+		    const struct setup *setup, uint64_t budget)
 {
-	const struct volume *volume = ground->volume;
+	const struct volume *volume = state->volume;
 	uint32_t blocks = setup->size / volume->block_size;
 	uint32_t stride = roundup(blocks, volume->alignment);
-	bool writes = has_trait(setup, TRAIT_WRITES) && ground->may_write;
+	bool writes = has_trait(setup, TRAIT_WRITES) && state->may_write;
 	bool keeps = writes || has_trait(setup, TRAIT_REREADS);
 
 	*workload = (struct workload){
 		.source = {next, keeps ? sending : NULL,
 			   keeps || setup->kind->finished ? finished : NULL, writes, setup->size},
 		.setup = *setup,
-		.ground = ground,
+		.state = state,
 		.budget = budget,
 		.first = volume->first,
 		.places = MAX(1, (volume->end - volume->first) / stride),
 		.blocks = blocks,
 		.stride = stride,
 	};
-	ledger_clear(&ground->ledger);
-	ground->ledger.of_reads = has_trait(setup, TRAIT_REREADS);
+	verify_log_clear(&state->log);
+	state->log.of_reads = has_trait(setup, TRAIT_REREADS);
 	if (setup->kind->start)
 		setup->kind->start(workload);
 }
@@ -166,54 +166,53 @@ static uint64_t band_of(const struct volume *volume)
 
 void workload_stop(struct workload *workload)
 {
-	struct ground *ground = workload->ground;
-	uint64_t band = band_of(ground->volume);
-	uint64_t beyond_read_ahead = 1 + MIN(band / 64, 16 * MIB / ground->volume->block_size);
+	struct workload_state *state = workload->state;
+	uint64_t band = band_of(state->volume);
+	uint64_t beyond_read_ahead = 1 + MIN(band / 64, 16 * MIB / state->volume->block_size);
 
 	if (workload->advance)
-		ground->band_cursor = (ground->band_cursor + workload->advance + beyond_read_ahead +
-				       draw(workload, beyond_read_ahead)) %
-				      band;
+		state->band_cursor = (state->band_cursor + workload->advance + beyond_read_ahead +
+				      draw(workload, beyond_read_ahead)) %
+				     band;
 }
 
 uint32_t blocks_for(const struct workload *workload, uint32_t bytes)
 {
-	const struct volume *volume = workload->ground->volume;
+	const struct volume *volume = workload->state->volume;
 
 	return MIN(workload->blocks,
 		   roundup(MAX(1, bytes / volume->block_size), volume->alignment));
 }
 
-void open_lanes(struct workload *workload, unsigned count, bool same_blocks)
+void place_streams(struct workload *workload, unsigned count, bool same_blocks)
 {
 	uint64_t places = MAX(1, workload->places / (same_blocks ? 1 : count));
-	uint64_t start = workload->ground->band_cursor / workload->stride % places;
+	uint64_t start = workload->state->band_cursor / workload->stride % places;
 
 	for (unsigned i = 0; i < count; i++) {
 		uint64_t place = same_blocks ? 0 : i * places % workload->places;
 		uint64_t first = workload->first + place * workload->stride;
 
-		workload->lanes[i] = (struct lane){
+		workload->cursors[i] = (struct stream_cursor){
 			.first = first,
-			.end = MIN(first + places * workload->stride,
-				   workload->ground->volume->end),
+			.end = MIN(first + places * workload->stride, workload->state->volume->end),
 			.next = first + start * workload->stride,
 		};
 	}
 }
 
-void open_one_lane(struct workload *workload)
+void place_one_stream(struct workload *workload)
 {
-	open_lanes(workload, 1, false);
+	place_streams(workload, 1, false);
 }
 
-uint64_t lane_take(struct workload *workload, struct lane *lane, uint32_t blocks)
+uint64_t stream_advance(struct workload *workload, struct stream_cursor *cursor, uint32_t blocks)
 {
-	if (lane->next + blocks > lane->end)
-		lane->next = lane->first;
-	lane->next += blocks;
+	if (cursor->next + blocks > cursor->end)
+		cursor->next = cursor->first;
+	cursor->next += blocks;
 	workload->advance += blocks;
-	return lane->next - blocks;
+	return cursor->next - blocks;
 }
 
 unsigned claim_stream(struct workload *workload, unsigned tag)
@@ -223,17 +222,17 @@ unsigned claim_stream(struct workload *workload, unsigned tag)
 	if (workload->setup.depth >= streams)
 		return tag % streams;
 	/* A request that was drawn but never sent may have left its stream marked. */
-	for (unsigned tries = streams; tries && workload->lanes[workload->turn % streams].busy;
+	for (unsigned tries = streams; tries && workload->cursors[workload->turn % streams].busy;
 	     tries--)
 		workload->turn++;
-	workload->lanes[workload->turn % streams].busy = true;
+	workload->cursors[workload->turn % streams].busy = true;
 	return workload->turn++ % streams;
 }
 
 void release_stream(struct workload *workload, const struct request *request, enum outcome outcome)
 {
 	(void)outcome;
-	workload->lanes[request->stream].busy = false;
+	workload->cursors[request->stream].busy = false;
 }
 
 void push_pending(struct workload *workload, uint64_t lba)

@@ -1,13 +1,13 @@
 /* Which command comes next. docs/method.md describes each workload. */
 #pragma once
 
-#include "workload/ledger.h"
+#include "workload/verify_log.h"
 
 enum trait {
 	TRAIT_WRITES = 1 << 0,
-	TRAIT_SCATTERED = 1 << 1, /* quoted in IOPS, not in MB/s */
+	TRAIT_RANDOM = 1 << 1, /* quoted in IOPS, not in MB/s */
 	TRAIT_PUBLIC = 1 << 2, /* --workload can name it; the others belong to probes */
-	TRAIT_DECIDES = 1 << 3, /* its speed counts in the choice of depth */
+	TRAIT_SPEED_COUNTS = 1 << 3, /* its speed counts in the choice of depth */
 	TRAIT_BY_DEPTH = 1 << 4, /* its faults are put down to its depth */
 	TRAIT_TAKES_TURNS = 1 << 5, /* one party may wait for seconds while another has the drive */
 	TRAIT_REREADS = 1 << 6, /* its reads are compared with a second reading */
@@ -43,7 +43,7 @@ extern const struct workload_kind *const workload_kinds[];
 
 const struct workload_kind *workload_named(const char *name);
 /* Its index in `workload_kinds`. */
-unsigned workload_place(const struct workload_kind *kind);
+unsigned workload_index(const struct workload_kind *kind);
 
 static inline bool has_trait(const struct setup *setup, enum trait trait)
 {
@@ -51,9 +51,9 @@ static inline bool has_trait(const struct setup *setup, enum trait trait)
 }
 
 /* What lasts from one trial to the next, so that each finds fresh addresses. */
-struct ground {
+struct workload_state {
 	struct volume *volume;
-	struct ledger ledger;
+	struct verify_log log;
 	uint64_t random;
 	uint64_t band_cursor;
 	bool may_write, verify;
@@ -62,7 +62,7 @@ struct ground {
 
 enum { SORTED_QUEUE = 32, BYSTANDER = 1 /* its stream */ };
 
-struct lane {
+struct stream_cursor {
 	uint64_t first, end, next;
 	uint32_t run_left, blocks; /* of a client's current run */
 	bool busy, writing;
@@ -71,22 +71,21 @@ struct lane {
 struct workload {
 	struct source source;
 	struct setup setup;
-	struct ground *ground;
+	struct workload_state *state;
 	uint64_t budget; /* the most requests that it gives */
-	uint64_t first,
-		places; /* a scattered request starts at first + stride * (0 to places - 1) */
+	uint64_t first, places; /* a random request starts at first + stride * (0 to places - 1) */
 	uint32_t blocks, stride;
 	uint64_t advance; /* blocks that streams have covered */
-	uint64_t given, last_intruder;
+	uint64_t issued, last_unqueued;
 	unsigned turn;
-	bool intruding;
-	struct lane lanes[MAX_STREAMS];
+	bool unqueued_in_flight;
+	struct stream_cursor cursors[MAX_STREAMS];
 	uint64_t pending[2 * MAX_DEPTH]; /* addresses that the workload will come back to */
 	unsigned pending_count;
 	unsigned entry_of_tag[MAX_DEPTH];
 	uint32_t noisy_blocks[MAX_DEPTH]; /* of each tag's buffer, left by its last write */
 };
 
-void workload_start(struct workload *workload, struct ground *ground, const struct setup *setup,
-		    uint64_t budget);
+void workload_start(struct workload *workload, struct workload_state *state,
+		    const struct setup *setup, uint64_t budget);
 void workload_stop(struct workload *workload);

@@ -104,12 +104,12 @@ void rig_open(const char *name, const char *range, bool writes, uint64_t seed)
 	assert_null(read_range(range, &access.start, &access.end));
 	check(!device_grant(rig.device, &access, &error) &&
 		      !volume_init(&rig.volume, &rig.device, 1, 0, &error) &&
-		      !ledger_init(&rig.ground.ledger, &rig.volume, &error),
+		      !verify_log_init(&rig.state.log, &rig.volume, &error),
 	      "%s: %s", name, error.message);
-	rig.ground.volume = &rig.volume;
-	rig.ground.random = rig.ground.ledger.run = seed;
-	rig.ground.may_write = rig.ground.verify = writes;
-	rig.ground.queries = device_unqueued_commands(rig.device);
+	rig.state.volume = &rig.volume;
+	rig.state.random = rig.state.log.run = seed;
+	rig.state.may_write = rig.state.verify = writes;
+	rig.state.queries = device_unqueued_commands(rig.device);
 	tags_init(&rig.tags, &rig.volume, (struct observer){0});
 }
 
@@ -117,8 +117,8 @@ void rig_close(void)
 {
 	struct error error;
 
-	free(rig.tally);
-	ledger_free(&rig.ground.ledger);
+	free(rig.stats);
+	verify_log_free(&rig.state.log);
 	volume_release(&rig.volume);
 	check(!device_close(rig.device, &error), "%s", error.message);
 }
@@ -136,11 +136,11 @@ void rig_start(const struct setup *setup, uint64_t budget)
 {
 	struct error error;
 
-	free(rig.tally);
-	rig.tally = tally_new(setup->streams, &error);
+	free(rig.stats);
+	rig.stats = io_stats_new(setup->streams, &error);
 	rig.spy = (struct spy){.see = rig.spy.see};
-	workload_start(&rig.workload, &rig.ground, setup, budget);
-	tags_start(&rig.tags, setup->kind->name, &rig.workload.source, setup->depth, rig.tally);
+	workload_start(&rig.workload, &rig.state, setup, budget);
+	tags_start(&rig.tags, setup->kind->name, &rig.workload.source, setup->depth, rig.stats);
 	rig.tags.phase = PHASE_MEASURING;
 }
 

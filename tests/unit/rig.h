@@ -18,10 +18,10 @@ struct spy {
 struct rig {
 	struct device *device;
 	struct volume volume;
-	struct ground ground;
+	struct workload_state state;
 	struct workload workload;
 	struct tags tags;
-	struct tally *tally;
+	struct io_stats *stats;
 	struct spy spy;
 };
 

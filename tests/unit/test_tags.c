@@ -13,8 +13,8 @@ static void random_reads(unsigned depth, uint64_t count)
 
 static unsigned window_seen(void)
 {
-	rig.tally->order.rank_count = MAX_DEPTH;
-	return read_order(&rig.tally->order).window;
+	rig.stats->order.rank_count = MAX_DEPTH;
+	return read_order(&rig.stats->order).window;
 }
 
 TEST(exactly_n_commands_are_outstanding_at_every_wait)
@@ -35,7 +35,7 @@ TEST(exactly_n_commands_are_outstanding_at_every_wait)
 			    0.01 * depths[i]);
 		tags_drain(&rig.tags);
 		assert_int_equal(rig.spy.in_flight, 0);
-		assert_int_equal(rig.tally->finished, rig.spy.reads);
+		assert_int_equal(rig.stats->finished, rig.spy.reads);
 	}
 	rig_close();
 }
@@ -54,9 +54,9 @@ TEST(throughput_counts_only_while_measuring_and_latency_in_the_drain_too)
 	rig.tags.phase = PHASE_DRAINING;
 	tags_drain(&rig.tags);
 	for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++)
-		timed += rig.tally->streams[0].latencies.counts[i];
-	assert_int_equal(rig.tally->commands, 100);
-	assert_int_equal(tally_blocks(rig.tally), 800);
+		timed += rig.stats->streams[0].latencies.counts[i];
+	assert_int_equal(rig.stats->commands, 100);
+	assert_int_equal(io_stats_blocks(rig.stats), 800);
 	assert_int_equal(timed, 108);
 	rig_close();
 }
@@ -81,7 +81,7 @@ TEST(a_write_waits_for_whatever_overlaps_it_and_reads_do_not)
 
 	rig_open("sim:hdd", "0:32k", true, 1);
 	rig_run(&setup, 2000);
-	assert_int_equal(rig.tally->commands, 2000);
+	assert_int_equal(rig.stats->commands, 2000);
 	assert_in_range(rig.spy.writes, 900, 1100);
 	assert_true(rig.spy.overlapping_reads > 0);
 	rig_close();
@@ -91,9 +91,9 @@ TEST(a_unit_attention_is_sent_again_and_is_no_error)
 {
 	rig_open("sim:hdd,attention_rate=0.05,recovered_rate=0.05", ":", false, 1);
 	random_reads(8, 1000);
-	assert_int_equal(rig.tally->commands, 1000);
-	assert_int_equal(rig.tally->errors, 0);
-	assert_in_range(rig.tally->recovered, 25, 80);
+	assert_int_equal(rig.stats->commands, 1000);
+	assert_int_equal(rig.stats->errors, 0);
+	assert_in_range(rig.stats->recovered, 25, 80);
 	assert_in_range(rig.spy.reads, 1025, 1080);
 	rig_close();
 }
@@ -106,8 +106,8 @@ TEST(failed_and_short_commands_are_errors_and_not_throughput)
 	for (size_t i = 0; i < COUNT_OF(drives); i++) {
 		rig_open(drives[i], ":", false, 1);
 		random_reads(4, 1000);
-		assert_in_range(rig.tally->errors, 60, 140);
-		assert_int_equal(rig.tally->commands, 1000 - rig.tally->errors);
+		assert_in_range(rig.stats->errors, 60, 140);
+		assert_int_equal(rig.stats->commands, 1000 - rig.stats->errors);
 		assert_false(rig.tags.failed);
 		rig_close();
 	}

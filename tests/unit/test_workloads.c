@@ -24,8 +24,8 @@ static void record(struct setup setup, unsigned count)
 	rig.spy.see = keep;
 	rig_run(&setup, count);
 	check(!rig.tags.failed, "%s: %s", setup.kind->name, rig.tags.error.message);
-	check(rig.tally->finished == count, "%s stopped after %ju commands", setup.kind->name,
-	      (uintmax_t)rig.tally->finished);
+	check(rig.stats->finished == count, "%s stopped after %ju commands", setup.kind->name,
+	      (uintmax_t)rig.stats->finished);
 }
 
 static void check_places(const struct setup *setup, uint64_t start, uint64_t end)
@@ -193,7 +193,7 @@ TEST(written_data_names_its_address_and_does_not_compress)
 
 		setup.size = run & 4 ? 4 * KIB : 64 * KIB;
 		rig_open(run & 1 ? "sim:hdd,block=4096" : "sim:hdd", "0:256k", true, 1);
-		rig.ground.verify = run & 2;
+		rig.state.verify = run & 2;
 		rig.spy.see = keep_data;
 		word_count = 0;
 		rig_run(&setup, sizeof(words) / setup.size);
@@ -203,7 +203,7 @@ TEST(written_data_names_its_address_and_does_not_compress)
 		for (int i = 0; i < 256; i++)
 			entropy -= counts[i] * log2(counts[i]);
 		assert_near(entropy, 8, 0.01);
-		size_t window = word_count / (rig.ground.verify ? 1 : sizeof(words) / (64 * KIB));
+		size_t window = word_count / (rig.state.verify ? 1 : sizeof(words) / (64 * KIB));
 
 		for (size_t at = 0; at < word_count; at += window)
 			check(!has_repeats(words + at, window), "a word repeats in run %d", run);

@@ -1,19 +1,19 @@
-#include "tags/tally.h"
+#include "tags/io_stats.h"
 
 #include <stdlib.h>
 
-struct tally *tally_new(unsigned streams, struct error *error)
+struct io_stats *io_stats_new(unsigned streams, struct error *error)
 {
-	struct tally *tally = calloc(1, sizeof(*tally) + streams * sizeof(struct stream_tally));
+	struct io_stats *stats = calloc(1, sizeof(*stats) + streams * sizeof(struct stream_stats));
 
-	if (tally)
-		tally->stream_count = streams;
+	if (stats)
+		stats->stream_count = streams;
 	else
 		(void)fail_no_memory(error);
-	return tally;
+	return stats;
 }
 
-void tally_merge(struct tally *sum, const struct tally *more)
+void io_stats_merge(struct io_stats *sum, const struct io_stats *more)
 {
 	sum->commands += more->commands;
 	sum->longest_gap = MAX(sum->longest_gap, more->longest_gap);
@@ -28,11 +28,11 @@ void tally_merge(struct tally *sum, const struct tally *more)
 	}
 }
 
-uint64_t tally_blocks(const struct tally *tally)
+uint64_t io_stats_blocks(const struct io_stats *stats)
 {
 	uint64_t blocks = 0;
 
-	for (unsigned i = 0; i < tally->stream_count; i++)
-		blocks += tally->streams[i].blocks;
+	for (unsigned i = 0; i < stats->stream_count; i++)
+		blocks += stats->streams[i].blocks;
 	return blocks;
 }

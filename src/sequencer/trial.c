@@ -32,22 +32,22 @@ static int find_or_add(struct session *session, const struct setup *setup, struc
 		return (int)index;
 	struct accumulator *accumulator = calloc(1, sizeof(*accumulator));
 	struct stream *streams = calloc(streams_of(setup), sizeof(*streams));
-	struct tally *tally = tally_new(streams_of(setup), error);
+	struct io_stats *stats = io_stats_new(streams_of(setup), error);
 	struct point *point = NULL;
 
-	if (accumulator && streams && tally)
+	if (accumulator && streams && stats)
 		point = result_add_point(result, setup, error);
 	else
 		(void)fail_no_memory(error);
 	if (!point) {
 		free(accumulator);
 		free(streams);
-		free(tally);
+		free(stats);
 		return -1;
 	}
 	point->streams = streams;
-	point->stream_count = tally->stream_count > 1 ? tally->stream_count : 0;
-	accumulator->tally = tally;
+	point->stream_count = stats->stream_count > 1 ? stats->stream_count : 0;
+	accumulator->stats = stats;
 	session->accumulators[index] = accumulator;
 	return (int)index;
 }
@@ -95,7 +95,7 @@ static bool has_hazard(const struct trial *trial)
 static bool was_too_short(struct session *session, const struct attempt *attempt)
 {
 	if (attempt->setup.kind != &workload_write || session->write_time ||
-	    attempt->setup.write_cache == CACHE_OFF || attempt->tally->stalls)
+	    attempt->setup.write_cache == CACHE_OFF || attempt->stats->stalls)
 		return false;
 	session->write_time = MAX(1, MIN(3 * attempt->flush_time, 5 * SECOND));
 	return session->write_time > attempt->refill_time * 3 / 2;
@@ -113,11 +113,11 @@ static bool should_repeat(struct session *session, const struct attempt *attempt
 	       was_too_short(session, attempt);
 }
 
-/* Emptying a cache of scattered writes takes the arm some turns. */
+/* Emptying a cache of random writes takes the arm some turns. */
 static void watch_flush(struct session *session, const struct attempt *attempt)
 {
 	if (attempt->setup.kind == &workload_randwrite && session->rotating &&
-	    histogram_share_below(&attempt->tally->streams[0].latencies, MILLISECOND) > 0.02)
+	    histogram_share_below(&attempt->stats->streams[0].latencies, MILLISECOND) > 0.02)
 		session->empty_flushes =
 			attempt->flush_time < MILLISECOND ? session->empty_flushes + 1 : 0;
 }
@@ -159,7 +159,7 @@ static void check_aftermath(struct session *session, const struct attempt *attem
 	}
 }
 
-/* The caller frees the tally. */
+/* The caller frees the stats. */
 static void attempt_trial(struct session *session, const struct setup *setup,
 			  struct trial_length length, bool confirming, struct attempt *attempt)
 {
@@ -173,16 +173,16 @@ static void attempt_trial(struct session *session, const struct setup *setup,
 		unsigned resumes_before = atomic_load(resumes);
 		uint64_t stalls = attempt->trial.faults.stalls;
 
-		free(attempt->tally);
+		free(attempt->stats);
 		*attempt = (struct attempt){
 			.setup = *setup,
 			.length = length.time || length.budget
 					  ? length
 					  : usual_length(session, setup, confirming),
 			.trial = {.round = session->round, .confirming = confirming},
-			.tally = tally_new(streams_of(setup), &error),
+			.stats = io_stats_new(streams_of(setup), &error),
 		};
-		if (!attempt->tally) {
+		if (!attempt->stats) {
 			session_fail(session, &error);
 			return;
 		}
@@ -199,8 +199,8 @@ static void attempt_trial(struct session *session, const struct setup *setup,
 
 static bool is_worth_keeping(const struct attempt *attempt)
 {
-	if (!attempt->tally || has_hazard(&attempt->trial))
-		return attempt->tally != NULL;
+	if (!attempt->stats || has_hazard(&attempt->trial))
+		return attempt->stats != NULL;
 	if (attempt->ending == ENDED_CUT_SHORT && !attempt->length.exact && !attempt->length.budget)
 		return false;
 	return attempt->trial.commands > 0 || attempt->trial.faults.stalls;
@@ -230,7 +230,7 @@ static const struct trial *enter(struct session *session, const struct setup *se
 	}
 	struct accumulator *accumulator = session->accumulators[index];
 
-	tally_merge(accumulator->tally, attempt->tally);
+	io_stats_merge(accumulator->stats, attempt->stats);
 	accumulator->refill_time += attempt->refill_time;
 	accumulator->command_time += attempt->command_time;
 	accumulator->cpu_time += attempt->cpu_time;
@@ -254,8 +254,8 @@ static const struct trial *run(struct session *session, const struct setup *setu
 	if (is_worth_keeping(&attempt))
 		trial = enter(session, sum ? sum : setup, &attempt, sum,
 			      session_elapsed(session) - start -
-				      (attempt.tally ? attempt.tally->stalled_time : 0));
-	free(attempt.tally);
+				      (attempt.stats ? attempt.stats->stalled_time : 0));
+	free(attempt.stats);
 	return trial;
 }
 
@@ -277,8 +277,8 @@ double rate_off_the_record(struct session *session, const struct setup *setup)
 
 	attempt_trial(session, setup, (struct trial_length){0}, false, &attempt);
 	/* A fault is never off the record. */
-	if (attempt.tally && has_hazard(&attempt.trial))
+	if (attempt.stats && has_hazard(&attempt.trial))
 		enter(session, setup, &attempt, false, 0);
-	free(attempt.tally);
+	free(attempt.stats);
 	return attempt.trial.seconds > 0 ? (double)attempt.trial.bytes / attempt.trial.seconds : 0;
 }

@@ -3,7 +3,7 @@
 
 #include "tags/tags.h"
 
-struct entry {
+struct log_entry {
 	uint64_t lba;
 	uint64_t digest; /* of what a read returned */
 	uint32_t blocks;
@@ -11,31 +11,31 @@ struct entry {
 };
 
 /* An entry of a write has the generation `base` plus its index. */
-struct ledger {
+struct verify_log {
 	uint64_t run, base;
 	uint32_t block_size;
 	uint64_t blocks, most_blocks;
 	bool of_reads;
 	unsigned count;
-	struct entry *entries;
+	struct log_entry *entries;
 	uint32_t *order;
 	uint8_t *expected;
 };
 
-int ledger_init(struct ledger *ledger, const struct volume *volume, struct error *error);
-void ledger_free(struct ledger *ledger);
+int verify_log_init(struct verify_log *log, const struct volume *volume, struct error *error);
+void verify_log_free(struct verify_log *log);
 /* When it is, there is still room for the requests that have been drawn already. */
-bool ledger_is_full(const struct ledger *ledger);
+bool verify_log_is_full(const struct verify_log *log);
 /* Returns the entry's index. */
-unsigned ledger_add(struct ledger *ledger, const struct request *request);
+unsigned verify_log_add(struct verify_log *log, const struct request *request);
 /* Fills the buffer of an entry's write with stamps. */
-void ledger_stamp(const struct ledger *ledger, unsigned index, const struct request *,
-		  uint8_t *data);
-void ledger_clear(struct ledger *ledger);
+void verify_log_stamp(const struct verify_log *log, unsigned index, const struct request *,
+		      uint8_t *data);
+void verify_log_clear(struct verify_log *log);
 /* Fills `order` with the entries worth reading back, by address, and returns their number. */
-unsigned ledger_sort(struct ledger *ledger);
+unsigned verify_log_sort(struct verify_log *log);
 /* Whether `data` is what the entry's blocks should hold. If not, sets the kind and the address. */
-bool ledger_agrees(const struct ledger *ledger, unsigned index, const uint8_t *data,
-		   struct mismatch *mismatch);
+bool verify_log_matches(const struct verify_log *log, unsigned index, const uint8_t *data,
+			struct mismatch *mismatch);
 /* So that a read which moves no data cannot pass for one that did. */
-void poison(uint8_t *data, size_t length);
+void poison_buffer(uint8_t *data, size_t length);

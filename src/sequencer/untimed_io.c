@@ -7,85 +7,85 @@
 
 static bool next(struct source *source, unsigned tag, struct request *request)
 {
-	struct errand *errand = (struct errand *)source;
+	struct untimed_io *io = (struct untimed_io *)source;
 
-	if (errand->given == errand->count)
+	if (io->issued == io->count)
 		return false;
-	errand->index_of_tag[tag] = errand->given;
-	errand->make(errand, errand->given++, request);
+	io->index_of_tag[tag] = io->issued;
+	io->make(io, io->issued++, request);
 	return true;
 }
 
 static void sending(struct source *source, unsigned tag, const struct request *request)
 {
-	struct volume *volume = ((struct errand *)source)->session->volume;
+	struct volume *volume = ((struct untimed_io *)source)->session->volume;
 
-	poison(volume_buffer(volume, tag), (size_t)request->blocks * volume->block_size);
+	poison_buffer(volume_buffer(volume, tag), (size_t)request->blocks * volume->block_size);
 }
 
 static void finished(struct source *source, unsigned tag, const struct request *request,
 		     enum outcome outcome)
 {
-	struct errand *errand = (struct errand *)source;
+	struct untimed_io *io = (struct untimed_io *)source;
 
 	(void)request;
-	if (errand->see)
-		errand->see(errand, errand->index_of_tag[tag], tag, outcome);
+	if (io->see)
+		io->see(io, io->index_of_tag[tag], tag, outcome);
 }
 
-static bool may_go_on(struct errand *errand)
+static bool may_go_on(struct untimed_io *io)
 {
-	struct session *session = errand->session;
+	struct session *session = io->session;
 
 	session_look_up(session);
-	return !session->tags.failed && (errand->urgent || session->stop < STOP_SIGNAL);
+	return !session->tags.failed && (io->urgent || session->stop < STOP_SIGNAL);
 }
 
-const struct tally *run_errand(struct errand *errand)
+const struct io_stats *run_untimed_io(struct untimed_io *io)
 {
-	struct tags *tags = &errand->session->tags;
-	struct tally *tally = errand->session->errand_tally;
+	struct tags *tags = &io->session->tags;
+	struct io_stats *stats = io->session->untimed_stats;
 
-	*tally = (struct tally){.stream_count = 1};
-	errand->source = (struct source){next, errand->poisons ? sending : NULL, finished, false,
-					 errand->source.largest};
-	if (!errand->count || !may_go_on(errand))
-		return tally;
-	tags_start(tags, errand->name, &errand->source, MIN(errand->depth, errand->count), tally);
-	uint64_t end = errand->time_limit ? tags->now + errand->time_limit : NEVER;
+	*stats = (struct io_stats){.stream_count = 1};
+	io->source = (struct source){next, io->poisons ? sending : NULL, finished, false,
+				     io->source.largest};
+	if (!io->count || !may_go_on(io))
+		return stats;
+	tags_start(tags, io->name, &io->source, MIN(io->depth, io->count), stats);
+	uint64_t end = io->time_limit ? tags->now + io->time_limit : NEVER;
 
-	while (tags->in_flight && may_go_on(errand) && tags->now < end &&
+	while (tags->in_flight && may_go_on(io) && tags->now < end &&
 	       tags_oldest(tags).age < OVERDUE)
 		tags_run(tags, tags->now + COLLECT_TICK, UINT64_MAX);
 	tags_drain(tags);
-	session_look_up(errand->session);
-	return tally;
+	session_look_up(io->session);
+	return stats;
 }
 
-static void make_flush(struct errand *errand, unsigned index, struct request *request)
+static void make_flush(struct untimed_io *io, unsigned index, struct request *request)
 {
-	(void)errand;
+	(void)io;
 	(void)index;
 	*request = (struct request){.operation = OP_FLUSH};
 }
 
 bool flush_cache(struct session *session, struct faults *faults)
 {
-	struct errand flush = {.session = session,
-			       .name = "flush",
-			       .count = 1,
-			       .depth = 1,
-			       .urgent = true,
-			       .make = make_flush};
-	const struct tally *tally = run_errand(&flush);
+	struct untimed_io flush = {.session = session,
+				   .name = "flush",
+				   .count = 1,
+				   .depth = 1,
+				   .urgent = true,
+				   .make = make_flush};
+	const struct io_stats *stats = run_untimed_io(&flush);
 
-	if (tally->errors && reply_outcome(&tally->last_failure) == OUTCOME_REJECTED) {
+	if (stats->errors && reply_outcome(&stats->last_failure) == OUTCOME_REJECTED) {
 		result_note(
 			session->result,
 			"The drive refuses to flush, so write timings may leave out its cache.");
 		return false;
 	}
-	count_errors(session, tally, faults);
+	count_errors(session, stats, faults);
 	return true;
 }
 
@@ -94,47 +94,46 @@ struct recheck {
 	unsigned repeated;
 };
 
-static void make_recheck(struct errand *errand, unsigned index, struct request *request)
+static void make_recheck(struct untimed_io *io, unsigned index, struct request *request)
 {
-	*request = ((struct recheck *)errand->context)->reads[index];
+	*request = ((struct recheck *)io->context)->reads[index];
 	request->stream = 0;
 }
 
 /* A large read may fail again for its size, so there only the drive's own word counts. */
-static void see_recheck(struct errand *errand, unsigned index, unsigned tag, enum outcome outcome)
+static void see_recheck(struct untimed_io *io, unsigned index, unsigned tag, enum outcome outcome)
 {
-	struct recheck *recheck = errand->context;
-	uint64_t bytes =
-		(uint64_t)recheck->reads[index].blocks * errand->session->volume->block_size;
+	struct recheck *recheck = io->context;
+	uint64_t bytes = (uint64_t)recheck->reads[index].blocks * io->session->volume->block_size;
 
 	(void)tag;
 	recheck->repeated +=
 		outcome == OUTCOME_MEDIUM_ERROR || (outcome == OUTCOME_FAILED && bytes <= 4 * KIB &&
-						    errand->session->result->path.bus != BUS_SCSI);
+						    io->session->result->path.bus != BUS_SCSI);
 }
 
-void count_errors(struct session *session, const struct tally *tally, struct faults *faults)
+void count_errors(struct session *session, const struct io_stats *stats, struct faults *faults)
 {
 	struct recheck recheck = {.repeated = 0};
-	struct errand errand = {.session = session,
+	struct untimed_io io = {.session = session,
 				.name = "recheck",
-				.count = tally->failed_read_count,
+				.count = stats->failed_read_count,
 				.depth = 1,
 				.make = make_recheck,
 				.see = see_recheck,
 				.context = &recheck};
-	uint64_t errors = tally->errors;
+	uint64_t errors = stats->errors;
 
 	if (!errors)
 		return;
-	session->last_failure = tally->last_failure;
+	session->last_failure = stats->last_failure;
 	faults->errors += errors;
-	memcpy(recheck.reads, tally->failed_reads, sizeof(recheck.reads));
-	for (unsigned i = 0; i < errand.count; i++)
-		errand.source.largest = MAX(errand.source.largest,
-					    recheck.reads[i].blocks * session->volume->block_size);
-	bool medium = reply_outcome(&tally->last_failure) == OUTCOME_MEDIUM_ERROR;
-	uint64_t tried = run_errand(&errand)->finished;
+	memcpy(recheck.reads, stats->failed_reads, sizeof(recheck.reads));
+	for (unsigned i = 0; i < io.count; i++)
+		io.source.largest = MAX(io.source.largest,
+					recheck.reads[i].blocks * session->volume->block_size);
+	bool medium = reply_outcome(&stats->last_failure) == OUTCOME_MEDIUM_ERROR;
+	uint64_t tried = run_untimed_io(&io)->finished;
 
 	/* With no chance to try again, the sense data is all there is to go by. */
 	faults->media_errors += tried	 ? (errors * recheck.repeated + tried / 2) / tried
@@ -147,10 +146,10 @@ struct survey {
 	unsigned read, blank, instant;
 };
 
-static void make_sample(struct errand *errand, unsigned index, struct request *request)
+static void make_sample(struct untimed_io *io, unsigned index, struct request *request)
 {
-	const struct volume *volume = errand->session->volume;
-	struct survey *survey = errand->context;
+	const struct volume *volume = io->session->volume;
+	struct survey *survey = io->context;
 	uint64_t places = MAX(1, (volume->end - volume->first) / volume->alignment);
 
 	(void)index;
@@ -159,10 +158,10 @@ static void make_sample(struct errand *errand, unsigned index, struct request *r
 		.blocks = 1};
 }
 
-static void see_sample(struct errand *errand, unsigned index, unsigned tag, enum outcome outcome)
+static void see_sample(struct untimed_io *io, unsigned index, unsigned tag, enum outcome outcome)
 {
-	struct session *session = errand->session;
-	struct survey *survey = errand->context;
+	struct session *session = io->session;
+	struct survey *survey = io->context;
 	const uint8_t *block = volume_buffer(session->volume, tag);
 	int size = (int)session->volume->block_size;
 
@@ -176,8 +175,8 @@ static void see_sample(struct errand *errand, unsigned index, unsigned tag, enum
 
 static struct survey sample_blocks(struct session *session, unsigned count)
 {
-	struct survey survey = {.random = random_next(&session->ground.random)};
-	struct errand errand = {.source.largest = session->volume->block_size,
+	struct survey survey = {.random = random_next(&session->state.random)};
+	struct untimed_io io = {.source.largest = session->volume->block_size,
 				.session = session,
 				.name = "sample",
 				.count = count,
@@ -187,7 +186,7 @@ static struct survey sample_blocks(struct session *session, unsigned count)
 				.see = see_sample,
 				.context = &survey};
 
-	run_errand(&errand);
+	run_untimed_io(&io);
 	return survey;
 }
 

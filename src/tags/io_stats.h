@@ -10,12 +10,12 @@ enum { KEPT_FAILURES = 4 };
  * are left until then include the starved ones. Faults always count. */
 enum phase { PHASE_WARMING, PHASE_MEASURING, PHASE_DRAINING };
 
-struct stream_tally {
+struct stream_stats {
 	uint64_t commands, blocks, latency_sum;
 	struct histogram latencies;
 };
 
-struct tally {
+struct io_stats {
 	uint64_t finished; /* whatever the phase or the outcome */
 	uint64_t commands; /* reads and writes that succeeded while measuring */
 	uint64_t waited; /* by all finished commands together */
@@ -27,10 +27,10 @@ struct tally {
 	struct reply last_failure;
 	struct order order;
 	unsigned stream_count;
-	struct stream_tally streams[];
+	struct stream_stats streams[];
 };
 
-struct tally *tally_new(unsigned streams, struct error *error);
+struct io_stats *io_stats_new(unsigned streams, struct error *error);
 /* Adds up what describes the load; faults are not carried over. */
-void tally_merge(struct tally *sum, const struct tally *more);
-uint64_t tally_blocks(const struct tally *tally);
+void io_stats_merge(struct io_stats *sum, const struct io_stats *more);
+uint64_t io_stats_blocks(const struct io_stats *stats);

@@ -101,7 +101,7 @@ static int analyse(struct result *result, struct error *error)
 	return 0;
 }
 
-struct result *revive_result(json_object *document, struct error *error)
+struct result *load_result(json_object *document, struct error *error)
 {
 	if (check_format(document, error))
 		return NULL;

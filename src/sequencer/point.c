@@ -4,30 +4,30 @@
 /* Any disk of today can hold a range this small in its cache. */
 #define SMALL_CACHE (64 * MIB)
 
-static struct latency latency_of(const struct stream_tally *tally)
+static struct latency latency_of(const struct stream_stats *stats)
 {
 	return (struct latency){
-		.mean = ratio_of(tally->latency_sum, tally->commands) / 1e3,
-		.p50 = histogram_quantile(&tally->latencies, 0.5) / 1e3,
-		.p99 = histogram_quantile(&tally->latencies, 0.99) / 1e3,
-		.max = (double)tally->latencies.max / 1e3,
+		.mean = ratio_of(stats->latency_sum, stats->commands) / 1e3,
+		.p50 = histogram_quantile(&stats->latencies, 0.5) / 1e3,
+		.p99 = histogram_quantile(&stats->latencies, 0.99) / 1e3,
+		.max = (double)stats->latencies.max / 1e3,
 	};
 }
 
 /* No arm reaches a random place in a millisecond, nor 2,500 of them in a second. */
 static bool bypasses_medium(const struct session *session, const struct point *point,
-			    const struct stream_tally *all)
+			    const struct stream_stats *all)
 {
 	bool rotating = session->rotating || session->result->device.rpm > RPM_SOLID_STATE;
 
 	const struct volume *volume = session->volume;
 	const struct setup *setup = &point->setup;
 
-	if (!rotating || !has_trait(setup, TRAIT_DECIDES))
+	if (!rotating || !has_trait(setup, TRAIT_SPEED_COUNTS))
 		return false;
 	if ((volume->end - volume->first) * volume->block_size < SMALL_CACHE)
 		return true;
-	return (has_trait(setup, TRAIT_SCATTERED) && point->iops > 2500.0 * volume->count) ||
+	return (has_trait(setup, TRAIT_RANDOM) && point->iops > 2500.0 * volume->count) ||
 	       (setup->kind == &workload_randread &&
 		histogram_share_below(&all->latencies, MILLISECOND) > 0.1);
 }
@@ -42,11 +42,12 @@ static bool escapes_flush(const struct session *session, const struct point *poi
 	if (accumulator->unflushed)
 		return session->result->device.write_cache == STATE_ON;
 	return session->empty_flushes >= TOO_MANY && has_trait(setup, TRAIT_WRITES) &&
-	       has_trait(setup, TRAIT_DECIDES) && !setup->fua && setup->write_cache != CACHE_OFF;
+	       has_trait(setup, TRAIT_SPEED_COUNTS) && !setup->fua &&
+	       setup->write_cache != CACHE_OFF;
 }
 
 static unsigned flags_of(const struct session *session, const struct point *point,
-			 const struct accumulator *accumulator, const struct stream_tally *all)
+			 const struct accumulator *accumulator, const struct stream_stats *all)
 {
 	unsigned flags = point->flags & FLAG_SIBLING_BOUND, refused = 0;
 
@@ -68,18 +69,18 @@ static unsigned flags_of(const struct session *session, const struct point *poin
 void summarise_point(const struct session *session, struct point *point,
 		     const struct accumulator *accumulator)
 {
-	const struct tally *tally = accumulator->tally;
-	struct stream_tally all = {0};
+	const struct io_stats *stats = accumulator->stats;
+	struct stream_stats all = {0};
 
 	point_summarise(point);
-	for (unsigned i = 0; i < tally->stream_count; i++) {
-		all.commands += tally->streams[i].commands;
-		all.blocks += tally->streams[i].blocks;
-		all.latency_sum += tally->streams[i].latency_sum;
-		histogram_merge(&all.latencies, &tally->streams[i].latencies);
+	for (unsigned i = 0; i < stats->stream_count; i++) {
+		all.commands += stats->streams[i].commands;
+		all.blocks += stats->streams[i].blocks;
+		all.latency_sum += stats->streams[i].latency_sum;
+		histogram_merge(&all.latencies, &stats->streams[i].latencies);
 	}
 	for (unsigned i = 0; i < point->stream_count; i++) {
-		const struct stream_tally *own = &tally->streams[i];
+		const struct stream_stats *own = &stats->streams[i];
 		double share = ratio_of(own->blocks, all.blocks);
 
 		point->streams[i] =
@@ -89,7 +90,7 @@ void summarise_point(const struct session *session, struct point *point,
 	point->latency = latency_of(&all);
 	point->achieved_depth = ratio_of(accumulator->command_time, accumulator->refill_time);
 	if (point->setup.kind == &workload_randread) {
-		point->order = tally->order;
+		point->order = stats->order;
 		point->order.rank_count = point->setup.depth;
 	}
 	point->flags = flags_of(session, point, accumulator, &all);

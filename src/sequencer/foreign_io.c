@@ -7,7 +7,7 @@ static const double tolerated_share = 0.02;
 /* A file system writes in bursts, so the share is held over a span of this many commands. */
 static const double burst = 100;
 
-void watch_for_intruders(struct session *session, struct attempt *attempt)
+void check_foreign_io(struct session *session, struct attempt *attempt)
 {
 	const struct tags *tags = &session->tags;
 	struct error error;
@@ -25,18 +25,18 @@ void watch_for_intruders(struct session *session, struct attempt *attempt)
 	 * reissues after another one's error. */
 	int64_t explained = MAX(0, audit.surplus_failed - attempt->audit_at_start.surplus_failed) +
 			    (int64_t)tags->in_flight * session->volume->count +
-			    (int64_t)attempt->tally->errors * (attempt->setup.depth + 1);
+			    (int64_t)attempt->stats->errors * (attempt->setup.depth + 1);
 	int64_t foreign = audit.surplus_done - attempt->audit_at_start.surplus_done - explained;
-	uint64_t sent = attempt->tally->finished + attempt->trial.faults.checked;
+	uint64_t sent = attempt->stats->finished + attempt->trial.faults.checked;
 
 	attempt->foreign = (uint64_t)MAX(0, foreign);
-	session->intrusion =
-		fmax(-burst, session->intrusion +
+	session->foreign_excess =
+		fmax(-burst, session->foreign_excess +
 				     (double)surplus(attempt->foreign, attempt->foreign_charged) -
 				     tolerated_share * (double)(sent - attempt->sent_charged));
 	attempt->foreign_charged = MAX(attempt->foreign_charged, attempt->foreign);
 	attempt->sent_charged = sent;
-	if (session->intrusion <= burst || session->stop == STOP_FAILED)
+	if (session->foreign_excess <= burst || session->stop == STOP_FAILED)
 		return;
 	volume_users(session->volume, users, sizeof(users));
 	error_set(&error, ERROR_FAILED,

@@ -2,23 +2,24 @@
 #include "tests/unit/unit.h"
 
 #include "core/stamp.h"
-#include "workload/ledger.h"
+#include "workload/verify_log.h"
 
 enum { BLOCKS = 4, LBA = 1000, LARGEST = 4096 };
 
 static const uint32_t sizes[] = {512, 520, 4096};
-static struct ledger ledger;
+static struct verify_log written;
 static uint8_t data[BLOCKS * LARGEST];
 
 /* Records a write, and puts it in `data` as a drive would if `lands`. */
 static unsigned write_at(uint64_t lba, uint32_t blocks, bool succeeds, bool lands)
 {
 	struct request request = {.lba = lba, .blocks = blocks, .operation = OP_WRITE};
-	unsigned index = ledger_add(&ledger, &request);
+	unsigned index = verify_log_add(&written, &request);
 
-	ledger.entries[index].succeeded = succeeds;
+	written.entries[index].succeeded = succeeds;
 	if (lands)
-		ledger_stamp(&ledger, index, &request, data + (lba - LBA) * ledger.block_size);
+		verify_log_stamp(&written, index, &request,
+				 data + (lba - LBA) * written.block_size);
 	return index;
 }
 
@@ -27,22 +28,22 @@ static void start(uint32_t block_size)
 {
 	struct error error;
 
-	ledger_free(&ledger);
-	assert_int_equal(ledger_init(&ledger, &(struct volume){.block_size = block_size}, &error),
-			 0);
-	ledger.run = 42;
+	verify_log_free(&written);
+	assert_int_equal(
+		verify_log_init(&written, &(struct volume){.block_size = block_size}, &error), 0);
+	written.run = 42;
 	write_at(LBA, BLOCKS, true, true);
 }
 
 static void expect(unsigned index, const char *name, uint64_t lba)
 {
 	struct mismatch mismatch;
-	bool agrees = ledger_agrees(&ledger, index, data, &mismatch);
+	bool agrees = verify_log_matches(&written, index, data, &mismatch);
 	const char *found = agrees ? "right" : mismatch_names[mismatch.kind];
 
 	check(!strcmp(found, name) && (agrees || mismatch.lba == lba),
 	      "%s at %ju is called %s at %ju, with blocks of %u", name, (uintmax_t)lba, found,
-	      (uintmax_t)mismatch.lba, ledger.block_size);
+	      (uintmax_t)mismatch.lba, written.block_size);
 }
 
 TEST(a_block_says_which_it_is_however_it_was_written)
@@ -82,14 +83,14 @@ TEST(relabelling_changes_the_stamps_and_nothing_else)
 
 TEST(each_ledger_has_a_run_of_its_own)
 {
-	struct ledger other;
+	struct verify_log other;
 	struct error error;
 
-	ledger_free(&ledger);
-	assert_false(ledger_init(&ledger, &(struct volume){.block_size = 512}, &error));
-	assert_false(ledger_init(&other, &(struct volume){.block_size = 512}, &error));
-	assert_int_not_equal(ledger.run, other.run);
-	ledger_free(&other);
+	verify_log_free(&written);
+	assert_false(verify_log_init(&written, &(struct volume){.block_size = 512}, &error));
+	assert_false(verify_log_init(&other, &(struct volume){.block_size = 512}, &error));
+	assert_int_not_equal(written.run, other.run);
+	verify_log_free(&other);
 }
 
 TEST(a_lost_write_is_stale_whatever_was_there_before)
@@ -98,9 +99,9 @@ TEST(a_lost_write_is_stale_whatever_was_there_before)
 		start(sizes[i]);
 		expect(0, "right", 0);
 		expect(write_at(LBA, BLOCKS, true, false), "stale", LBA);
-		ledger_clear(&ledger);
+		verify_log_clear(&written);
 		expect(write_at(LBA, BLOCKS, true, false), "stale", LBA);
-		stamp_fill(data, &(struct stamp){41, LBA, ledger.base}, BLOCKS, sizes[i]);
+		stamp_fill(data, &(struct stamp){41, LBA, written.base}, BLOCKS, sizes[i]);
 		expect(0, "stale", LBA);
 		memset(data, 0, sizeof(data));
 		expect(0, "stale", LBA);
@@ -122,7 +123,7 @@ TEST(a_write_that_landed_in_part_is_torn)
 		start(sizes[i]);
 		unsigned index = write_at(LBA, BLOCKS, true, false);
 
-		ledger_stamp(&ledger, index, &(struct request){.lba = LBA, .blocks = 3}, data);
+		verify_log_stamp(&written, index, &(struct request){.lba = LBA, .blocks = 3}, data);
 		expect(index, "torn", LBA + 3);
 	}
 	start(4096);
@@ -149,7 +150,7 @@ TEST(any_flipped_bit_is_damage)
 TEST(a_read_that_moved_no_data_does_not_pass)
 {
 	start(512);
-	poison(data, sizeof(data));
+	poison_buffer(data, sizeof(data));
 	expect(0, "damaged", LBA);
 }
 
@@ -172,6 +173,6 @@ TEST(writes_are_read_back_by_address_unless_failed_or_overwritten)
 	write_at(LBA, BLOCKS, true, false);
 	write_at(50, 8, false, false);
 	write_at(5, 4, true, false);
-	assert_int_equal(ledger_sort(&ledger), 3);
-	assert_memory_equal(ledger.order, ((uint32_t[]){1, 4, 2}), 3 * sizeof(uint32_t));
+	assert_int_equal(verify_log_sort(&written), 3);
+	assert_memory_equal(written.order, ((uint32_t[]){1, 4, 2}), 3 * sizeof(uint32_t));
 }

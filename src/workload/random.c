@@ -1,47 +1,50 @@
 /* Workloads at random addresses. */
 #include "workload/internal.h"
 
-static bool next_anywhere(struct workload *workload, unsigned tag, struct request *request)
+static bool next_random(struct workload *workload, unsigned tag, struct request *request)
 {
 	(void)tag;
-	return give(workload, request, workload->setup.kind->operation, any_place(workload), 0);
+	return make_request(workload, request, workload->setup.kind->operation,
+			    random_lba(workload), 0);
 }
 
-#define ANYWHERE(what, bytes) \
-	.size = (bytes), .streams = 1, .operation = (what), .next = next_anywhere
+#define AT_RANDOM(what, bytes) \
+	.size = (bytes), .streams = 1, .operation = (what), .next = next_random
 
-const struct workload_kind workload_randread = {
-	"randread", "random read", TRAITS_OF_A_CURVE | TRAIT_SCATTERED, ANYWHERE(OP_READ, SMALL)};
-const struct workload_kind workload_randwrite = {"randwrite", "random write",
-						 TRAITS_OF_A_CURVE | TRAIT_SCATTERED | TRAIT_WRITES,
-						 ANYWHERE(OP_WRITE, SMALL)};
+const struct workload_kind workload_randread = {"randread", "random read",
+						TRAITS_OF_A_SPEED_TEST | TRAIT_RANDOM,
+						AT_RANDOM(OP_READ, SMALL)};
+const struct workload_kind workload_randwrite = {
+	"randwrite", "random write", TRAITS_OF_A_SPEED_TEST | TRAIT_RANDOM | TRAIT_WRITES,
+	AT_RANDOM(OP_WRITE, SMALL)};
 const struct workload_kind workload_sustained = {"sustained", "sustained random write",
 						 TRAIT_WRITES | TRAIT_BY_DEPTH,
-						 ANYWHERE(OP_WRITE, 4 * LARGE)};
+						 AT_RANDOM(OP_WRITE, 4 * LARGE)};
 
-static bool next_either_way(struct workload *workload, unsigned tag, struct request *request)
+static bool next_read_or_write(struct workload *workload, unsigned tag, struct request *request)
 {
 	unsigned write = draw(workload, 2);
 
 	(void)tag;
-	return give(workload, request, write ? OP_WRITE : OP_READ, any_place(workload), write);
+	return make_request(workload, request, write ? OP_WRITE : OP_READ, random_lba(workload),
+			    write);
 }
 
 const struct workload_kind workload_randrw = {
 	.name = "randrw",
 	.title = "random mix",
-	.traits = TRAITS_OF_A_CURVE | TRAIT_SCATTERED | TRAIT_WRITES,
+	.traits = TRAITS_OF_A_SPEED_TEST | TRAIT_RANDOM | TRAIT_WRITES,
 	.size = SMALL,
 	.streams = 2,
 	.stream_names = {"reads", "writes"},
-	.next = next_either_way,
+	.next = next_read_or_write,
 };
 
 static bool next_seek(struct workload *workload, unsigned tag, struct request *request)
 {
 	if (workload->pending_count)
-		return give(workload, request, OP_WRITE, take_pending(workload, 0), 1);
-	return next_anywhere(workload, tag, request);
+		return make_request(workload, request, OP_WRITE, take_pending(workload, 0), 1);
+	return next_random(workload, tag, request);
 }
 
 static void write_every_tenth(struct workload *workload, const struct request *request,
@@ -56,7 +59,7 @@ static void write_every_tenth(struct workload *workload, const struct request *r
 const struct workload_kind workload_seeks = {
 	.name = "seeks",
 	.title = "seeks",
-	.traits = TRAITS_OF_A_CURVE | TRAIT_SCATTERED | TRAIT_WRITES,
+	.traits = TRAITS_OF_A_SPEED_TEST | TRAIT_RANDOM | TRAIT_WRITES,
 	.size = 2 * SMALL,
 	.streams = 2,
 	.most_in_flight = 3,
@@ -69,12 +72,12 @@ const struct workload_kind workload_seeks = {
 /* What a host can do alone: hold a queue of its own, and send the nearest address next. */
 static bool next_nearest(struct workload *workload, unsigned tag, struct request *request)
 {
-	uint64_t *head = &workload->lanes[0].next, least = UINT64_MAX;
+	uint64_t *head = &workload->cursors[0].next, least = UINT64_MAX;
 	unsigned nearest = 0;
 
 	(void)tag;
 	while (workload->pending_count < workload->setup.streams)
-		push_pending(workload, any_place(workload));
+		push_pending(workload, random_lba(workload));
 	for (unsigned i = 0; i < workload->pending_count; i++) {
 		uint64_t distance =
 			MAX(workload->pending[i], *head) - MIN(workload->pending[i], *head);
@@ -85,20 +88,20 @@ static bool next_nearest(struct workload *workload, unsigned tag, struct request
 		}
 	}
 	*head = take_pending(workload, nearest);
-	return give(workload, request, OP_READ, *head, 0);
+	return make_request(workload, request, OP_READ, *head, 0);
 }
 
 /* `streams` is the length of the host's queue. */
 const struct workload_kind workload_sorted = {
 	.name = "sorted",
 	.title = "host-sorted random read",
-	.traits = TRAIT_SCATTERED,
+	.traits = TRAIT_RANDOM,
 	.size = SMALL,
 	.streams = SORTED_QUEUE,
 	.next = next_nearest,
 };
 
-/* Runs of neighbours in a shuffled order: scattered for the queue, but quick to read again. */
+/* Runs of neighbours in a shuffled order: random for the queue, but quick to read again. */
 static bool next_to_reread(struct workload *workload, unsigned tag, struct request *request)
 {
 	enum { RUN = 64, RUNS = 4 };
@@ -111,14 +114,14 @@ static bool next_to_reread(struct workload *workload, unsigned tag, struct reque
 		for (unsigned i = 0; i < run; i++)
 			push_pending(workload, workload->first + (start + i) * workload->stride);
 	}
-	return give(workload, request, OP_READ,
-		    take_pending(workload, draw(workload, workload->pending_count)), 0);
+	return make_request(workload, request, OP_READ,
+			    take_pending(workload, draw(workload, workload->pending_count)), 0);
 }
 
 const struct workload_kind workload_reread = {
 	.name = "reread",
 	.title = "compared read",
-	.traits = TRAIT_SCATTERED | TRAIT_BY_DEPTH | TRAIT_REREADS,
+	.traits = TRAIT_RANDOM | TRAIT_BY_DEPTH | TRAIT_REREADS,
 	.size = SMALL,
 	.streams = 1,
 	.next = next_to_reread,
