@@ -26,6 +26,7 @@ include src/analysis/Makemodule.am
 include src/sequencer/Makemodule.am
 include src/probe/Makemodule.am
 include src/result/Makemodule.am
+include src/merge/Makemodule.am
 include src/report/Makemodule.am
 include src/export/Makemodule.am
 include src/cli/Makemodule.am
@@ -46,6 +47,7 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completions/tagdepth
 
 dist_doc_DATA = NEWS docs/adding-a-probe.md docs/architecture.md docs/benchmarks.md \
+	docs/causes.md \
 	docs/development.md docs/experiments.md docs/kernel.md docs/known-quirks.md docs/method.md \
 	docs/quirks.md docs/recommend.md docs/reports.md docs/result-format.md \
 	docs/result.schema.json docs/safety.md docs/simulator.md docs/stalls.md docs/report.png

@@ -1,3 +1,4 @@
+/* Builds the CDBs of ATA PASS-THROUGH. */
 #include "cdb/ata.h"
 
 #include <scsi/sg_unaligned.h>

@@ -1,3 +1,4 @@
+/* Parses ATA IDENTIFY data, returned registers, and the NCQ and PHY logs. */
 #include "cdb/ata_reply.h"
 
 #include <scsi/sg_lib.h>

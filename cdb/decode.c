@@ -1,3 +1,4 @@
+/* Decodes a SCSI or ATA PASS-THROUGH CDB into its action, address and length. */
 #include "cdb/decode.h"
 
 #include <scsi/sg_unaligned.h>

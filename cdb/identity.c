@@ -1,3 +1,4 @@
+/* Parses INQUIRY, READ CAPACITY and VPD pages. */
 #include "cdb/identity.h"
 
 #include <scsi/sg_unaligned.h>

@@ -1,3 +1,4 @@
+/* Parses SCSI log pages: failure prediction, temperature and error counts. */
 #include "cdb/log.h"
 
 #include <scsi/sg_unaligned.h>

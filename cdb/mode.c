@@ -1,3 +1,4 @@
+/* Parses the caching and control mode pages, and builds the data for MODE SELECT. */
 #include "cdb/mode.h"
 
 #include <scsi/sg_unaligned.h>

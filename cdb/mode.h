@@ -1,4 +1,4 @@
-/* Parses mode pages, and makes the one change that tagdepth ever makes to them. */
+/* Parses the caching and control mode pages, and builds the data that switches the write cache. */
 #pragma once
 
 #include "cdb/scsi.h"

@@ -1,3 +1,4 @@
+/* Classifies and describes a finished command's status and sense data. */
 #include "cdb/outcome.h"
 
 #include <scsi/sg_lib.h>

@@ -21,11 +21,11 @@ struct reply {
 	uint8_t sense[SENSE_SIZE];
 };
 
-/* In order of gravity: see the three tests below. */
+/* In order of severity: see the three tests below. */
 enum outcome {
 	OUTCOME_GOOD,
 	OUTCOME_RECOVERED,
-	OUTCOME_ATTENTION, /* news from the drive; the command did not run and can be sent again */
+	OUTCOME_ATTENTION, /* a unit attention; the command did not run and can be sent again */
 	OUTCOME_SHORT,
 	OUTCOME_MEDIUM_ERROR,
 	OUTCOME_REJECTED,

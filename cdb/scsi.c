@@ -1,3 +1,4 @@
+/* Builds the CDBs of SCSI commands. */
 #include "cdb/scsi.h"
 
 #include <scsi/sg_unaligned.h>

@@ -26,17 +26,17 @@ again. It holds no serial number, WWN or host name, and so can be shared.
 	baseline with NCQ off.
 
 *findings*
-	Each probe's verdict (found, clear, inconclusive or skipped), with its depth
-	and evidence.
+	Each probe's verdict (found, observed, clear, inconclusive or skipped), with
+	its cause, depth and evidence.
 
 *recommendation*
 	The verdict (helps, no-effect, harms or inconclusive), the depth, whether to
-	change it, the reason, and remedies with their undo.
+	change it, the cause and the reason, and remedies with their undo.
 
 # FILES
 
 In share/doc/tagdepth under the installation's prefix, result-format.md describes
-every field, and result.schema.json is the JSON Schema.
+every field, causes.md lists the cause codes, and result.schema.json is the JSON Schema.
 
 # SEE ALSO
 

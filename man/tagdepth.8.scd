@@ -43,7 +43,7 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	randwrite.
 
 *hunt* _DEVICE_...
-	The quirk probes, a portrait of the drive's scheduler, and a recommendation
+	The quirk probes, a profile of the drive's scheduler, and a recommendation
 	that respects the findings. Without consent only the read-only probes run.
 
 *soak* _DEVICE_
@@ -68,7 +68,8 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 *--workload* _A_,_B_
 	Without consent: *randread*; *read*, one ascending stream; *readers*, several
 	streams; *bystander*, one random reader beside a stream. With consent:
-	*write*, *randwrite*, *randrw*, *rewrite*, *seeks* and *clients*.
+	*write*, *randwrite*, *randrw*, *rewrite*, *seeks* and *clients*. All of these
+	destroy data: *rewrite* does not put back what it read.
 
 *--suite* _NAME_
 	A published experiment, with one tag, two and all: *two-readers*, *bonnie*,
@@ -192,13 +193,14 @@ ends the load on that drive and is not provoked again.
 
 # EXIT STATUS
 
-With several drives, the highest applies.
+With several drives, the highest applies, but any other failure outranks 5.
 
 *0*
 	Finished, and found nothing wrong.
 
 *1*
-	Finished, and found a quirk, harm from queuing, failed commands or wrong data.
+	Finished, and found a quirk, harm from queuing, failed commands, wrong data,
+	a bad link or a failing drive.
 
 *2*
 	Bad usage or a bad input file. That includes a word that is no device, a closed
@@ -211,6 +213,10 @@ With several drives, the highest applies.
 *4*
 	Could not finish: the device failed, vanished or could not be opened, or the
 	result could not be saved.
+
+*5*
+	A *sweep* or *hunt* finished, but could not recommend a depth. A stripe, which
+	never gets one, does not give this status.
 
 *128* + _signal_
 	Interrupted, after draining, restoring and saving.

@@ -1,15 +1,17 @@
+/* Ratios of throughput, with their confidence bounds. */
 #include "analysis/compare.h"
 
 #include <math.h>
 
 #include "analysis/interval.h"
+#include "analysis/thresholds.h"
 
 enum { MOST_PAIRS = 128 };
 
 /* 0 for a trial that mostly failed, and so timed something else. */
 static double rate_of(const struct trial *trial)
 {
-	if (trial->seconds <= 0 || trial->faults.errors > trial->sent / 5)
+	if (trial->seconds <= 0 || ratio_of(trial->faults.errors, trial->sent) > MOST_FAILED_SHARE)
 		return 0;
 	return (double)trial->bytes / trial->seconds;
 }
@@ -57,12 +59,63 @@ struct comparison compare_rounds(const struct point *point, const struct point *
 	return trimmed_mean(logs, count);
 }
 
+struct group {
+	double count, sum, squares;
+};
+
+static struct group group_in_round(const struct series *series, unsigned first, unsigned end,
+				   unsigned round)
+{
+	struct group group = {0};
+
+	for (unsigned i = first; i < end; i++) {
+		double rate = rate_in_round(series->points[i], round);
+
+		if (rate > 0)
+			group = (struct group){group.count + 1, group.sum + log(rate),
+					       group.squares + pow(log(rate), 2)};
+	}
+	return group;
+}
+
+/* An analysis of variance, with each round as a block. One round alone cannot tell depth from a
+ * passing slowdown, and so gives no bound. */
+struct comparison compare_groups(const struct series *series, unsigned first, unsigned split)
+{
+	const struct point *reference = series->points[first];
+	double weights = 0, sum = 0, squares = 0;
+	unsigned rounds = 0, degrees = 0;
+
+	for (unsigned i = 0; i < MIN(reference->trial_count, MOST_PAIRS); i++) {
+		unsigned round = reference->trials[i].round;
+		struct group a = group_in_round(series, first, split, round);
+		struct group b = group_in_round(series, split, series->count, round);
+
+		if (a.count == 0 || b.count == 0)
+			continue;
+		double weight = a.count * b.count / (a.count + b.count);
+		double difference = b.sum / b.count - a.sum / a.count;
+
+		weights += weight;
+		sum += weight * difference;
+		squares += a.squares - a.sum * a.sum / a.count + b.squares -
+			   b.sum * b.sum / b.count + weight * difference * difference;
+		degrees += (unsigned)(a.count + b.count) - 1;
+		rounds++;
+	}
+	if (rounds < 2)
+		return (struct comparison){rounds, 0, rounds ? sum / weights : 0, INFINITY};
+	return (struct comparison){
+		rounds, degrees - 1, sum / weights,
+		sqrt(fmax(0, squares - sum * sum / weights) / (degrees - 1) / weights)};
+}
+
 double ratio_estimate(struct comparison comparison)
 {
 	return exp(comparison.log_ratio);
 }
 
-static double reach(struct comparison comparison, double confidence)
+static double half_width(struct comparison comparison, double confidence)
 {
 	if (!comparison.degrees)
 		return INFINITY;
@@ -71,12 +124,12 @@ static double reach(struct comparison comparison, double confidence)
 
 double ratio_at_least(struct comparison comparison, double confidence)
 {
-	return exp(comparison.log_ratio - reach(comparison, confidence));
+	return exp(comparison.log_ratio - half_width(comparison, confidence));
 }
 
 double ratio_at_most(struct comparison comparison, double confidence)
 {
-	return exp(comparison.log_ratio + reach(comparison, confidence));
+	return exp(comparison.log_ratio + half_width(comparison, confidence));
 }
 
 static double median_rate(const struct point *point, bool with_confirming)

@@ -1,7 +1,7 @@
 /* How much faster one point is than another. */
 #pragma once
 
-#include "core/record.h"
+#include "analysis/series.h"
 
 enum rounds { ALL_ROUNDS, CONFIRMING_ROUNDS };
 
@@ -15,12 +15,14 @@ struct comparison {
  * stall on either side decides nothing. */
 struct comparison compare_rounds(const struct point *point, const struct point *reference,
 				 enum rounds rounds);
+/* Compares the points from index `split` on with those from `first` up to it, over all rounds. */
+struct comparison compare_groups(const struct series *series, unsigned first, unsigned split);
 double ratio_estimate(struct comparison comparison);
 /* One-sided bounds. */
 double ratio_at_least(struct comparison comparison, double confidence);
 double ratio_at_most(struct comparison comparison, double confidence);
 
-/* The median, in bytes a second, of the trials that were planned before any look at the data. */
+/* The median, in bytes a second, of the screening trials. */
 double screened_rate(const struct point *point);
 /* The same, but of all trials. */
 double typical_rate(const struct point *point);

@@ -1,37 +1,99 @@
-/* The steps of choose_depth, for those who need one of them alone. */
+/* From constraints and curves to a verdict, a depth and remedies, for one run or for a model. */
 #pragma once
 
-#include "analysis/choice.h"
+#include "analysis/evidence.h"
+#include "analysis/finding.h"
 
-/* The depth above which something is wrong, and what that is. */
-struct cap {
-	unsigned depth; /* MAX_DEPTH if nothing is */
-	bool harms;
-	enum scope scope;
-	char cause[640];
+enum setting {
+	SETTING_NONE,
+	SETTING_QUEUE_DEPTH,
+	SETTING_MAX_SECTORS,
+	SETTING_WRITE_CACHE,
+	SETTING_USB_QUIRK
+};
+enum scope { SCOPE_MODEL, SCOPE_ADAPTER, SCOPE_BRIDGE };
+enum verdict { VERDICT_INCONCLUSIVE, VERDICT_HELPS, VERDICT_NO_EFFECT, VERDICT_HARMS };
+
+/* NULL-terminated, in the order of each enum. */
+extern const char *const setting_names[], *const scope_names[], *const verdict_names[];
+
+/* The adapter or bridge that a drive was behind. */
+struct link {
+	enum scope kind;
+	char id[16]; /* vendor:product; empty unless it is well formed, and so safe in a command */
+	char driver[32];
+	bool libata, uas, depth_writable;
 };
 
-/* cap.c */
-struct cap find_cap(const struct result *, const struct evidence *);
+/* A fault or a demand of the user, and the setting that it limits, if it limits one. */
+struct constraint {
+	enum cause cause; /* CAUSE_NONE stands for no constraint */
+	enum setting setting;
+	unsigned limit; /* tags, KiB, or 0 for write-through */
+	enum scope scope;
+	bool confirmed;
+	/* The evidence. */
+	char probe[40]; /* empty if no probe gave it */
+	bool not_queuing, cured_at_1;
+	unsigned source; /* among merged runs, the index of its own */
+	struct setup setup; /* the load, at the first depth with the fault; its kind may be NULL */
+	unsigned good; /* the last depth without it */
+	double loss, max_latency_us;
+};
+
+/* What to do with the depth in force. */
+enum action {
+	ACTION_NONE,
+	ACTION_LOWER,
+	ACTION_RAISE,
+	ACTION_KEEP,
+	ACTION_KEEP_UNMEASURED, /* it is deeper than what was measured */
+	/* A deeper queue would be allowed, but: */
+	ACTION_KEEP_NOT_SLOWER,
+	ACTION_KEEP_KNOWN_QUIRK,
+	ACTION_KEEP_NO_WRITES,
+};
+
+struct decision {
+	enum verdict verdict;
+	enum cause cause;
+	unsigned depth; /* the cap, or else where the gain ends; 0 if inconclusive */
+	unsigned saturation; /* where the gain ends; 0 if unknown */
+	bool capped, change;
+	enum action action;
+	struct constraint limit; /* the cap, or else an unconfirmed one */
+	unsigned known_limit; /* from the known-quirk table; 0 if it has none */
+	bool known_quirk_open; /* that limit is below the depth in force, and no write tested it */
+};
+
+struct remedy {
+	enum setting setting;
+	enum cause cause;
+	unsigned old_value, value; /* 0 is an old value that is not known */
+	enum scope scope;
+	bool confirmed;
+	bool tested; /* through the block layer */
+	/* In words; `value_text` is for the settings that take no number. */
+	char value_text[24], what[240], apply[200], undo[200];
+};
+
+/* constraint.c */
+struct link link_of(const struct path *path);
+/* Its cause is CAUSE_NONE if the finding is of no fault. */
+struct constraint constraint_of(const struct finding *finding, const struct link *link);
+/* Whether `one` is the more binding of two constraints on the same setting. */
+bool is_tighter(const struct constraint *one, const struct constraint *other);
+
+/* decision.c */
+struct decision decide(const struct constraint *constraints, unsigned count,
+		       const struct curves *curves);
+
+/* remedy.c. Its cause is CAUSE_NONE if nothing can or should be set on this link. */
+struct remedy remedy_for(const struct constraint *constraint, const struct link *link);
+
+/* alerts.c: what is worse news than any depth, as a CAUSE_BIT for each. */
+unsigned find_alerts(const struct evidence *, const struct finding *findings, unsigned count);
 /* 0 if there was none. */
-unsigned shallowest_with_wrong_data(const struct result *);
-
-/* doubt.c */
-/* The flags that spoil a deciding workload: on its deepest point, or on most of them. */
-unsigned spoiling_flags(const struct result *, unsigned good_level);
-/* Reasons for which not even a confirmed fault gives a depth. */
-bool gives_no_depth(const struct result *, char *why, size_t size);
-/* If so, adds that to `why`. */
-bool no_depth_is_quick_enough(const struct evidence *, char *why, size_t size);
-/* On a disk in use, a trial does not wait for a reader that is being passed over. */
-bool has_cut_off_wait(const struct result *, unsigned up_to);
-/* Reasons for which a drive with no confirmed fault cannot be called good either. */
-bool is_in_doubt(const struct result *, const struct evidence *, char *why, size_t size);
-
-/* advice.c */
-/* What the workload that gains most does so by, from the same rates as the table shows. */
-double gain_at(const struct result *, const struct saturation *, unsigned depth);
-/* The deepest at which every deciding workload was measured. */
-unsigned common_reach(const struct result *);
-/* Given the verdict and the best depth, decides on a change, and gives the reason. */
-void advise(struct result *, const struct cap *, const struct saturation *);
+unsigned shallowest_wrong_data(const struct measurement *run);
+/* Of loads that only read: a flush or a full write cache can stall a healthy drive. */
+uint64_t count_freezes(const struct measurement *run);

@@ -1,80 +1,96 @@
-/* What the trials show about each step of the choice of depth, and what would settle the rest. */
+/* What the trials show about depth, and which further trials would settle the rest. */
 #pragma once
 
 #include "analysis/compare.h"
 #include "analysis/onset.h"
-#include "analysis/series.h"
+#include "analysis/thresholds.h"
 
-/* Faults that are counted. Each rules out the depth where it sets in, and all above. */
-enum hazard_kind {
-	HAZARD_RETRIES,
-	HAZARD_WRONG_DATA,
-	HAZARD_ERRORS,
-	HAZARD_STARVATION,
-	HAZARD_COUNT
+/* In order of urgency. Each is made among the depths that the earlier ones have left. */
+enum check {
+	CHECK_RETRIES,
+	CHECK_WRONG_DATA,
+	CHECK_ERRORS,
+	CHECK_STARVATION,
+	CHECK_READ_LOSS,
+	CHECK_WRITE_LOSS,
+	CHECK_LATENCY,
+	CHECK_SATURATION,
+	CHECK_COUNT,
+	COUNTED_CHECKS = CHECK_READ_LOSS, /* those before it count events */
 };
 
-struct hazard {
+struct counted_fault {
 	struct onset onset;
 	struct setup setup; /* the series that shows it best */
-	uint64_t all_commands, deep_commands; /* over all series: at any depth, and above depth 1 */
-	uint64_t all_events;
+	uint64_t events, commands; /* over all series and depths */
+	unsigned deepest, largest; /* depth and size among those commands */
 };
 
-enum collapse_state { COLLAPSE_NONE, COLLAPSE_SUSPECTED, COLLAPSE_SHOWN };
-
-/* A workload that is over 10% slower at some depth than at a shallower one. */
-struct collapse {
-	enum collapse_state state;
+/* A workload that is slower at some depth than at a shallower one. */
+struct loss {
+	enum cause cause; /* a step, a slope, a trade-off, unconfirmed, none, or no evidence */
 	struct setup setup;
-	unsigned good, bad, reference;
-	struct comparison comparison; /* of `bad` with `reference` */
-	unsigned series_compared;
+	unsigned good, bad; /* the last good depth, and the next that was measured */
+	unsigned reference, slow;
+	struct comparison comparison; /* of `slow` with `reference` */
+	bool cured_at_1; /* depth 1 wins back most of the loss */
+	unsigned deepest; /* that every workload was compared at */
 };
 
-struct saturation {
-	unsigned series_count; /* that have two depths to compare */
-	unsigned level; /* the shallowest shown to be within 5% of the best; 0 if none is */
-	unsigned shallowest, deepest;
-	bool thin; /* too few trials to say anything */
-	struct setup best_gainer;
-	unsigned gain_level;
-	struct comparison gain; /* of its best allowed depth, `gain_level`, over its shallowest */
-};
-
-/* In order of urgency. */
-enum topic {
-	TOPIC_CEILING,
-	TOPIC_WRONG_DATA,
-	TOPIC_ERRORS,
-	TOPIC_STARVATION,
-	TOPIC_READ_COLLAPSE,
-	TOPIC_WRITE_COLLAPSE,
-	TOPIC_LATENCY,
-	TOPIC_SATURATION,
-	TOPIC_COUNT,
+/* The throughput of the workloads that count for speed, up to some depth. */
+struct curves {
+	enum cause doubt; /* why they give no depth; CAUSE_NONE if they give one */
+	unsigned flags; /* of the points, with CAUSE_NO_EVIDENCE */
+	struct setup suspect; /* a point with a fault that is not confirmed; its kind may be NULL */
+	struct setup unmet; /* likewise the shallowest point, if even that is over --max-latency */
+	uint32_t workloads; /* a bit for each usable one, by workload_index */
+	bool has_writes, lacks_writes; /* the second if writes were run, but are not usable */
+	unsigned shallowest, deepest; /* the second on every workload */
+	unsigned saturation; /* the depth at which the gain ends */
+	unsigned in_force;
+	bool covers_in_force, slower_in_force;
+	struct setup gainer; /* the workload that gains most, at the depth of that gain */
+	double gain, gain_low, gain_high; /* over `shallowest`, with its 95% interval */
 };
 
 struct evidence {
-	struct hazard hazards[HAZARD_COUNT];
-	struct collapse read_collapse, write_collapse;
-	unsigned latency_good, latency_bad; /* the second is MAX_LEVELS if no depth is too slow */
-	struct setup latency_setup;
+	const struct measurement *run;
+	struct counted_fault faults[COUNTED_CHECKS];
+	struct loss read_loss, write_loss;
+	unsigned latency_good; /* the deepest that meets --max-latency; 0 if none or all do */
+	struct setup latency_bad; /* the shallowest that does not; its kind is NULL if all do */
 	unsigned safe_level; /* the deepest that may be loaded: no retries, errors or wrong data */
-	unsigned good_level; /* the deepest that no step has dropped; MAX_DEPTH if none was */
-	struct saturation saturation;
-	struct wishes wishes[TOPIC_COUNT];
+	unsigned good_level; /* the deepest that no check rules out; MAX_DEPTH if none does */
+	struct trial_requests requests[CHECK_COUNT];
 };
 
-void weigh(const struct result *result, struct evidence *evidence);
+/* evidence.c */
+void analyse_trials(const struct measurement *run, struct evidence *evidence);
 
-uint64_t hazard_events(enum hazard_kind kind, const struct trial *trial);
-void find_hazard(const struct result *, enum hazard_kind, unsigned below, struct hazard *,
-		 struct wishes *);
-void find_collapse(const struct result *, bool of_writes, unsigned below, struct collapse *,
-		   struct wishes *);
-/* With `capped`, only depths up to half of `good_level` are tried: nearer ones gain nothing over
- * the edge itself. */
-void find_saturation(const struct result *, unsigned safe_level, unsigned good_level, bool capped,
-		     struct saturation *, struct wishes *);
-double least_gain(const struct saturation *);
+/* counted_fault.c. Depths from `below` up are left out, here and in find_loss. */
+uint64_t fault_events(enum check check, const struct trial *trial);
+void find_counted_fault(const struct measurement *, enum check, unsigned below,
+			struct counted_fault *, struct trial_requests *);
+
+/* loss.c */
+void find_loss(const struct measurement *, bool of_writes, unsigned below, struct loss *,
+	       struct trial_requests *);
+
+static inline bool loss_is_fault(const struct loss *loss)
+{
+	return loss->cause == CAUSE_LOSS_STEP || loss->cause == CAUSE_LOSS_SLOPE;
+}
+
+/* curves.c. `cap` is MAX_DEPTH if there is none. */
+void summarise_curves(const struct evidence *, unsigned cap, struct curves *,
+		      struct trial_requests *);
+
+static inline bool seems_to_gain(const struct curves *curves)
+{
+	return curves->gain * SATURATED_RATIO > 1;
+}
+
+static inline bool gains(const struct curves *curves)
+{
+	return seems_to_gain(curves) && curves->gain_low > 1;
+}

@@ -1,3 +1,4 @@
+/* Student's distribution, batch means, and the interval of a point. */
 #include "analysis/interval.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Student's t, and intervals for rates. */
 #pragma once
 
-#include "core/record.h"
+#include "core/measurement.h"
 
 double student_cdf(double t, unsigned degrees);
 /* For a probability from 0.5 up. */

@@ -1,16 +1,10 @@
+/* Tests counted events against a control, and bisects for the step at which they begin. */
 #include "analysis/onset.h"
 
 #include <math.h>
 
 #include "analysis/series.h"
-
-/* The chance of accusing a drive whose events do not depend on the step. */
-static const double false_alarm = 2e-4;
-/* A step is clean once this many events were due and none came. */
-static const double events_due = 7;
-
-/* A fault has to be this many times as frequent as the stray events in the control. */
-static const double contrast = 10;
+#include "analysis/thresholds.h"
 
 enum { MOST_TRIALS = 100 };
 
@@ -24,7 +18,6 @@ static void count_add(struct count *sum, struct count more)
 
 void sample_add(struct sample *sample, const struct trial *trial, struct count count)
 {
-	count.trials = 1;
 	count_add(&sample->all, count);
 	if (trial->confirming)
 		count_add(&sample->fresh, count);
@@ -47,7 +40,8 @@ static double chance_of_so_few(uint64_t few, uint64_t many, double share)
 	return sum;
 }
 
-/* Whether the control has too many events for a real contrast. One stray seldom is. */
+/* Whether the control has so many events that the fault cannot be CONTRAST times as frequent.
+ * One of them is taken for a stray event. */
 static bool control_explains(const struct onset *onset)
 {
 	const struct count *beyond = &onset->beyond.all, *control = &onset->control.all;
@@ -55,14 +49,15 @@ static bool control_explains(const struct onset *onset)
 
 	if (!strays || !beyond->events)
 		return strays > 0;
-	double share = control->exposure / (control->exposure + contrast * beyond->exposure);
+	double share = control->exposure / (control->exposure + CONTRAST * beyond->exposure);
 
 	return control->exposure > 0 &&
-	       chance_of_so_few(strays - 1, beyond->events + 1, share) > 0.95;
+	       chance_of_so_few(strays - 1, beyond->events + 1, share) > USUAL_CONFIDENCE;
 }
 
-/* If events fell evenly, each would land in the control with the share of the exposure there.
- * Beyond it only fresh events count, because the first ones chose where to look. */
+/* A binomial test: events that ignore the scale land in the control with its share of the exposure.
+ * Above the control only those of confirming trials count, since the others raised the suspicion.
+ */
 static bool is_shown(const struct onset *onset)
 {
 	const struct count *fresh = &onset->beyond.fresh, *control = &onset->control.all;
@@ -70,20 +65,20 @@ static bool is_shown(const struct onset *onset)
 
 	return fresh->events && control->exposure >= fresh->exposure &&
 	       (double)fresh->events * control->exposure >=
-		       contrast * (double)strays * fresh->exposure &&
+		       CONTRAST * (double)strays * fresh->exposure &&
 	       chance_of_so_few(strays, fresh->events,
 				control->exposure / (fresh->exposure + control->exposure)) <
-		       false_alarm;
+		       FALSE_ALARM;
 }
 
-static bool is_exhausted(const struct onset *onset)
+static bool has_not_repeated(const struct onset *onset)
 {
 	const struct count *all = &onset->beyond.all, *fresh = &onset->beyond.fresh;
 
 	return fresh->trials >= MOST_TRIALS || onset->control.fresh.trials >= 3 * MOST_TRIALS ||
 	       (!fresh->events && fresh->trials >= 2 &&
 		(double)all->events * fresh->volume >=
-			1.5 * events_due * (all->volume - fresh->volume));
+			1.5 * EVENTS_DUE * (all->volume - fresh->volume));
 }
 
 static double rate_of(const struct count *count)
@@ -94,7 +89,7 @@ static double rate_of(const struct count *count)
 
 static bool is_clean(const struct count *count, double rate)
 {
-	return rate * count->volume >= events_due;
+	return rate * count->volume >= EVENTS_DUE;
 }
 
 static double frequency(const struct count *count)
@@ -122,7 +117,7 @@ static void find_edge(const struct sample *samples, unsigned control, struct ons
 		onset->wanted =
 			partly_tried ? partly_tried : level_between(onset->good, onset->bad);
 	else if (onset->good == control &&
-		 rate * base->volume < contrast / 2 * (double)base->events)
+		 rate * base->volume < CONTRAST / 2.0 * (double)base->events)
 		onset->state = ONSET_EVERYWHERE; /* for its volume, the control is no better */
 	else if (onset->good == control && !is_clean(base, rate))
 		onset->wanted = control;
@@ -138,6 +133,7 @@ struct onset find_onset(const struct sample *samples, unsigned control, unsigned
 
 	for (unsigned step = onset.bad; step <= last; step++) {
 		count_add(&onset.beyond.all, samples[step].all);
+		onset.beyond.events_elsewhere += samples[step].events_elsewhere;
 		count_add(&onset.beyond.fresh, samples[step].fresh);
 		if (frequency(&samples[step].all) > frequency(&samples[worst].all))
 			worst = step;
@@ -149,7 +145,7 @@ struct onset find_onset(const struct sample *samples, unsigned control, unsigned
 	} else if (is_shown(&onset)) {
 		onset.state = ONSET_SHOWN;
 		find_edge(samples, control, &onset);
-	} else if (is_exhausted(&onset)) {
+	} else if (has_not_repeated(&onset)) {
 		onset.state = ONSET_UNREPEATED;
 	} else {
 		bool control_lags = onset.control.all.exposure < 1.5 * onset.beyond.fresh.exposure;

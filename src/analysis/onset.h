@@ -1,7 +1,7 @@
-/* Where along a scale, of depths or of sizes, a countable fault sets in. */
+/* Finds the smallest depth or transfer size at which errors, retries or stalls begin. */
 #pragma once
 
-#include "core/record.h"
+#include "core/measurement.h"
 
 /* Events, and two measures of the chances that there were for them. */
 struct count {

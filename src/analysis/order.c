@@ -1,4 +1,7 @@
+/* Estimates the reordering window from the ranks of completions. */
 #include "analysis/order.h"
+
+#include "analysis/thresholds.h"
 
 struct ordering read_order(const struct order *order)
 {
@@ -24,5 +27,5 @@ struct ordering read_order(const struct order *order)
 
 bool order_is_readable(const struct ordering *ordering)
 {
-	return ordering->completions >= 100 && ordering->tied < 0.25;
+	return ordering->completions >= FEWEST_COMPLETIONS && ordering->tied < MOST_TIED_SHARE;
 }

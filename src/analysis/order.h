@@ -1,7 +1,7 @@
 /* What the order of completions says about a drive's scheduler. */
 #pragma once
 
-#include "core/record.h"
+#include "core/measurement.h"
 
 struct ordering {
 	uint64_t completions;

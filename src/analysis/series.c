@@ -1,20 +1,19 @@
+/* Groups points into series, and collects requests for trials. */
 #include "analysis/series.h"
 
 #include <math.h>
-
-#include "core/text.h"
 
 static bool is_measured(const struct point *point)
 {
 	return point->trial_count || point->iops > 0;
 }
 
-void series_like(const struct result *result, const struct setup *like, struct series *series)
+void series_like(const struct measurement *run, const struct setup *like, struct series *series)
 {
 	series->setup = *like;
 	series->count = 0;
-	for (unsigned i = 0; i < result->point_count && series->count < MAX_LEVELS; i++) {
-		const struct point *point = result->points[i];
+	for (unsigned i = 0; i < run->point_count && series->count < MAX_LEVELS; i++) {
+		const struct point *point = run->points[i];
 		unsigned at = series->count;
 
 		if (!same_series(&point->setup, like) || !is_measured(point))
@@ -53,32 +52,63 @@ int compare_points(const void *a, const void *b)
 }
 
 /* `cursor` is one more than the index of a point of the last series. */
-bool next_series(const struct result *result, unsigned *cursor, struct series *series)
+bool next_series(const struct measurement *run, unsigned *cursor, struct series *series)
 {
-	const struct setup *last = *cursor ? &result->points[*cursor - 1]->setup : NULL,
-			   *next = NULL;
+	const struct setup *last = *cursor ? &run->points[*cursor - 1]->setup : NULL, *next = NULL;
 
-	for (unsigned i = 0; i < result->point_count; i++) {
-		const struct setup *setup = &result->points[i]->setup;
+	for (unsigned i = 0; i < run->point_count; i++) {
+		const struct setup *setup = &run->points[i]->setup;
 
-		if (is_measured(result->points[i]) && (!last || compare_setups(last, setup) < 0) &&
+		if (is_measured(run->points[i]) && (!last || compare_setups(last, setup) < 0) &&
 		    (!next || compare_setups(setup, next) < 0)) {
 			next = setup;
 			*cursor = i + 1;
 		}
 	}
 	if (next)
-		series_like(result, next, series);
+		series_like(run, next, series);
 	return next;
 }
 
-bool series_of(const struct result *result, const struct workload_kind *kind, struct series *series)
+bool series_of(const struct measurement *run, const struct workload_kind *kind,
+	       struct series *series)
 {
-	for (unsigned cursor = 0; next_series(result, &cursor, series);)
+	for (unsigned cursor = 0; next_series(run, &cursor, series);)
 		if (series->setup.kind == kind)
 			return true;
 	series->count = 0;
 	return false;
+}
+
+unsigned series_keep_below(struct series *series, unsigned below)
+{
+	while (series->count && level_of(series->points[series->count - 1]) >= below)
+		series->count--;
+	return series->count;
+}
+
+enum cause series_flaw(const struct series *series, unsigned below, unsigned *flags)
+{
+	unsigned count = 0, flagged = 0, seen = 0, last = 0, lone = 0;
+
+	for (; count < series->count && level_of(series->points[count]) < below; count++) {
+		const struct point *point = series->points[count];
+
+		seen |= last = point->flags;
+		flagged += last != 0;
+		lone += point->trial_count == 1 && !point->trials->confirming;
+	}
+	if (last || 2 * flagged > count) {
+		if (flags)
+			*flags |= seen;
+		return CAUSE_NO_EVIDENCE;
+	}
+	struct series usable = *series;
+
+	series_keep_evidence(&usable, below);
+	if (lone)
+		return CAUSE_OUT_OF_TIME;
+	return usable.count < 2 ? CAUSE_TOO_FEW_DEPTHS : CAUSE_NONE;
 }
 
 void series_keep_evidence(struct series *series, unsigned below)
@@ -107,6 +137,15 @@ const struct point *series_at(const struct series *series, unsigned level)
 	return point && level_of(point) == level ? point : NULL;
 }
 
+const struct point *deepest_usable(const struct measurement *run, const struct workload_kind *kind)
+{
+	struct series series;
+
+	series_of(run, kind, &series);
+	series_keep_evidence(&series, MAX_LEVELS);
+	return series_up_to(&series, MAX_DEPTH);
+}
+
 const struct point *series_base(const struct series *series)
 {
 	const struct point *one = series_at(series, 1);
@@ -114,30 +153,18 @@ const struct point *series_base(const struct series *series)
 	return one ? one : series->points[0];
 }
 
-struct title setup_title(const struct setup *setup)
-{
-	struct title title = {""};
-
-	if (has_trait(setup, TRAIT_COUNTS_STREAMS))
-		TEXT_SET(title.text, "%u ", setup->streams);
-	TEXT_ADD(title.text, "%s %s%s%s", setup->kind->title, size_text(setup->size).text,
-		 setup->same_blocks ? ", same blocks" : "", setup->fua ? ", FUA" : "");
-	if (setup->write_cache != CACHE_AS_FOUND)
-		TEXT_ADD(title.text, ", cache %s", cache_mode_names[setup->write_cache]);
-	return title;
-}
-
-void wish_for(struct wishes *wishes, const struct setup *like, unsigned level, unsigned rounds)
+void request_trials(struct trial_requests *requests, const struct setup *like, unsigned level,
+		    unsigned rounds)
 {
 	struct setup setup = setup_at(*like, level);
 
-	wishes->rounds = wishes->count ? MIN(wishes->rounds, rounds) : rounds;
-	for (unsigned i = 0; i < wishes->count; i++)
-		if (same_series(&wishes->setups[i], &setup) &&
-		    setup_level(&wishes->setups[i]) == level)
+	requests->rounds = requests->count ? MIN(requests->rounds, rounds) : rounds;
+	for (unsigned i = 0; i < requests->count; i++)
+		if (same_series(&requests->setups[i], &setup) &&
+		    setup_level(&requests->setups[i]) == level)
 			return;
-	if (wishes->count < MAX_WISHES)
-		wishes->setups[wishes->count++] = setup;
+	if (requests->count < MAX_REQUESTS)
+		requests->setups[requests->count++] = setup;
 }
 
 unsigned rounds_to_next_look(unsigned pairs)

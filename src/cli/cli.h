@@ -7,7 +7,7 @@
 
 #include "core/error.h"
 
-enum { EXIT_CLEAN = 0, EXIT_TROUBLE = 1, EXIT_SIGNALLED = 128 };
+enum { EXIT_CLEAN = 0, EXIT_TROUBLE = 1, EXIT_NO_ANSWER = 5, EXIT_SIGNALLED = 128 };
 
 struct options;
 
@@ -28,8 +28,8 @@ extern const struct subcommand subcommand_list, subcommand_info, subcommand_run,
 #define ERASE_LINE "\r\033[K"
 
 /* messages.c: to standard error. `subject` is a device or a file, or NULL. */
-void notice(const char *subject, const char *format, ...) PRINTF_LIKE(2, 3);
+void print_message(const char *subject, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Returns the error's exit status. */
-int complain(const char *subject, const struct error *error);
-/* Prints a document on one line, and puts it. False if memory ran out. */
-bool print_json(FILE *out, json_object *document);
+int print_error(const char *subject, const struct error *error);
+/* Prints a document on one line, and puts it. */
+void print_json(FILE *out, json_object *document);

@@ -1,3 +1,4 @@
+/* `tagdepth info`: shows one drive, or a saved dump of its IDENTIFY and SMART data. */
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -6,14 +7,13 @@
 #include "report/report.h"
 #include "result/result.h"
 
-static int show(const struct options *options, const struct drive *drive, const struct path *path,
-		const struct health *health, const char *users, struct error *error)
+static void show(const struct options *options, const struct drive *drive, const struct path *path,
+		 const struct health *health, const char *users)
 {
-	if (!options->json)
+	if (options->json)
+		print_json(stdout, drive_json(drive, path, health, users));
+	else
 		report_info(stdout, drive, path, health, users);
-	else if (!print_json(stdout, drive_json(drive, path, health, users)))
-		return fail_no_memory(error);
-	return 0;
 }
 
 static int show_dump(const struct options *options, struct error *error)
@@ -35,7 +35,8 @@ static int show_dump(const struct options *options, struct error *error)
 		return fail(error, ERROR_USAGE, "cannot be read: %s", strerror(cause));
 	if (dump_parse((struct bytes){data, length}, &drive, &health, error))
 		return -1;
-	return show(options, &drive, NULL, &health, NULL, error);
+	show(options, &drive, NULL, &health, NULL);
+	return 0;
 }
 
 static int show_device(const struct options *options, struct error *error)
@@ -46,10 +47,8 @@ static int show_device(const struct options *options, struct error *error)
 	if (!device)
 		return -1;
 	device_health(device, &health);
-	int status =
-		show(options, &device->drive, &device->path, &health, device->usage.users, error);
-
-	return device_close(device, error) || status ? -1 : 0;
+	show(options, &device->drive, &device->path, &health, device->usage.users);
+	return device_close(device, error);
 }
 
 static int info(const struct options *options)
@@ -57,14 +56,15 @@ static int info(const struct options *options)
 	struct error error;
 
 	if (options->load && options->operand_count) {
-		notice(NULL, "give a DEVICE or --load, not both");
+		print_message(NULL, "give a DEVICE or --load, not both");
 		return ERROR_USAGE;
 	}
 	if (options->load)
-		return show_dump(options, &error) ? complain(options->load, &error) : EXIT_CLEAN;
+		return show_dump(options, &error) ? print_error(options->load, &error) : EXIT_CLEAN;
 	if (options_count_operands(options, 1, 1, &error))
-		return complain(NULL, &error);
-	return show_device(options, &error) ? complain(options->operands[0], &error) : EXIT_CLEAN;
+		return print_error(NULL, &error);
+	return show_device(options, &error) ? print_error(options->operands[0], &error)
+					    : EXIT_CLEAN;
 }
 
 const struct subcommand subcommand_info = {

@@ -1,30 +1,23 @@
-#include <stdlib.h>
-
+/* `tagdepth list`: shows the machine's disks. */
 #include "cli/options.h"
 #include "core/text.h"
+#include "core/xalloc.h"
 #include "report/report.h"
 #include "result/result.h"
 
 struct listing {
 	struct listed_drive *drives;
 	unsigned count;
-	bool out_of_memory;
 };
 
 static void collect(void *context, const struct drive *drive, const struct path *path,
 		    const char *users)
 {
 	struct listing *listing = context;
-	struct listed_drive *drives =
-		reallocarray(listing->drives, listing->count + 1, sizeof(*drives));
 
-	if (!drives) {
-		listing->out_of_memory = true;
-		return;
-	}
-	listing->drives = drives;
-	drives[listing->count] = (struct listed_drive){.drive = *drive, .path = *path};
-	TEXT_SET(drives[listing->count].users, "%s", users);
+	listing->drives = xgrow(listing->drives, listing->count);
+	listing->drives[listing->count] = (struct listed_drive){.drive = *drive, .path = *path};
+	TEXT_SET(listing->drives[listing->count].users, "%s", users);
 	listing->count++;
 }
 
@@ -34,27 +27,26 @@ static int list(const struct options *options)
 	struct error error;
 
 	if (options_count_operands(options, 0, 0, &error))
-		return complain(NULL, &error);
+		return print_error(NULL, &error);
 	unsigned unasked = device_list(collect, &listing);
 
 	for (unsigned i = 0; options->json && i < listing.count; i++) {
 		const struct listed_drive *each = &listing.drives[i];
 
-		listing.out_of_memory |= !print_json(
-			stdout, drive_json(&each->drive, &each->path, NULL, each->users));
+		print_json(stdout, drive_json(&each->drive, &each->path, NULL, each->users));
 	}
-	if (listing.out_of_memory)
-		notice(NULL, "out of memory");
-	else if (!listing.count)
-		notice(NULL, "no SCSI, SATA or USB disk was found; 'tagdepth sweep sim:hdd' tries "
-			     "a simulated one");
+	if (!listing.count)
+		print_message(NULL,
+			      "no SCSI, SATA or USB disk was found; 'tagdepth sweep sim:hdd' tries "
+			      "a simulated one");
 	else if (!options->json)
 		report_list(stdout, listing.drives, listing.count);
 	if (unasked)
-		notice(NULL, "SCSI drives were not asked whether other hosts have reserved them; "
-			     "'tagdepth info' asks");
+		print_message(NULL,
+			      "SCSI drives were not asked whether other hosts have reserved them; "
+			      "'tagdepth info' asks");
 	free(listing.drives);
-	return listing.out_of_memory ? ERROR_FAILED : EXIT_CLEAN;
+	return EXIT_CLEAN;
 }
 
 const struct subcommand subcommand_list = {

@@ -1,3 +1,4 @@
+/* Chooses the subcommand, and checks standard output and standard error. */
 #include <errno.h>
 #include <linux/major.h>
 #include <locale.h>
@@ -38,7 +39,7 @@ static int run_subcommand(const struct subcommand *subcommand, int count, char *
 	struct error error;
 
 	if (options_parse(&options, subcommand, count, words, &error))
-		return complain(NULL, &error);
+		return print_error(NULL, &error);
 	if (!options.help)
 		return subcommand->main(&options);
 	options_describe(subcommand);
@@ -67,11 +68,11 @@ static int dispatch(int count, char **words)
 		options_describe(subcommands[i]);
 		return EXIT_CLEAN;
 	}
-	notice(NULL, "'%s' is not a command; 'tagdepth --help' lists them", name);
+	print_message(NULL, "'%s' is not a command; 'tagdepth --help' lists them", name);
 	return ERROR_USAGE;
 }
 
-/* Text must never reach a drive, and the next node that is opened takes a closed descriptor. */
+/* Text must never reach a drive. If a stream is closed, the drive's node would take its number. */
 static const char *stream_problem(int fd)
 {
 	struct stat status;
@@ -114,6 +115,6 @@ int main(int argc, char **argv)
 		return status;
 	int cause = errno;
 
-	notice(NULL, "cannot write to standard output: %s", strerror(cause));
+	print_message(NULL, "cannot write to standard output: %s", strerror(cause));
 	return MAX(status, cause == EPIPE ? EXIT_SIGNALLED + SIGPIPE : ERROR_FAILED);
 }

@@ -1,5 +1,4 @@
-/* What every subcommand prints. */
-#include <stdarg.h>
+/* Prints messages to standard error, and JSON documents. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,33 +7,25 @@
 #include "core/text.h"
 #include "result/result.h"
 
-void notice(const char *subject, const char *format, ...)
+void print_message(const char *subject, const char *format, ...)
 {
-	char raw[2048] = "", safe[4096];
-	va_list arguments;
+	char raw[2 * LONGEST_TEXT], safe[2 * LONGEST_TEXT];
 
-	if (subject)
-		TEXT_SET(raw, "%.1000s: ", subject);
-	va_start(arguments, format);
-	vsnprintf(raw + strlen(raw), sizeof(raw) - strlen(raw), format, arguments);
-	va_end(arguments);
+	FORMATTED(text, format);
+	TEXT_SET(raw, "%.1000s%s%s", subject ? subject : "", subject ? ": " : "", text);
 	/* A file's name can hold escape codes too. */
 	text_escape(safe, sizeof(safe), raw, strlen(raw));
 	fprintf(stderr, "%stagdepth: %s\n", isatty(STDERR_FILENO) ? ERASE_LINE : "", safe);
 }
 
-int complain(const char *subject, const struct error *error)
+int print_error(const char *subject, const struct error *error)
 {
-	notice(subject, "%s", error->message);
+	print_message(subject, "%s", error->message);
 	return error->kind;
 }
 
-bool print_json(FILE *out, json_object *document)
+void print_json(FILE *out, json_object *document)
 {
-	const char *line = document ? json_line(document) : NULL;
-
-	if (line)
-		fprintf(out, "%s\n", line);
+	fprintf(out, "%s\n", json_line(document));
 	json_object_put(document);
-	return line;
 }

@@ -1,3 +1,4 @@
+/* The table of all options, and the functions that read their values. */
 #include "cli/option_table.h"
 
 #include <string.h>
@@ -229,7 +230,7 @@ const struct option_kind option_kinds[] = {
 	{"allow-nonblank", NULL, "write although the disk holds data that is not tagdepth's",
 	 MEMBER(allow_nonblank)},
 	{"fua", NULL, "force each write to the medium", MEMBER(plan.fua)},
-	{"write-cache", "on|off|both", "write with the drive's cache so, and then put it back",
+	{"write-cache", "on|off|both", "set the drive's write cache for the run",
 	 .take = take_write_cache},
 	{"no-verify", NULL, "do not read writes back", MEMBER(no_verify)},
 	{"stripe", "BLOCKS", "treat the drives as one volume, with chunks of so many blocks",

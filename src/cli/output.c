@@ -1,3 +1,4 @@
+/* Writes output files whole or not at all, and never to a disk device. */
 #include "cli/output.h"
 
 #include <errno.h>
@@ -62,13 +63,13 @@ static int cannot_write(const char *path, enum error_kind kind, struct error *er
 	return fail(error, kind, "cannot write %.400s: %s", path, strerror(errno));
 }
 
-static int open_draft(struct output *output, mode_t mode)
+static int open_temporary(struct output *output, mode_t mode)
 {
 	char folder[PATH_MAX];
 
 	TEXT_SET(folder, "%s", output->path);
-	TEXT_SET(output->draft, "%s/.tagdepth-XXXXXX", dirname(folder));
-	int fd = mkstemp(output->draft);
+	TEXT_SET(output->temporary, "%s/.tagdepth-XXXXXX", dirname(folder));
+	int fd = mkstemp(output->temporary);
 
 	if (fd < 0)
 		return -1;
@@ -78,7 +79,7 @@ static int open_draft(struct output *output, mode_t mode)
 	if (output->stream)
 		return 0;
 	close(fd);
-	unlink(output->draft);
+	unlink(output->temporary);
 	return -1;
 }
 
@@ -88,7 +89,7 @@ static int open_new(struct output *output, const char *path)
 
 	umask(mask);
 	TEXT_SET(output->path, "%s", path);
-	return open_draft(output, DEFFILEMODE & ~mask);
+	return open_temporary(output, DEFFILEMODE & ~mask);
 }
 
 int output_open(struct output *output, const char *path, struct error *error)
@@ -104,7 +105,7 @@ int output_open(struct output *output, const char *path, struct error *error)
 			       : 0;
 	if (S_ISREG(status.st_mode))
 		return access(path, W_OK) || !realpath(path, output->path) ||
-				       open_draft(output, status.st_mode & ACCESSPERMS)
+				       open_temporary(output, status.st_mode & ACCESSPERMS)
 			       ? cannot_write(path, ERROR_USAGE, error)
 			       : 0;
 	if (!is_harmless_stream(&status))
@@ -120,13 +121,14 @@ int output_check(const char *path, struct error *error)
 	struct output output;
 	struct stat status;
 
-	/* Opening and closing a pipe would send its reader away. */
+	/* Opening and closing a pipe would give its reader an end of file. */
 	if (output_is_stdout(path) || (!stat(path, &status) && S_ISFIFO(status.st_mode)))
 		return 0;
 	if (output_open(&output, path, error))
 		return -1;
 	/* One byte shows whether the disk is full already. */
-	bool failed = *output.draft && (fputc('\n', output.stream) == EOF || fflush(output.stream));
+	bool failed =
+		*output.temporary && (fputc('\n', output.stream) == EOF || fflush(output.stream));
 
 	if (failed)
 		(void)cannot_write(path, ERROR_USAGE, error);
@@ -136,19 +138,19 @@ int output_check(const char *path, struct error *error)
 
 int output_finish(struct output *output, struct error *error)
 {
-	bool replaces = *output->draft;
+	bool replaces = *output->temporary;
 
 	/* The program checks standard output once, as it ends. */
 	if (output->stream == stdout)
 		return 0;
 	bool failed = fflush(output->stream) || ferror(output->stream) ||
 		      (replaces &&
-		       (fsync(fileno(output->stream)) || rename(output->draft, output->path)));
+		       (fsync(fileno(output->stream)) || rename(output->temporary, output->path)));
 
 	if (failed)
 		(void)cannot_write(output->path, ERROR_FAILED, error);
 	else
-		*output->draft = '\0';
+		*output->temporary = '\0';
 	output_discard(output);
 	return failed ? -1 : 0;
 }
@@ -157,19 +159,21 @@ void output_discard(struct output *output)
 {
 	if (output->stream != stdout)
 		fclose(output->stream);
-	if (*output->draft)
-		unlink(output->draft);
+	if (*output->temporary)
+		unlink(output->temporary);
 }
 
-void output_fresh_name(char path[PATH_MAX], const char *folder, const char *stem,
-		       const char *ending)
+void output_unused_name(char path[PATH_MAX], const char *folder, const char *stem,
+			const char *ending)
 {
-	text_set(path, PATH_MAX, "%s/%s%s", folder, stem, ending);
+	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+
+	text_set(path, PATH_MAX, "%s%s%s%s", folder, slash, stem, ending);
 	for (unsigned number = 2; !access(path, F_OK); number++)
-		text_set(path, PATH_MAX, "%s/%s-%u%s", folder, stem, number, ending);
+		text_set(path, PATH_MAX, "%s%s%s-%u%s", folder, slash, stem, number, ending);
 }
 
-const char *output_spare_folder(void)
+const char *output_temporary_folder(void)
 {
 	const char *folder = getenv("TMPDIR");
 

@@ -10,7 +10,7 @@
 struct output {
 	FILE *stream;
 	char path[PATH_MAX];
-	char draft[PATH_MAX]; /* empty where there is no file to replace, as with a pipe */
+	char temporary[PATH_MAX]; /* empty where there is no file to replace, as with a pipe */
 };
 
 /* Fails, as bad usage, if `path` cannot be written. It leaves nothing behind. */
@@ -24,7 +24,7 @@ bool output_is_stdout(const char *path);
 /* Whether two paths, either of which may be NULL or not exist yet, lead to one file. */
 bool output_same_file(const char *first, const char *second);
 /* A name in `folder` that no file has yet. */
-void output_fresh_name(char path[PATH_MAX], const char *folder, const char *stem,
-		       const char *ending);
+void output_unused_name(char path[PATH_MAX], const char *folder, const char *stem,
+			const char *ending);
 /* For what would otherwise be lost. */
-const char *output_spare_folder(void);
+const char *output_temporary_folder(void);

@@ -1,67 +1,50 @@
-#include "cli/saved.h"
+/* `tagdepth recommend`: merges saved results and exports the advice. */
+#include "cli/result_files.h"
 #include "export/export.h"
 #include "result/read.h"
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_UDEV, FORMAT_FREEBSD, FORMAT_LINUX };
 
-static int (*const exporters[])(FILE *, const struct merge *) = {
+static void (*const exporters[])(FILE *, const struct merge *) = {
 	[FORMAT_TEXT] = export_text,   [FORMAT_JSON] = export_json,
 	[FORMAT_UDEV] = export_udev,   [FORMAT_FREEBSD] = export_freebsd,
 	[FORMAT_LINUX] = export_linux,
 };
 
-struct merging {
-	struct merge merge;
-	struct error error;
-};
-
-static void take(void *context, const char *source, struct result *result)
+static void take(void *merge, const char *source, struct result *result)
 {
-	struct merging *merging = context;
-
 	(void)source;
-	if (!merging->error.kind)
-		merge_add(&merging->merge, result, &merging->error);
+	merge_add(merge, result);
 	result_free(result);
-}
-
-static int conclude(struct merging *merging, enum format format, struct output *output)
-{
-	struct merge *merge = &merging->merge;
-
-	if (merging->error.kind || merge_finish(merge, &merging->error) ||
-	    (exporters[format](output->stream, merge) && fail_no_memory(&merging->error))) {
-		output_discard(output);
-		return -1;
-	}
-	if (merge->duplicates)
-		notice(NULL, "%zu duplicate result%s left out", merge->duplicates,
-		       merge->duplicates > 1 ? "s were" : " was");
-	return output_finish(output, &merging->error);
 }
 
 static int recommend(const struct options *options)
 {
-	struct merging merging = {0};
+	struct merge merge = {0};
 	struct output output;
+	struct error error;
 
 	if (options->json && options->format > FORMAT_JSON) {
-		notice(NULL, "--json and --format %s cannot both be met",
-		       options->subcommand->formats[options->format]);
+		print_message(NULL, "--json and --format %s cannot both be met",
+			      options->subcommand->formats[options->format]);
 		return ERROR_USAGE;
 	}
-	if (open_output_for_saved(options, &output, &merging.error))
-		return complain(NULL, &merging.error);
+	if (open_output_for_saved(options, &output, &error))
+		return print_error(NULL, &error);
 	int status = read_results(options->operands, options->operand_count,
-				  &(struct result_sink){take, reject_saved, &merging},
-				  &merging.merge.unread);
+				  &(struct result_sink){take, reject_saved, &merge}, &merge.unread);
 
-	if (!merging.merge.results && !merging.error.kind)
+	if (!merge.results) {
 		output_discard(&output);
-	else if (conclude(&merging, options->json ? FORMAT_JSON : options->format, &output))
-		status = complain(NULL, &merging.error);
-	merge_free(&merging.merge);
-	return status;
+		return status;
+	}
+	merge_finish(&merge);
+	exporters[options->json ? FORMAT_JSON : options->format](output.stream, &merge);
+	if (merge.duplicates)
+		print_message(NULL, "%zu duplicate result%s left out", merge.duplicates,
+			      merge.duplicates > 1 ? "s were" : " was");
+	merge_free(&merge);
+	return output_finish(&output, &error) ? print_error(NULL, &error) : status;
 }
 
 const struct subcommand subcommand_recommend = {

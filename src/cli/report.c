@@ -1,6 +1,7 @@
+/* `tagdepth report`: shows saved results. */
 #include <unistd.h>
 
-#include "cli/saved.h"
+#include "cli/result_files.h"
 #include "core/text.h"
 #include "report/report.h"
 #include "result/read.h"
@@ -21,6 +22,7 @@ static void take(void *context, const char *source, struct result *result)
 	struct reading *reading = context;
 	struct saved_result saved = {.result = result};
 
+	explain_result(result);
 	TEXT_SET(saved.file.text, "%s", source);
 	if (reading->format == FORMAT_CSV) {
 		if (!reading->count)
@@ -34,40 +36,35 @@ static void take(void *context, const char *source, struct result *result)
 		reading->kept[reading->kept_count++] = saved;
 }
 
-static int show(const struct reading *reading, struct error *error)
-{
-	if (reading->format == FORMAT_CSV)
-		return 0;
-	if (reading->count > MAX_COMPARED)
-		return fail(error, ERROR_USAGE,
-			    "%zu results are too many to set side by side; name at most %d, or use "
-			    "--format csv or 'tagdepth recommend'",
-			    reading->count, MAX_COMPARED);
-	if (reading->format == FORMAT_HTML)
-		return report_html(reading->out, reading->kept, reading->kept_count, error);
-	return report_saved_text(reading->out, reading->kept, reading->kept_count,
-				 isatty(fileno(reading->out)), error);
-}
-
 static int report(const struct options *options)
 {
 	struct output output;
 	struct error error;
 
 	if (open_output_for_saved(options, &output, &error))
-		return complain(NULL, &error);
+		return print_error(NULL, &error);
 	struct reading reading = {.format = options->format, .out = output.stream};
 	int status = read_results(options->operands, options->operand_count,
 				  &(struct result_sink){take, reject_saved, &reading}, NULL);
+	bool too_many = reading.format != FORMAT_CSV && reading.count > MAX_COMPARED;
 
-	if (!reading.count) {
-		output_discard(&output);
-	} else if (show(&reading, &error)) {
-		output_discard(&output);
-		status = complain(NULL, &error);
-	} else if (output_finish(&output, &error)) {
-		status = complain(NULL, &error);
+	if (too_many) {
+		print_message(
+			NULL,
+			"%zu results are too many to set side by side; name at most %d, or use "
+			"--format csv or 'tagdepth recommend'",
+			reading.count, MAX_COMPARED);
+		status = ERROR_USAGE;
+	} else if (reading.kept_count && reading.format == FORMAT_HTML) {
+		report_html(reading.out, reading.kept, reading.kept_count);
+	} else if (reading.kept_count) {
+		report_saved_text(reading.out, reading.kept, reading.kept_count,
+				  isatty(fileno(reading.out)));
 	}
+	if (!reading.count || too_many)
+		output_discard(&output);
+	else if (output_finish(&output, &error))
+		status = print_error(NULL, &error);
 	for (unsigned i = 0; i < reading.kept_count; i++)
 		result_free(reading.kept[i].result);
 	return status;

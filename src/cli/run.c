@@ -1,10 +1,11 @@
-#include "cli/planning.h"
+/* `tagdepth run`: measures one workload at one depth. */
+#include "cli/plan_options.h"
 
 #define DEFAULT_TIME (10 * SECOND)
 
 static void measure(struct job *job)
 {
-	const struct options *options = &job->campaign->options;
+	const struct options *options = &job->set->options;
 
 	run_once(job->session, &options->plan, options->time ? options->time : DEFAULT_TIME);
 }
@@ -29,9 +30,9 @@ static int run(const struct options *given)
 	struct error error;
 
 	if (complete_plan(&options.plan, &error))
-		return complain(NULL, &error);
-	return campaign_run(&options, &(struct method){.writes = plan_writes(&options.plan),
-						       .measure = measure});
+		return print_error(NULL, &error);
+	return run_jobs(&options, &(struct job_kind){.writes = plan_writes(&options.plan),
+						     .measure = measure});
 }
 
 const struct subcommand subcommand_run = {

@@ -1,13 +1,14 @@
+/* `tagdepth soak`: runs a long mixed load, and saves the last commands before a fault. */
 #include <string.h>
 
-#include "cli/campaign.h"
+#include "cli/jobs.h"
 #include "core/text.h"
 
 #define DEFAULT_TIME (3600 * SECOND)
 
 static void measure(struct job *job)
 {
-	const struct options *options = &job->campaign->options;
+	const struct options *options = &job->set->options;
 
 	job->faulted = run_soak(job->session, &options->plan,
 				options->time ? options->time : DEFAULT_TIME);
@@ -30,14 +31,14 @@ static void add_shell_word(char *text, size_t size, const char *word)
 
 static void show_repeat(const struct job *job)
 {
-	const struct options *options = &job->campaign->options;
+	const struct options *options = &job->set->options;
 	char command[1500] = "tagdepth soak";
 
 	if (!options->seed_given)
 		TEXT_ADD(command, " --seed %ju", (uintmax_t)options->seed);
 	for (char *const *word = options->words + 1; *word; word++)
 		add_shell_word(command, sizeof(command), *word);
-	notice(job->name, "to repeat this run: %s", command);
+	print_message(job->name, "to repeat this run: %s", command);
 }
 
 static int save_commands(const struct job *job, const char *folder)
@@ -45,12 +46,12 @@ static int save_commands(const struct job *job, const char *folder)
 	char stem[48], path[PATH_MAX];
 	struct error error;
 
-	TEXT_SET(stem, "tagdepth-soak-%ju", (uintmax_t)job->campaign->options.seed);
-	output_fresh_name(path, folder, stem, ".csv");
+	TEXT_SET(stem, "tagdepth-soak-%ju", (uintmax_t)job->set->options.seed);
+	output_unused_name(path, folder, stem, ".csv");
 	if (tracer_save_last(&job->tracer, path, &error))
-		return complain(job->name, &error);
-	notice(job->name, "the last %ju commands are in %s",
-	       (uintmax_t)MIN(job->tracer.seen, KEPT_COMMANDS), path);
+		return print_error(job->name, &error);
+	print_message(job->name, "the last %ju commands are in %s",
+		      (uintmax_t)MIN(job->tracer.seen, KEPT_COMMANDS), path);
 	return 0;
 }
 
@@ -59,7 +60,7 @@ static void conclude(struct job *job)
 	if (!job->faulted)
 		return;
 	if (save_commands(job, "."))
-		save_commands(job, output_spare_folder());
+		save_commands(job, output_temporary_folder());
 	show_repeat(job);
 }
 
@@ -68,16 +69,16 @@ static int soak(const struct options *options)
 	struct error error;
 
 	if (options_count_operands(options, 1, 1, &error))
-		return complain(NULL, &error);
+		return print_error(NULL, &error);
 	if (options->plan.fua && !options->serial_count) {
-		notice(NULL, "--fua applies to writes, which need --destroy-data");
+		print_message(NULL, "--fua applies to writes, which need --destroy-data");
 		return ERROR_USAGE;
 	}
-	return campaign_run(options, &(struct method){.writes = options->serial_count,
-						      .stalls = true,
-						      .keeps_last_commands = true,
-						      .measure = measure,
-						      .conclude = conclude});
+	return run_jobs(options, &(struct job_kind){.writes = options->serial_count,
+						    .stalls = true,
+						    .keeps_last_commands = true,
+						    .measure = measure,
+						    .conclude = conclude});
 }
 
 const struct subcommand subcommand_soak = {

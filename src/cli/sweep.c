@@ -1,14 +1,9 @@
-#include "cli/planning.h"
-#include "probe/probe.h"
+/* `tagdepth sweep`: measures workloads against depths. */
+#include "cli/plan_options.h"
 
 static void measure(struct job *job)
 {
-	run_sweep(job->session, &job->campaign->options.plan);
-}
-
-static void conclude(struct job *job)
-{
-	conclude_sweep(job->session);
+	run_sweep(job->session, &job->set->options.plan);
 }
 
 static int sweep(const struct options *given)
@@ -17,16 +12,15 @@ static int sweep(const struct options *given)
 	struct error error;
 
 	if (options.plan.suite && options.plan.workload_count) {
-		notice(NULL, "--suite chooses the workloads; leave out --workload");
+		print_message(NULL, "--suite chooses the workloads; leave out --workload");
 		return ERROR_USAGE;
 	}
 	plan_complete(&options.plan, options.serial_count, options.max_latency);
 	if (check_options_apply(&options.plan, &error))
-		return complain(NULL, &error);
-	return campaign_run(&options, &(struct method){.writes = plan_writes(&options.plan),
-						       .time_limit = options.time,
-						       .measure = measure,
-						       .conclude = conclude});
+		return print_error(NULL, &error);
+	return run_jobs(&options, &(struct job_kind){.writes = plan_writes(&options.plan),
+						     .time_limit = options.time,
+						     .measure = measure});
 }
 
 const struct subcommand subcommand_sweep = {

@@ -1,3 +1,4 @@
+/* Writes finished commands as CSV. */
 #include "cli/trace.h"
 
 #include <errno.h>
@@ -37,7 +38,7 @@ static void see(void *context, const struct trace_record *record)
 		return;
 	trace->failure = errno;
 	if (errno == EPIPE)
-		atomic_store(&tracer->control->stop_signal, SIGPIPE);
+		atomic_store(tracer->stop_signal, SIGPIPE);
 }
 
 int trace_open(struct trace *trace, const char *path, struct error *error)
@@ -61,12 +62,6 @@ int trace_close(struct trace *trace, struct error *error)
 	return fail(error, ERROR_FAILED, "cannot write the trace: %s", strerror(trace->failure));
 }
 
-int tracer_keep_last(struct tracer *tracer, struct error *error)
-{
-	tracer->last = calloc(KEPT_COMMANDS, sizeof(*tracer->last));
-	return tracer->last ? 0 : fail_no_memory(error);
-}
-
 struct observer tracer_observer(struct tracer *tracer, uint64_t start)
 {
 	tracer->start = start;
@@ -83,9 +78,4 @@ int tracer_save_last(const struct tracer *tracer, const char *path, struct error
 	for (uint64_t i = surplus(tracer->seen, KEPT_COMMANDS); i < tracer->seen; i++)
 		write_row(output.stream, tracer, &tracer->last[i % KEPT_COMMANDS]);
 	return output_finish(&output, error);
-}
-
-void tracer_free(struct tracer *tracer)
-{
-	free(tracer->last);
 }

@@ -15,7 +15,7 @@ struct trace {
 /* One drive's part in it. */
 struct tracer {
 	struct trace *trace;
-	struct control *control;
+	atomic_int *stop_signal;
 	unsigned drive;
 	uint64_t start, seen;
 	struct trace_record *last; /* a ring of KEPT_COMMANDS, if they are kept */
@@ -25,8 +25,6 @@ struct tracer {
 int trace_open(struct trace *trace, const char *path, struct error *error);
 int trace_close(struct trace *trace, struct error *error);
 
-int tracer_keep_last(struct tracer *tracer, struct error *error);
 /* Times are written as from `start`. */
 struct observer tracer_observer(struct tracer *tracer, uint64_t start);
 int tracer_save_last(const struct tracer *tracer, const char *path, struct error *error);
-void tracer_free(struct tracer *tracer);

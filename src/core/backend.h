@@ -1,4 +1,4 @@
-/* What lies under a device: a real kernel or the simulator. */
+/* The interface to a back end: the Linux kernel, or the simulator. */
 #pragma once
 
 #include "cdb/ata.h"

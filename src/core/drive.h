@@ -79,6 +79,18 @@ static inline bool health_is_poor(const struct health *health)
 	return *health->overall && strcmp(health->overall, "GOOD") != 0;
 }
 
+static inline bool health_is_failing(const struct health *health)
+{
+	return !strcmp(health->overall, "BAD_STATUS") ||
+	       !strcmp(health->overall, "BAD_SECTOR_MANY") ||
+	       !strcmp(health->overall, "BAD_ATTRIBUTE_NOW");
+}
+
+static inline bool count_rose(int64_t before, int64_t after)
+{
+	return before >= 0 && after > before;
+}
+
 #define HEALTH_UNKNOWN ((struct health){.bad_sectors = -1, .crc_errors = -1})
 
 /* NULL-terminated, in the order of each enum. */

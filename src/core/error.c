@@ -1,14 +1,20 @@
+/* Fills in an error, and ends the program where memory that it cannot do without has run out. */
 #include "core/error.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "core/text.h"
+#include "core/xalloc.h"
 
 void error_set(struct error *error, enum error_kind kind, const char *format, ...)
 {
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(error->message, sizeof(error->message), format, arguments);
-	va_end(arguments);
+	FORMATTED(text, format);
 	error->kind = kind;
+	TEXT_SET(error->message, "%s", text);
+}
+
+void *xcheck(void *allocated)
+{
+	if (allocated)
+		return allocated;
+	fputs("tagdepth: out of memory\n", stderr);
+	exit(ERROR_FAILED);
 }

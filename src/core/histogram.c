@@ -1,3 +1,4 @@
+/* Merges latency histograms, and reads quantiles from them. */
 #include "core/histogram.h"
 
 #include <math.h>

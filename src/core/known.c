@@ -1,3 +1,4 @@
+/* Looks a drive up in the known-quirk table. */
 #include "core/known.h"
 
 #include <fnmatch.h>

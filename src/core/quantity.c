@@ -1,3 +1,4 @@
+/* Parses counts, sizes, durations and ranges from the command line. */
 #include "core/quantity.h"
 
 #include <ctype.h>

@@ -1,3 +1,4 @@
+/* A seeded shuffle, and a fast hash. */
 #include "core/random.h"
 
 #include <string.h>

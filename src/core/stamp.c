@@ -1,3 +1,4 @@
+/* Fills write buffers with blocks that name their run and address, and recognises such blocks. */
 #include "core/stamp.h"
 
 #include <string.h>
@@ -23,7 +24,7 @@ enum { SECTOR = 512, ROWS = SECTOR / sizeof(lanes) };
 	}
 #define FOUR_ROWS(n) ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3)
 
-/* Each sector is this pad under a key of its own, so no string occurs twice. */
+/* Each sector is this pattern XORed with its own key, so no string occurs twice. */
 static const lanes pad[ROWS] = {FOUR_ROWS(0), FOUR_ROWS(4), FOUR_ROWS(8), FOUR_ROWS(12)};
 
 static uint64_t key_of(const struct stamp *stamp)

@@ -1,8 +1,7 @@
+/* Formats bounded strings, escapes untrusted text, and words sizes and durations. */
 #include "core/text.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -51,55 +50,64 @@ int name_index(const char *const *names, const char *name)
 	return -1;
 }
 
+struct phrase format_phrase(const char *format, ...)
+{
+	struct phrase phrase;
+
+	FORMATTED(text, format);
+	TEXT_SET(phrase.text, "%s", text);
+	return phrase;
+}
+
+struct line format_line(const char *format, ...)
+{
+	struct line line;
+
+	FORMATTED(text, format);
+	TEXT_SET(line.text, "%s", text);
+	return line;
+}
+
+struct phrase counted(uint64_t count, const char *noun)
+{
+	return format_phrase("%ju %s%s", (uintmax_t)count, noun, count == 1 ? "" : "s");
+}
+
 struct phrase size_text(uint64_t bytes)
 {
 	static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-	struct phrase phrase;
 	size_t unit = 0;
 
 	for (; bytes && bytes % KIB == 0 && unit + 1 < COUNT_OF(units); unit++)
 		bytes /= KIB;
-	TEXT_SET(phrase.text, "%ju %s", (uintmax_t)bytes, units[unit]);
-	return phrase;
+	return format_phrase("%ju %s", (uintmax_t)bytes, units[unit]);
 }
 
 struct phrase number_text(double value)
 {
-	struct phrase phrase;
-	double size = fabs(value);
+	int decimals = value == 0 ? 0 : (fabs(value) < 99.95) + (fabs(value) < 9.995);
 
-	TEXT_SET(phrase.text, "%.*f",
-		 size >= 99.95 || size == 0 ? 0
-		 : size >= 9.995	    ? 1
-					    : 2,
-		 value);
-	return phrase;
+	return format_phrase("%.*f", decimals, value);
 }
 
 struct phrase capacity_text(uint64_t bytes)
 {
 	static const char *const units[] = {"kB", "MB", "GB", "TB", "PB"};
 	double value = (double)bytes / 1000;
-	struct phrase phrase;
 	size_t unit = 0;
 
 	for (; value >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
 		value /= 1000;
-	TEXT_SET(phrase.text, "%.*f %s", value < 99.95, value, units[unit]);
-	return phrase;
+	return format_phrase("%.*f %s", value < 99.95, value, units[unit]);
 }
 
 struct phrase duration_text(double seconds)
 {
-	struct phrase phrase;
-
 	if (seconds < 0.9995e-3)
-		TEXT_SET(phrase.text, "%.0f us", seconds * 1e6);
-	else if (seconds < 0.9995)
-		TEXT_SET(phrase.text, "%.*f ms", seconds < 9.95e-3, seconds * 1e3);
-	else if (seconds < 600)
-		TEXT_SET(phrase.text, "%.*f s", seconds < 9.95, seconds);
-	else
-		TEXT_SET(phrase.text, "%.0f min", seconds / 60);
-	return phrase;
+		return format_phrase("%.0f us", seconds * 1e6);
+	if (seconds < 0.9995)
+		return format_phrase("%.*f ms", seconds < 9.95e-3, seconds * 1e3);
+	if (seconds < 600)
+		return format_phrase("%.*f s", seconds < 9.95, seconds);
+	return format_phrase("%.0f min", seconds / 60);
 }

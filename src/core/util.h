@@ -1,5 +1,7 @@
+/* Units of time and size, and small arithmetic helpers. */
 #pragma once
 
+#include <assert.h>
 #include <stdint.h>
 #include <sys/param.h>
 

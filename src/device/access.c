@@ -95,20 +95,20 @@ static int check_visible(struct device *device, struct error *error)
 
 	device->backend->host->usage(device->backend, &usage);
 	if (*usage.unchecked || *device->usage.unchecked)
-		return fail(error, ERROR_UNSAFE, "refusing to write: %s",
-			    *usage.unchecked ? usage.unchecked : device->usage.unchecked);
+		return refuse_write(error, "%s",
+				    *usage.unchecked ? usage.unchecked : device->usage.unchecked);
 	if (!device->view.bytes)
-		return fail(
-			error, ERROR_UNSAFE,
-			"refusing to write: the disk cannot be checked for data, because its block "
+		return refuse_write(
+			error,
+			"the disk cannot be checked for data, because its block "
 			"node has size 0. If the kernel rejects its sector size of %u bytes, "
 			"reformat it with 'sg_format --format --size=512'",
 			drive->block_size);
 	if (device->view.bytes < device->guard.end * drive->block_size)
-		return fail(error, ERROR_UNSAFE,
-			    "refusing to write: the disk cannot be checked for data beyond the %ju "
-			    "bytes that the kernel sees. Rescan it, or end --range there",
-			    (uintmax_t)device->view.bytes);
+		return refuse_write(error,
+				    "the disk cannot be checked for data beyond the %ju "
+				    "bytes that the kernel sees. Rescan it, or end --range there",
+				    (uintmax_t)device->view.bytes);
 	return 0;
 }
 
@@ -117,13 +117,11 @@ static int check_writable(struct device *device, const struct access *access, st
 	char signature[160];
 
 	if (device->drive.zoning == ZONING_HOST_MANAGED)
-		return fail(
-			error, ERROR_UNSAFE,
-			"refusing to write: a host-managed zoned disk takes no scattered writes");
+		return refuse_write(error, "a host-managed zoned disk takes no scattered writes");
 	if (device->in_use)
 		return refuse_in_use(device, "write", error);
 	if (device->view.read_only || device->drive.write_protected)
-		return fail(error, ERROR_UNSAFE, "refusing to write: the disk is set read-only");
+		return refuse_write(error, "the disk is set read-only");
 	if (access->switches_cache && !device->view.can_rescan)
 		return fail(error, ERROR_UNSAFE,
 			    "refusing to switch the write cache: sysfs is read-only, so the kernel "
@@ -133,10 +131,10 @@ static int check_writable(struct device *device, const struct access *access, st
 					     error))
 		return -1;
 	if (*signature)
-		return fail(error, ERROR_UNSAFE,
-			    "refusing to write: there is %s. If that data can go, erase it with "
-			    "'wipefs --all', and add --allow-nonblank",
-			    signature);
+		return refuse_write(error,
+				    "there is %s. If that data can go, erase it with "
+				    "'wipefs --all', and add --allow-nonblank",
+				    signature);
 	return access->allow_nonblank ? 0 : device_check_blank(device, error);
 }
 
@@ -187,7 +185,7 @@ static int use_ata(struct device *device, struct error *error)
 		path_add_limit(&device->path, "the translator, which runs ATA PASS-THROUGH singly",
 			       1);
 	}
-	int outcome = device_touch(device, false, error);
+	int outcome = device_read_one_block(device, false, error);
 
 	if (outcome == OUTCOME_REJECTED)
 		return fail(error, ERROR_USAGE,
@@ -198,7 +196,7 @@ static int use_ata(struct device *device, struct error *error)
 /* A drive in standby takes seconds over its first read, which must not count as a measurement. */
 static int wake(struct device *device, struct error *error)
 {
-	int outcome = device_touch(device, false, error);
+	int outcome = device_read_one_block(device, false, error);
 
 	if (outcome == OUTCOME_REJECTED && device->reserved)
 		return refuse_in_use(device, "read", error);
@@ -237,7 +235,7 @@ static int check_request(struct device *device, const struct access *access, str
 
 int device_grant(struct device *device, const struct access *access, struct error *error)
 {
-	struct audit audit;
+	struct kernel_counts counts;
 
 	if (check_request(device, access, error))
 		return -1;
@@ -257,5 +255,5 @@ int device_grant(struct device *device, const struct access *access, struct erro
 			    device->path.libata ? "libata needs NCQ for that, and it is off"
 						: "the drive does not support it");
 	device->settled = true;
-	return device_audit(device, &audit, error);
+	return device_read_counts(device, &counts, error);
 }

@@ -2,12 +2,12 @@
  * Samples a disk for data that has no signature at its start. A sector is blank if tagdepth wrote
  * it, or if it is part of a fill pattern.
  */
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/random.h"
 #include "core/stamp.h"
 #include "core/text.h"
+#include "core/xalloc.h"
 #include "device/internal.h"
 
 enum { SECTOR = 512, CHUNK = 128 * 1024, SPREAD_CHUNKS = 96, MAX_CHUNKS = 512 };
@@ -141,11 +141,10 @@ static int refuse_data(struct device *device, struct samples *samples, uint64_t 
 		TEXT_SET(seen, "data that tagdepth did not write at byte %ju, starting '%s'",
 			 (uintmax_t)offset, bytes);
 	}
-	return fail(
-		error, ERROR_UNSAFE,
-		"refusing to write: the disk is not blank; there is %s. If that data can go, add "
-		"--allow-nonblank",
-		seen);
+	return refuse_write(error,
+			    "the disk is not blank; there is %s. If that data can go, add "
+			    "--allow-nonblank",
+			    seen);
 }
 
 static int check_samples(struct device *device, struct samples *samples, struct error *error)
@@ -153,9 +152,9 @@ static int check_samples(struct device *device, struct samples *samples, struct 
 	for (size_t i = 0; i < samples->chunk_count; i++)
 		if ((!i || samples->chunks[i] != samples->chunks[i - 1]) &&
 		    !read_chunk(device, samples, samples->chunks[i]))
-			return fail(
-				error, ERROR_UNSAFE,
-				"refusing to write: the disk cannot be read at byte %ju, so it may "
+			return refuse_write(
+				error,
+				"the disk cannot be read at byte %ju, so it may "
 				"not be blank. If its data can go, add --allow-nonblank",
 				(uintmax_t)samples->chunks[i]);
 	if (!samples->sector_count || is_repeated_fill(samples))
@@ -165,11 +164,9 @@ static int check_samples(struct device *device, struct samples *samples, struct 
 
 int device_check_blank(struct device *device, struct error *error)
 {
-	struct samples *samples = calloc(1, sizeof(*samples));
+	struct samples *samples = xcalloc(1, sizeof(*samples));
 	uint64_t block_size = device->drive.block_size;
 
-	if (!samples)
-		return fail_no_memory(error);
 	samples->chunk_size = CHUNK - CHUNK % block_size;
 	samples->disk_size = device->view.bytes - device->view.bytes % block_size;
 	choose_chunks(samples, device->guard.first * block_size, device->guard.end * block_size);

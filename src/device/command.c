@@ -1,9 +1,9 @@
-/* The only two ways to a back end's transport. Both pass the guard. */
+/* Builds and sends commands. Every one passes the guard here. */
 #include <scsi/sg_lib.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cdb/decode.h"
+#include "core/xalloc.h"
 #include "device/internal.h"
 
 const char *const operation_names[] = {"read", "write", "flush", "inquiry", "identify", "smart"};
@@ -153,11 +153,11 @@ int device_request(struct device *device, const struct request *request, uint8_t
 	return device_execute(device, &command, data, &reply, error);
 }
 
-int device_touch(struct device *device, bool fua, struct error *error)
+int device_read_one_block(struct device *device, bool fua, struct error *error)
 {
 	struct request read = {.lba = device->guard.first, .blocks = 1, .fua = fua};
-	uint8_t *block = malloc(device->drive.block_size);
-	int outcome = block ? device_request(device, &read, block, error) : fail_no_memory(error);
+	uint8_t *block = xcalloc(1, device->drive.block_size);
+	int outcome = device_request(device, &read, block, error);
 
 	free(block);
 	return outcome;
@@ -201,22 +201,22 @@ static bool kernel_may_be_rescanning(struct device *device)
 	return now < device->rescanning_until;
 }
 
-int device_audit(struct device *device, struct audit *audit, struct error *error)
+int device_read_counts(struct device *device, struct kernel_counts *counts, struct error *error)
 {
 	struct counters now;
 
 	if (device->backend->host->counters(device->backend, &now, error))
 		return -1;
 	if (!kernel_may_be_rescanning(device)) {
-		device->audit.surplus_done +=
+		device->counts.extra_done +=
 			(uint32_t)(now.done - device->counters.done) - (int64_t)device->own_done;
-		device->audit.surplus_failed += (uint32_t)(now.failed - device->counters.failed) -
-						(int64_t)device->own_failed;
+		device->counts.extra_failed += (uint32_t)(now.failed - device->counters.failed) -
+					       (int64_t)device->own_failed;
 	}
 	device->own_done = device->own_failed = 0;
 	device->counters = now;
-	device->audit.cpu_time = now.cpu_time;
-	*audit = device->audit;
+	device->counts.cpu_time = now.cpu_time;
+	*counts = device->counts;
 	return 0;
 }
 

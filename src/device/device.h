@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cdb/ata_reply.h"
+#include "core/measurement.h"
 #include "core/quantity.h"
-#include "core/record.h"
 #include "device/guard.h"
 
 /* For the path of every command: inlines all that the function calls in its own file. */
@@ -22,8 +22,8 @@ struct request {
 };
 
 /* What the kernel's counters show beyond our own commands, since the drive was opened. */
-struct audit {
-	int64_t surplus_done, surplus_failed;
+struct kernel_counts {
+	int64_t extra_done, extra_failed;
 	uint64_t cpu_time;
 };
 
@@ -58,10 +58,10 @@ struct device {
 	enum tristate write_cache;
 	enum mode_form mode_form;
 
-	uint64_t own_done, own_failed; /* since the last audit */
+	uint64_t own_done, own_failed; /* since the counters were last read */
 	struct counters counters;
-	struct audit audit;
-	bool drive_erred; /* since the last audit */
+	struct kernel_counts counts;
+	bool drive_erred; /* since the counters were last read */
 	uint64_t rescanning_until;
 };
 
@@ -114,7 +114,7 @@ typedef void drive_visitor(void *context, const struct drive *, const struct pat
 /* Returns the number of disks that may have a persistent reservation, and were not asked. */
 unsigned device_list(drive_visitor *visit, void *context);
 
-/* access.c: checks all that must hold before measuring, and opens the guard that far. */
+/* access.c: checks all that must hold before measuring, and tells the guard what is allowed. */
 int device_grant(struct device *device, const struct access *access, struct error *error);
 /* Fails if the drive predicts its own failure and has data to lose. */
 int device_check_health(struct device *device, const struct health *health, struct error *error);
@@ -131,18 +131,18 @@ int device_send(struct device *device, unsigned tag, const struct request *reque
 /* Sends one request and waits. Returns its outcome, or -1 if it could not be sent. */
 int device_request(struct device *device, const struct request *request, uint8_t *data,
 		   struct error *error);
-int device_audit(struct device *device, struct audit *audit, struct error *error);
+int device_read_counts(struct device *device, struct kernel_counts *counts, struct error *error);
 bool device_may_query_ata(const struct device *device);
 /* A bit for each operation, other than reads and writes, that may be mixed into a load. */
 unsigned device_unqueued_commands(const struct device *device);
 bool device_takes_fua_writes(const struct device *device);
 
 /* settings.c: each does nothing if the setting is so already. */
-bool device_has_baseline(const struct device *device);
+bool device_can_stop_queuing(const struct device *device);
 int device_set_queuing(struct device *device, bool on, struct error *error);
 int device_set_write_cache(struct device *device, enum cache_mode mode, struct error *error);
 /* Puts back a queue_depth that the kernel lowered after `retried` commands. */
-int device_mend_depth(struct device *device, bool retried, struct error *error);
+int device_check_depth(struct device *device, bool retried, struct error *error);
 /* Fails if libata has given up on NCQ since the drive was opened. */
 int device_check_ncq(struct device *device, struct error *error);
 

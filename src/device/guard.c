@@ -1,3 +1,4 @@
+/* Checks each command against the allow-list, the range and the consent to write. */
 #include "device/guard.h"
 
 #include "cdb/decode.h"

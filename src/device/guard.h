@@ -1,4 +1,4 @@
-/* The choke point: every command is checked here, by its bytes, before it reaches a back end. */
+/* Every command is checked here, by its bytes, before it reaches a back end. */
 #pragma once
 
 #include "core/backend.h"

@@ -3,6 +3,8 @@
 
 #include "device/device.h"
 
+#define refuse_write(error, ...) fail(error, ERROR_UNSAFE, "refusing to write: " __VA_ARGS__)
+
 /* command.c */
 /* Returns the outcome, or -1 if the command could not be sent. */
 int device_execute(struct device *device, const struct command *command, uint8_t *data,
@@ -13,7 +15,7 @@ bool device_query_registers(struct device *device, struct cdb cdb, struct ata_re
 /* Fails if a command to a disk in use has failed. */
 int device_check_failure(const struct device *device, struct error *error);
 /* Reads the first block of the range, and returns the outcome or -1. */
-int device_touch(struct device *device, bool fua, struct error *error);
+int device_read_one_block(struct device *device, bool fua, struct error *error);
 
 /* identify.c */
 void drive_from_view(const struct host_view *view, struct drive *drive, struct ata_identity *ata);

@@ -1,4 +1,4 @@
-/* How many commands each layer lets through. The excess would wait in the host, unseen. */
+/* Works out how many commands each layer of the path lets through. */
 #include "core/text.h"
 #include "device/internal.h"
 

@@ -1,7 +1,7 @@
 /* Opens, lists and closes drives. */
-#include <stdlib.h>
 
 #include "core/text.h"
+#include "core/xalloc.h"
 #include "device/internal.h"
 #include "linux/linux.h"
 #include "sim/sim.h"
@@ -133,12 +133,8 @@ int device_check_name(const char *name, struct error *error)
 
 struct device *device_open(const char *name, uint64_t seed, bool to_measure, struct error *error)
 {
-	struct device *device = calloc(1, sizeof(*device));
+	struct device *device = xcalloc(1, sizeof(*device));
 
-	if (!device) {
-		(void)fail_no_memory(error);
-		return NULL;
-	}
 	device->backend =
 		sim_is_named(name) ? sim_open(name, seed, error) : linux_open(name, error);
 	if (device->backend && !examine(device, to_measure, error))

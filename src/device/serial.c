@@ -1,4 +1,4 @@
-/* The names that follow from a serial number, or stand in for one. */
+/* Derives a drive's anonymous id, and its consent token where the serial number is of no use. */
 #include <string.h>
 #include <uuid.h>
 

@@ -1,14 +1,15 @@
-/* The two settings that a run may change. Each change is entered in the undo record first. */
+/* Changes and restores queue_depth and the write cache. Each change goes in the undo record first.
+ */
 #include "core/text.h"
 #include "device/internal.h"
 
 static int write_queue_depth(struct device *device, unsigned depth, struct error *error)
 {
-	struct audit audit;
+	struct kernel_counts counts;
 
 	if (device->backend->host->set_queue_depth(device->backend, depth, error))
 		return -1;
-	return device_audit(device, &audit, error);
+	return device_read_counts(device, &counts, error);
 }
 
 /* A driver may round the value without saying so. */
@@ -32,7 +33,7 @@ int device_probe_queuing(struct device *device, struct error *error)
 	if (path->libata && (!device->drive.ncq_depth || device->queue_depth == 1)) {
 		path->ncq = STATE_OFF;
 	} else if (!device->spun_down && (path->libata || device->drive.supports_fua)) {
-		int outcome = device_touch(device, true, error);
+		int outcome = device_read_one_block(device, true, error);
 
 		if (outcome < 0)
 			return -1;
@@ -81,14 +82,14 @@ int device_check_ncq(struct device *device, struct error *error)
 	return status;
 }
 
-bool device_has_baseline(const struct device *device)
+bool device_can_stop_queuing(const struct device *device)
 {
 	return device->path.ncq == STATE_ON && device->path.depth_writable && !device->in_use;
 }
 
 int device_set_queuing(struct device *device, bool on, struct error *error)
 {
-	if (!device_has_baseline(device) || device->queuing_off == !on)
+	if (!device_can_stop_queuing(device) || device->queuing_off == !on)
 		return 0;
 	/* Going back would turn NCQ on if libata had dropped it. */
 	if (!on && device_check_ncq(device, error))
@@ -120,7 +121,7 @@ int device_raise_depth(struct device *device, unsigned depth, struct error *erro
 	return device_probe_queuing(device, error);
 }
 
-int device_mend_depth(struct device *device, bool retried, struct error *error)
+int device_check_depth(struct device *device, bool retried, struct error *error)
 {
 	unsigned expected = device->queuing_off ? 1 : device->queue_depth;
 	unsigned found = device->counters.queue_depth;
@@ -154,14 +155,14 @@ static int select_mode(struct device *device, const struct command *command, uin
  * The commands of its rescan are not counted as another user's. */
 static int announce_write_cache(struct device *device, struct error *error)
 {
-	struct audit before, after;
+	struct kernel_counts before, after;
 
-	if (device_audit(device, &before, error))
+	if (device_read_counts(device, &before, error))
 		return -1;
 	device->backend->host->rescan(device->backend);
-	int status = device_audit(device, &after, error);
+	int status = device_read_counts(device, &after, error);
 
-	device->audit = before;
+	device->counts = before;
 	return status;
 }
 
@@ -211,7 +212,7 @@ int device_set_write_cache(struct device *device, enum cache_mode mode, struct e
 
 int device_restore(struct device *device, struct error *error)
 {
-	struct audit audit;
+	struct kernel_counts counts;
 	struct error gone;
 	int status = 0;
 
@@ -228,7 +229,7 @@ int device_restore(struct device *device, struct error *error)
 	device->unresponsive = false;
 	/* A drive that has been removed has no queue_depth left to restore. */
 	if (device->undo->depth_changed && !left_to_guardian &&
-	    !device_audit(device, &audit, &gone))
+	    !device_read_counts(device, &counts, &gone))
 		status |= set_queue_depth(device, device->drive.queue_depth, error);
 	return device_set_write_cache(device, CACHE_AS_FOUND, error) || status ? -1 : 0;
 }

@@ -1,8 +1,8 @@
 /* Striping. The pieces of a request that fall on one drive adjoin there, so each drive gets at most
  * one command for it, under the same tag. */
-#include <stdlib.h>
 #include <string.h>
 
+#include "core/xalloc.h"
 #include "device/volume.h"
 
 struct striped_request {
@@ -17,9 +17,7 @@ struct striped_request {
 int stripe_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error)
 {
 	if (!volume->striped)
-		volume->striped = calloc(MAX_DEPTH, sizeof(*volume->striped));
-	if (!volume->striped)
-		return fail_no_memory(error);
+		volume->striped = xcalloc(MAX_DEPTH, sizeof(*volume->striped));
 	for (struct striped_request *each = volume->striped; each < volume->striped + tags;
 	     each++) {
 		each->ungathered = false;

@@ -1,3 +1,4 @@
+/* Applies settings, buffers and counters to all the drives of a volume. */
 #include "device/volume.h"
 
 #include "core/text.h"
@@ -19,6 +20,11 @@ static int add_member(struct volume *volume, struct device *device, struct error
 	volume->max_transfer = MIN(volume->max_transfer, device->path.max_transfer);
 	volume->depth_limit = MIN(volume->depth_limit, device->path.depth_limit);
 	volume->capacity += device->drive.blocks;
+	volume->in_use |= device->in_use;
+	volume->queues &=
+		device->path.libata ? device->path.ncq == STATE_ON : !device->ata_commands;
+	volume->can_stop_queuing &= device_can_stop_queuing(device);
+	volume->fua_reads &= device->fua_reads;
 	return 0;
 }
 
@@ -32,7 +38,10 @@ int volume_init(struct volume *volume, struct device *const *devices, unsigned c
 				  .block_size = devices[0]->drive.block_size,
 				  .max_transfer = MAX_TRANSFER,
 				  .depth_limit = MAX_DEPTH,
-				  .stripe = stripe};
+				  .stripe = stripe,
+				  .queues = true,
+				  .can_stop_queuing = true,
+				  .fua_reads = true};
 	for (unsigned i = 0; i < count; i++) {
 		if (add_member(volume, devices[i], error))
 			return -1;
@@ -73,33 +82,26 @@ int volume_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct 
 	return -1;
 }
 
-int volume_audit(struct volume *volume, struct audit *audit, struct error *error)
+int volume_read_counts(struct volume *volume, struct kernel_counts *counts, struct error *error)
 {
-	*audit = (struct audit){0};
+	*counts = (struct kernel_counts){0};
 	for (unsigned i = volume->count; i--;) {
-		struct audit own;
+		struct kernel_counts own;
 
-		if (device_audit(volume->members[i], &own, error))
+		if (device_read_counts(volume->members[i], &own, error))
 			return -1;
-		audit->surplus_done += own.surplus_done;
-		audit->surplus_failed += own.surplus_failed;
-		audit->cpu_time = own.cpu_time;
+		counts->extra_done += own.extra_done;
+		counts->extra_failed += own.extra_failed;
+		counts->cpu_time = own.cpu_time;
 	}
 	return 0;
 }
 
-int volume_mend_depth(struct volume *volume, bool retried, struct error *error)
+int volume_check_settings(struct volume *volume, bool retried, bool failed, struct error *error)
 {
 	for (unsigned i = 0; i < volume->count; i++)
-		if (device_mend_depth(volume->members[i], retried, error))
-			return -1;
-	return 0;
-}
-
-int volume_check_ncq(struct volume *volume, struct error *error)
-{
-	for (unsigned i = 0; i < volume->count; i++)
-		if (device_check_ncq(volume->members[i], error))
+		if (device_check_depth(volume->members[i], retried, error) ||
+		    (failed && device_check_ncq(volume->members[i], error)))
 			return -1;
 	return 0;
 }
@@ -111,50 +113,6 @@ int volume_apply(struct volume *volume, const struct setup *setup, struct error 
 		    device_set_write_cache(volume->members[i], setup->write_cache, error))
 			return -1;
 	return 0;
-}
-
-static unsigned count_members(const struct volume *volume, bool (*test)(const struct device *))
-{
-	unsigned count = 0;
-
-	for (unsigned i = 0; i < volume->count; i++)
-		count += test(volume->members[i]);
-	return count;
-}
-
-static bool queues(const struct device *device)
-{
-	return device->path.libata ? device->path.ncq == STATE_ON : !device->ata_commands;
-}
-
-static bool forces_reads(const struct device *device)
-{
-	return device->fua_reads && !device->queuing_off;
-}
-
-static bool in_use(const struct device *device)
-{
-	return device->in_use;
-}
-
-bool volume_has_baseline(const struct volume *volume)
-{
-	return count_members(volume, device_has_baseline) == volume->count;
-}
-
-bool volume_queues(const struct volume *volume)
-{
-	return count_members(volume, queues) == volume->count;
-}
-
-bool volume_forces_reads(const struct volume *volume)
-{
-	return count_members(volume, forces_reads) == volume->count;
-}
-
-bool volume_in_use(const struct volume *volume)
-{
-	return count_members(volume, in_use) > 0;
 }
 
 void volume_users(const struct volume *volume, char *text, size_t size)

@@ -1,4 +1,4 @@
-/* What a load is aimed at: one drive, or several striped together. */
+/* The target of a load: one drive, or several striped together. */
 #pragma once
 
 #include "device/device.h"
@@ -13,6 +13,8 @@ struct volume {
 	uint32_t block_size, alignment; /* the second in blocks */
 	uint32_t max_transfer;
 	unsigned depth_limit;
+	bool queues; /* false where depth 1 is all there is, and is not even tagged */
+	bool in_use, can_stop_queuing, fua_reads;
 	uint32_t stripe; /* blocks; 0 for a single drive */
 	struct striped_request *striped;
 };
@@ -23,15 +25,10 @@ int volume_init(struct volume *volume, struct device *const *devices, unsigned c
 /* Frees the tags' buffers and descriptors. They can be reserved again. */
 void volume_release(struct volume *volume);
 int volume_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error);
-int volume_audit(struct volume *volume, struct audit *audit, struct error *error);
-int volume_mend_depth(struct volume *volume, bool retried, struct error *error);
-int volume_check_ncq(struct volume *volume, struct error *error);
+int volume_read_counts(struct volume *volume, struct kernel_counts *counts, struct error *error);
+/* After a trial in which commands were retried or failed, the kernel may have changed them. */
+int volume_check_settings(struct volume *volume, bool retried, bool failed, struct error *error);
 int volume_apply(struct volume *volume, const struct setup *setup, struct error *error);
-bool volume_has_baseline(const struct volume *volume);
-/* False where depth 1 is all there is, and is not even tagged. */
-bool volume_queues(const struct volume *volume);
-bool volume_forces_reads(const struct volume *volume);
-bool volume_in_use(const struct volume *volume);
 /* Looks again for who is using it. */
 void volume_users(const struct volume *volume, char *text, size_t size);
 

@@ -1,9 +1,5 @@
+/* Wraps and escapes the comments of udev rules and of C tables. */
 #include "export/comment.h"
-
-#include <stdarg.h>
-#include <string.h>
-
-#include "core/text.h"
 
 enum { WIDTH = 96 };
 
@@ -28,13 +24,8 @@ static void print_line(const struct comment *comment, const char *text, size_t l
 
 void comment_say(struct comment *comment, const char *format, ...)
 {
-	struct sentence sentence;
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(sentence.text, sizeof(sentence.text), format, arguments);
-	va_end(arguments);
-	for (const char *text = sentence.text; *text; text += strspn(text, " ")) {
+	FORMATTED(whole, format);
+	for (const char *text = whole; *text; text += strspn(text, " ")) {
 		size_t length = strlen(text);
 		const char *blank = length > WIDTH ? memrchr(text, ' ', WIDTH) : NULL;
 
@@ -42,35 +33,38 @@ void comment_say(struct comment *comment, const char *format, ...)
 			length = blank ? (size_t)(blank - text) : WIDTH;
 		while (length && text[length - 1] == ' ')
 			length--;
-		print_line(comment, text, length, text == sentence.text);
+		print_line(comment, text, length, text == whole);
 		text += length;
 	}
 }
 
-static void hear(void *comment, const char *label, const char *text)
+static void take_fact(void *comment, const char *label, const char *text)
 {
 	comment_say(comment, "%s: %s", label, text);
 }
 
-struct listener comment_listener(struct comment *comment)
+struct fact_sink comment_sink(struct comment *comment)
 {
-	return (struct listener){hear, comment};
+	return (struct fact_sink){take_fact, comment};
 }
 
-void comment_on_limit(struct comment *comment, const struct model *model, const struct limit *limit)
+void comment_on_limit(struct comment *comment, const struct model *model,
+		      const struct constraint *limit)
 {
-	const struct run *run = limit->evidence;
+	const struct run_summary *run = source_of(model, limit);
 
-	comment_say(comment, "%s: %s", drive_title(&model->drive).text, limit_words(limit).text);
+	comment_say(comment, "%s: %s", drive_title(&model->drive).text,
+		    limit_text(model, limit).text);
 	if (model->drive.simulated)
 		comment_say(comment, "SIMULATED: this says nothing about a real drive, so it is "
 				     "commented out.");
-	if (limit->setting == SETTING_DEPTH)
-		comment_say(comment, "%s", run->reason);
+	list_alerts(model, comment_sink(comment));
+	if (limit->setting == SETTING_QUEUE_DEPTH)
+		comment_say(comment, "%s", limit_reason(model, limit).text);
 	if (*run->command)
 		comment_say(comment, "Shown by: %s of drive %s, with seed %ju, on %s", run->command,
-			    run->id, (uintmax_t)run->seed, link_words(&run->link).text);
-	tell_evidence(model, comment_listener(comment));
+			    run->id, (uintmax_t)run->seed, link_text(&run->link).text);
+	list_evidence(model, comment_sink(comment));
 }
 
 bool explain_no_model(struct comment *comment, const char *name)

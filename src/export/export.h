@@ -3,11 +3,10 @@
 
 #include <stdio.h>
 
-#include "result/merge.h"
+#include "merge/merge.h"
 
-/* Each returns -1 if memory ran out. */
-int export_text(FILE *out, const struct merge *merge);
-int export_json(FILE *out, const struct merge *merge);
-int export_udev(FILE *out, const struct merge *merge);
-int export_freebsd(FILE *out, const struct merge *merge);
-int export_linux(FILE *out, const struct merge *merge);
+void export_text(FILE *out, const struct merge *merge);
+void export_json(FILE *out, const struct merge *merge);
+void export_udev(FILE *out, const struct merge *merge);
+void export_freebsd(FILE *out, const struct merge *merge);
+void export_linux(FILE *out, const struct merge *merge);

@@ -1,29 +1,40 @@
-/* A row's facts in words, as the text and the comments in exports both give them. */
+/* A row's facts in words, as the text, the JSON and the comments in exports all give them. */
 #pragma once
 
-#include "result/merge.h"
+#include "merge/merge.h"
+#include "report/explain.h"
 
 struct sentence {
 	char text[2048];
 };
 
-struct listener {
-	void (*hear)(void *context, const char *label, const char *text);
+/* Takes each fact with its label, such as "Warning". */
+struct fact_sink {
+	void (*take)(void *context, const char *label, const char *text);
 	void *context;
 };
 
-/* One user's --max-latency is no reason for a kernel to limit a model. */
-static inline bool is_for_kernels(const struct limit *limit)
+static inline const struct run_summary *source_of(const struct model *model,
+						  const struct constraint *limit)
 {
-	return limit->setting == SETTING_DEPTH && !limit->evidence->by_latency;
+	return &model->runs[limit->source];
 }
 
-struct sentence limit_words(const struct limit *limit); /* depth 2, on adapter ... only */
+struct line link_text(const struct link *link); /* adapter 1022:7901 (ahci) */
+struct line limit_text(const struct model *,
+		       const struct constraint *); /* depth 2, on adapter ... only */
+struct sentence conflict_text(const struct model *model, const struct conflict *conflict);
 /* Why the row has its depth, or has none. */
-const char *model_reason(const struct model *model);
-/* Tells the runs, workloads, quirks, known quirks, disagreements and notes. */
-void tell_evidence(const struct model *model, struct listener listener);
-/* Tells why a rule that matches INQUIRY strings may be wider than what was tested. */
-void tell_cut_names(const struct model *model, struct listener listener);
-/* Tells where the depth cannot be written. */
-void tell_fixed_depth(const struct model *model, struct listener listener);
+struct sentence model_reason(const struct model *model);
+/* Why one depth limit is needed. */
+struct sentence limit_reason(const struct model *model, const struct constraint *limit);
+/* Those from `first` up to `end`. */
+void list_caveats(const struct model *, enum caveat first, enum caveat end, struct fact_sink);
+/* The caveats that outrank any depth, and so come first. */
+void list_alerts(const struct model *model, struct fact_sink sink);
+/* The runs, workloads, quirks, known quirks, other caveats and disagreements. */
+void list_evidence(const struct model *model, struct fact_sink sink);
+/* Why a rule that matches INQUIRY strings may be wider than what was tested. */
+void list_cut_names(const struct model *model, struct fact_sink sink);
+/* Where the depth cannot be written. */
+void list_fixed_depth(const struct model *model, struct fact_sink sink);

@@ -3,7 +3,6 @@
 
 #include "export/comment.h"
 #include "export/export.h"
-#include "export/gaps.h"
 
 /* CAM's wildcards have no escape in all versions, so they are matched by its "any character". */
 #define WILDCARDS "*?[\\"
@@ -11,7 +10,7 @@
 /* Before it matches IDENTIFY strings, CAM turns underscores into blanks, and packs the blanks. */
 static void print_pattern(FILE *out, const char *text, bool packed)
 {
-	struct words pattern;
+	struct line pattern;
 	size_t length = 0;
 
 	for (; *text; text++) {
@@ -56,7 +55,7 @@ static void explain_row(struct comment *comment, const struct model *model)
 		    drive->ata ? "ata_quirk_table in sys/cam/ata/ata_xpt.c"
 			       : "scsi_quirk_table in sys/cam/scsi/scsi_xpt.c");
 	if (!drive->ata)
-		tell_cut_names(model, comment_listener(comment));
+		list_cut_names(model, comment_sink(comment));
 	if (strpbrk(drive->vendor, WILDCARDS) || strpbrk(drive->model, WILDCARDS) ||
 	    strpbrk(drive->firmware, WILDCARDS))
 		comment_say(comment,
@@ -64,17 +63,17 @@ static void explain_row(struct comment *comment, const struct model *model)
 			    "so the row may match more drives than were tested.");
 }
 
-static void print_limit(FILE *out, const struct model *model, const struct limit *limit)
+static bool print_limit(FILE *out, const struct model *model, const struct constraint *limit)
 {
 	const char *disk = model->drive.ata && limit->scope != SCOPE_BRIDGE ? "ada0" : "da0";
 	struct comment comment = {out, " * "};
 
 	fputs("\n/*\n", out);
 	comment_on_limit(&comment, model, limit);
-	tell_fixed_depth(model, comment_listener(&comment));
-	if (limit->value > 1)
+	list_fixed_depth(model, comment_sink(&comment));
+	if (limit->limit > 1)
 		comment_say(&comment, "Now, for a disk at %s: camcontrol tags %s -N %u", disk, disk,
-			    limit->value);
+			    limit->limit);
 	else
 		comment_say(&comment, "Now, for a disk at %s: camcontrol negotiate %s -T disable",
 			    disk, disk);
@@ -88,44 +87,12 @@ static void print_limit(FILE *out, const struct model *model, const struct limit
 			    scope_names[limit->scope]);
 	fputs(" */\n", out);
 	if (has_row)
-		print_row(out, &model->drive, limit->value);
+		print_row(out, &model->drive, limit->limit);
+	return true;
 }
 
-/* A lower limit from --max-latency must not hide the row that a fault calls for. */
-static struct limit by_fault(const struct model *model, struct limit limit)
+void export_freebsd(FILE *out, const struct merge *merge)
 {
-	if (limit.scope != SCOPE_MODEL || !limit.evidence->by_latency)
-		return limit;
-	for (const struct run *run = model->runs; run < end_of_runs(model); run++) {
-		unsigned depth = run->limits[SETTING_DEPTH];
-
-		if (depth && !run->by_latency && !run->tied_to_link &&
-		    (limit.evidence->by_latency || depth < limit.value))
-			limit = (struct limit){SETTING_DEPTH, depth, SCOPE_MODEL, run};
-	}
-	return limit;
-}
-
-int export_freebsd(FILE *out, const struct merge *merge)
-{
-	size_t printed = 0, others = 0;
-
 	fputs("/* Made by 'tagdepth recommend', from measurements under Linux. */\n", out);
-	for (size_t i = 0; i < merge->model_count; i++) {
-		const struct model *model = merge->models[i];
-
-		for (unsigned at = 0; at < model->limit_count; at++) {
-			struct limit limit = by_fault(model, model->limits[at]);
-			bool fits = is_for_kernels(&limit);
-
-			if (fits)
-				print_limit(out, model, &limit);
-			printed += fits;
-			others += !fits;
-		}
-	}
-	if (!print_gaps(out, merge, true) && !printed)
-		fputs("\n/* No model needs a row. */\n", out);
-	count_other_limits(out, others);
-	return 0;
+	print_kernel_rows(out, merge, print_limit, "No model needs a row.");
 }

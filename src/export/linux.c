@@ -3,7 +3,6 @@
 
 #include "export/comment.h"
 #include "export/export.h"
-#include "export/gaps.h"
 
 static void print_glob(FILE *out, const char *text)
 {
@@ -58,46 +57,50 @@ static void explain_scsi(struct comment *comment, const struct model *model)
 	comment_say(comment, "For scsi_static_device_list in drivers/scsi/scsi_devinfo.c.");
 	comment_say(comment, "Warning: this table ignores the firmware, and takes any model that "
 			     "starts with this name, so it matches more drives than were tested.");
-	tell_cut_names(model, comment_listener(comment));
+	list_cut_names(model, comment_sink(comment));
 }
 
-static void explain_ata(struct comment *comment, const struct limit *limit)
+static void explain_ata(struct comment *comment, const struct model *model,
+			const struct constraint *limit)
 {
-	if (limit->scope == SCOPE_MODEL || limit->evidence->libata)
+	if (limit->scope == SCOPE_MODEL || source_of(model, limit)->link.libata)
 		comment_say(comment, "Boot parameter, with the disk's own port from dmesg: "
 				     "libata.force=PORT.00:noncq");
 	if (limit->scope != SCOPE_MODEL)
 		return;
 	comment_say(comment, "For the table in drivers/ata/libata-core.c. Older kernels call the "
 			     "flag ATA_HORKAGE_NONCQ.");
-	if (!limit->evidence->libata && *limit->evidence->link.driver)
+	if (!source_of(model, limit)->link.libata && *source_of(model, limit)->link.driver)
 		comment_say(comment,
 			    "Warning: neither reaches a disk on %s, which does without "
 			    "libata; use --format udev there.",
-			    link_words(&limit->evidence->link).text);
+			    link_text(&source_of(model, limit)->link).text);
 }
 
-static void print_limit(FILE *out, const struct model *model, const struct limit *limit)
+static bool print_limit(FILE *out, const struct model *model, const struct constraint *limit)
 {
-	const struct link *link = &limit->evidence->link;
+	const struct link *link = &source_of(model, limit)->link;
 	const struct drive *drive = &model->drive;
+	bool by_quirk = remedy_for(limit, link).setting == SETTING_USB_QUIRK;
 	struct comment comment = {out, " * "};
 
+	if (!by_quirk && limit->limit > 1)
+		return false;
 	fputs("\n/*\n", out);
 	comment_on_limit(&comment, model, limit);
 	if (limit->scope == SCOPE_MODEL &&
 	    explain_no_model(&comment,
 			     drive->ata || !*drive->model ? drive->model : drive->inquiry_model)) {
 		fputs(" */\n", out);
-		return;
+		return true;
 	}
-	if (limit->scope == SCOPE_BRIDGE && *link->id)
+	if (by_quirk)
 		comment_say(&comment,
 			    "Boot parameter, for every disk on such a bridge: "
 			    "usb-storage.quirks=%s:u",
 			    link->id);
 	else if (limit->scope != SCOPE_BRIDGE && model->drive.ata)
-		explain_ata(&comment, limit);
+		explain_ata(&comment, model, limit);
 	else if (limit->scope == SCOPE_MODEL)
 		explain_scsi(&comment, model);
 	if (limit->scope != SCOPE_MODEL)
@@ -107,32 +110,11 @@ static void print_limit(FILE *out, const struct model *model, const struct limit
 	fputs(" */\n", out);
 	if (limit->scope == SCOPE_MODEL)
 		print_row(out, &model->drive);
+	return true;
 }
 
-static bool turns_queuing_off(const struct limit *limit)
+void export_linux(FILE *out, const struct merge *merge)
 {
-	return is_for_kernels(limit) && limit->value == 1;
-}
-
-int export_linux(FILE *out, const struct merge *merge)
-{
-	size_t printed = 0, others = 0;
-
 	fputs("/* Made by 'tagdepth recommend'. */\n", out);
-	for (size_t i = 0; i < merge->model_count; i++) {
-		const struct model *model = merge->models[i];
-
-		for (unsigned limit = 0; limit < model->limit_count; limit++) {
-			bool off = turns_queuing_off(&model->limits[limit]);
-
-			if (off)
-				print_limit(out, model, &model->limits[limit]);
-			printed += off;
-			others += !off;
-		}
-	}
-	if (!print_gaps(out, merge, true) && !printed)
-		fputs("\n/* No model needs queuing turned off. */\n", out);
-	count_other_limits(out, others);
-	return 0;
+	print_kernel_rows(out, merge, print_limit, "No model needs queuing turned off.");
 }

@@ -1,10 +1,8 @@
-/* Rules that set a limit whenever a disk of the model appears. */
+/* Exports udev rules that set a limit whenever a disk of the model appears. */
 #include <string.h>
 
-#include "core/text.h"
 #include "export/comment.h"
 #include "export/export.h"
-#include "export/gaps.h"
 
 #define ANY_DISK "ACTION==\"add|change\", SUBSYSTEM==\"block\", ENV{DEVTYPE}==\"disk\""
 
@@ -48,9 +46,8 @@ static void match_exactly(FILE *out, const char *attribute, const char *text, in
 static void print_at_most(FILE *out, unsigned most)
 {
 	static const char any[] = "??????????";
-	struct phrase digits;
+	struct phrase digits = format_phrase("%u", most);
 
-	TEXT_SET(digits.text, "%u", most);
 	int last = (int)strlen(digits.text) - 1;
 
 	for (int length = 1; length <= last; length++)
@@ -81,34 +78,35 @@ static void mark_link(FILE *out, const char *off, const struct link *link)
 }
 
 /* It only ever lowers: a lower value may guard against another fault, and any write to queue_depth
- * revives NCQ that libata has dropped after errors. */
+ * turns on NCQ that libata has dropped after errors. */
 static void print_rule(FILE *out, const char *off, const struct model *model,
-		       const struct limit *limit, const struct inquiry_name *name)
+		       const struct constraint *limit, const struct inquiry_name *name)
 {
-	const char *attribute =
-		limit->setting == SETTING_DEPTH ? "device/queue_depth" : "queue/max_sectors_kb";
+	const char *attribute = limit->setting == SETTING_QUEUE_DEPTH ? "device/queue_depth"
+								      : "queue/max_sectors_kb";
 
 	fprintf(out, "%s" ANY_DISK, off);
 	if (limit->scope != SCOPE_MODEL)
 		fprintf(out, ", ENV{.tagdepth_%s}==\"%s\"", scope_names[limit->scope],
-			limit->evidence->link.id);
+			source_of(model, limit)->link.id);
 	match_exactly(out, "vendor", model->drive.vendor, 8);
 	match_exactly(out, "model", name->model, 16);
 	match_exactly(out, "rev", name->firmware, 4);
 	fprintf(out, ", ATTR{%s}!=\"", attribute);
-	print_at_most(out, limit->value);
-	fprintf(out, "\", ATTR{%s}=\"%u\"\n", attribute, limit->value);
+	print_at_most(out, limit->limit);
+	fprintf(out, "\", ATTR{%s}=\"%u\"\n", attribute, limit->limit);
 }
 
-static bool explain_no_rule(struct comment *comment, const struct limit *limit)
+static bool explain_no_rule(struct comment *comment, const struct model *model,
+			    const struct constraint *limit)
 {
-	const struct link *link = &limit->evidence->link;
+	const struct link *link = &source_of(model, limit)->link;
 
 	if (limit->scope == SCOPE_MODEL)
 		return false;
-	if (limit->setting == SETTING_DEPTH && !limit->evidence->depth_writable) {
+	if (limit->setting == SETTING_QUEUE_DEPTH && !link->depth_writable) {
 		comment_say(comment, "No rule can set that.");
-		if (link->kind == SCOPE_BRIDGE && *link->id)
+		if (remedy_for(limit, link).setting == SETTING_USB_QUIRK)
 			comment_say(
 				comment,
 				"To end queuing on this bridge, boot with usb-storage.quirks=%s:u",
@@ -133,30 +131,31 @@ static void warn_of_blank(struct comment *comment, const char *attribute, const 
 			    attribute, attribute);
 }
 
-static void print_limit(FILE *out, const struct model *model, const struct limit *limit)
+static void print_limit(FILE *out, const struct model *model, const struct constraint *limit)
 {
 	const char *off = model->drive.simulated ? "# " : "";
 	struct comment comment = {out, "# "};
 
 	fputc('\n', out);
 	comment_on_limit(&comment, model, limit);
-	if (limit->setting == SETTING_DEPTH)
-		tell_fixed_depth(model, comment_listener(&comment));
-	if (explain_no_rule(&comment, limit) || explain_no_model(&comment, model->drive.model))
+	if (limit->setting == SETTING_QUEUE_DEPTH)
+		list_fixed_depth(model, comment_sink(&comment));
+	if (explain_no_rule(&comment, model, limit) ||
+	    explain_no_model(&comment, model->drive.model))
 		return;
 	warn_of_blank(&comment, "vendor", model->drive.vendor);
 	warn_of_blank(&comment, "rev", model->drive.inquiry_firmware);
-	tell_cut_names(model, comment_listener(&comment));
+	list_cut_names(model, comment_sink(&comment));
 	if (limit->scope != SCOPE_MODEL) {
-		mark_link(out, off, &limit->evidence->link);
-		print_rule(out, off, model, limit, &limit->evidence->name);
+		mark_link(out, off, &source_of(model, limit)->link);
+		print_rule(out, off, model, limit, &source_of(model, limit)->name);
 		return;
 	}
 	for (unsigned i = 0; i < model->name_count; i++)
 		print_rule(out, off, model, limit, &model->names[i]);
 }
 
-int export_udev(FILE *out, const struct merge *merge)
+void export_udev(FILE *out, const struct merge *merge)
 {
 	bool any = false;
 
@@ -167,11 +166,10 @@ int export_udev(FILE *out, const struct merge *merge)
 	for (size_t i = 0; i < merge->model_count; i++) {
 		const struct model *model = merge->models[i];
 
-		for (unsigned limit = 0; limit < model->limit_count; limit++)
-			print_limit(out, model, &model->limits[limit]);
-		any |= model->limit_count > 0;
+		for (unsigned limit = 0; limit < model->limits.count; limit++)
+			print_limit(out, model, &model->limits.items[limit]);
+		any |= model->limits.count > 0;
 	}
-	if (!print_gaps(out, merge, false) && !any)
+	if (!print_omissions(out, merge, false) && !any)
 		fputs("\n# No model needs a change.\n", out);
-	return 0;
 }

@@ -73,7 +73,7 @@ size_t disk_paths(const char *sysfs, glob_t *paths);
 /* Whether another disk may give this serial number. `from_drive`: it is not a USB bridge's. */
 bool serial_is_shared(const char *sysfs, const char *serial, bool from_drive);
 
-/* view.c */
+/* disk_info.c */
 void view_from_sysfs(const char *sysfs, struct host_view *view);
 
 /* node.c. A file that is not a device has the number 0. */
@@ -92,7 +92,7 @@ bool node_at(const char *path, struct node *node);
 /* For any path, within two seconds. If `loop` is a loop device, asks it for its backing file. */
 bool node_look_up(const char *loop, const char *path, struct node *node);
 
-/* uses.c */
+/* used_devices.c */
 struct use {
 	struct node node;
 	char text[240];
@@ -106,7 +106,7 @@ struct uses {
 
 void uses_gather(struct uses *uses);
 
-/* users.c */
+/* disk_users.c */
 void disk_usage(const char *sysfs, const struct uses *uses, struct usage *usage);
 
 /* array.c: each appends an array's state to `text`, and is true if it is degraded or rebuilding. */

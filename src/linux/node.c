@@ -2,13 +2,13 @@
 #include <fcntl.h>
 #include <linux/loop.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "core/text.h"
+#include "core/xalloc.h"
 #include "linux/internal.h"
 
 enum { LOOKUP_SECONDS = 2 };
@@ -48,12 +48,10 @@ static void *look_up(void *context)
 /* No signal but SIGKILL ends a wait for a dead server, so a thread does the waiting. */
 bool node_look_up(const char *loop, const char *path, struct node *node)
 {
-	struct lookup *lookup = calloc(1, sizeof(*lookup));
+	struct lookup *lookup = xcalloc(1, sizeof(*lookup));
 	struct timespec deadline;
 	pthread_t thread;
 
-	if (!lookup)
-		return false;
 	TEXT_SET(lookup->loop, "%s", loop ? loop : "");
 	TEXT_SET(lookup->path, "%s", path);
 	clock_gettime(CLOCK_REALTIME, &deadline);

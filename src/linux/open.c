@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <scsi/sg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "core/xalloc.h"
 #include "linux/internal.h"
 
 static void host_view(struct backend *backend, struct host_view *view)
@@ -125,12 +125,8 @@ static int read_transfer_limit(struct sg_device *device, struct error *error)
 
 struct backend *linux_open(const char *name, struct error *error)
 {
-	struct sg_device *device = malloc(sizeof(*device));
+	struct sg_device *device = xcalloc(1, sizeof(*device));
 
-	if (!device) {
-		(void)fail_no_memory(error);
-		return NULL;
-	}
 	*device = (struct sg_device){.backend = {&sg_transport, &linux_host},
 				     .fd = -1,
 				     .attributes = {-1, -1, -1, -1, -1},

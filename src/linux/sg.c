@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <scsi/sg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
@@ -19,6 +18,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/xalloc.h"
 #include "linux/internal.h"
 
 /* glibc's header lacks these. Without the second, commands that wait in the host leave newest
@@ -157,10 +157,8 @@ static int map_slot(struct slot *slot, int poller)
 
 static int open_slot(struct sg_device *device, unsigned tag, uint32_t size, struct error *error)
 {
-	struct slot *slot = device->slots[tag] = malloc(sizeof(*slot));
+	struct slot *slot = device->slots[tag] = xcalloc(1, sizeof(*slot));
 
-	if (!slot)
-		return fail_no_memory(error);
 	*slot = (struct slot){
 		.fd = open(device->view.path.node, O_RDWR | O_NONBLOCK | O_CLOEXEC),
 		.tag = tag,
@@ -228,11 +226,13 @@ static int sg_collect(struct backend *backend, struct completion *done, uint64_t
 {
 	struct sg_device *device = sg_device(backend);
 	struct epoll_event events[MAX_DEPTH];
-	/* A timer in the set costs less than a time limit on every wait. */
-	long ready = syscall(SYS_epoll_wait, device->poller, events, MAX_DEPTH, -1, NULL, 0);
+	/* A timer in the set costs less than a time limit on every wait. The wait is interrupted
+	 * when the process is stopped, and what completed meanwhile must not look overdue. */
+	long ready = TEMP_FAILURE_RETRY(
+		syscall(SYS_epoll_wait, device->poller, events, MAX_DEPTH, -1, NULL, 0));
 	int count = 0;
 
-	if (ready < 0 && errno != EINTR)
+	if (ready < 0)
 		return refused("wait for commands", error);
 	*when = sg_now(backend);
 	for (int i = 0; i < ready; i++) {

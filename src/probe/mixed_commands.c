@@ -2,66 +2,85 @@
  * are the same load without the command, and the command in an idle queue. */
 #include "probe/probe.h"
 
-enum { CONTROL = 1, MIXED = 2, DEEPEST = 16, COMMANDS = 400 };
+#define TIME_FOR_A_KIND (20 * SECOND)
+
+enum { CONTROL = 1, MIXED = 2, DEPTH = 16 };
 
 static const struct workload_kind *const kinds[] = {&workload_with_inquiry, &workload_with_identify,
 						    &workload_with_smart, &workload_with_flush};
 
-static struct setup setup_of(const struct session *session, const struct workload_kind *kind,
-			     unsigned depth)
-{
-	return session_level(session, session_setup(session, kind),
-			     MIN(depth, session_top(session)));
-}
+/* All that was seen with one kind of command in a busy queue. */
+struct mix_counts {
+	struct onset onset;
+	struct faults faults;
+	struct setup setup; /* its kind is NULL if there was no such trial */
+	uint64_t unqueued;
+};
 
 /* Adds up every depth that was run, because the deepest safe one can change during a hunt. */
-static struct onset onset_of(const struct session *session, const struct workload_kind *kind,
-			     struct faults *faults)
+static struct mix_counts counts_of(const struct evidence *evidence,
+				   const struct workload_kind *kind)
 {
-	const struct result *result = session->result;
 	struct sample samples[MIXED + 1] = {{.events_elsewhere = 0}};
+	struct mix_counts counts = {0};
 
-	*faults = (struct faults){0};
-	for (unsigned i = 0; i < result->point_count; i++) {
-		const struct point *point = result->points[i];
+	for (unsigned i = 0; i < evidence->run->point_count; i++) {
+		const struct point *point = evidence->run->points[i];
 		bool mixed = point->setup.kind == kind && point->setup.depth > 1;
 
 		if ((point->setup.kind != kind && point->setup.kind != &workload_unmixed) ||
-		    point->setup.depth > session->evidence.safe_level)
+		    point->setup.depth > evidence->safe_level)
 			continue;
-		if (mixed)
-			faults_add(faults, &point->faults);
+		if (mixed && point->setup.depth > counts.setup.depth)
+			counts.setup = point->setup;
 		for (const struct trial *trial = point->trials;
-		     trial < point->trials + point->trial_count; trial++)
+		     trial < point->trials + point->trial_count; trial++) {
+			uint64_t events = fault_events(CHECK_ERRORS, trial) + trial->faults.wrong +
+					  trial->faults.stalls;
+
 			sample_add(&samples[mixed ? MIXED : CONTROL], trial,
-				   (struct count){hazard_events(HAZARD_ERRORS, trial) +
-							  trial->faults.wrong +
-							  trial->faults.stalls,
-						  (double)trial->sent, (double)trial->sent, 1});
+				   (struct count){events, (double)trial->sent, (double)trial->sent,
+						  1});
+			counts.unqueued += mixed ? trial->unqueued : 0;
+		}
+		if (mixed)
+			faults_add(&counts.faults, &point->faults);
 	}
-	return find_onset(samples, CONTROL, MIXED);
+	/* A single stall may be the host's. */
+	if (counts.faults.stalls == samples[MIXED].all.events &&
+	    counts.faults.stalls < FEWEST_FREEZES)
+		return counts;
+	counts.onset = find_onset(samples, CONTROL, MIXED);
+	return counts;
 }
 
+/* Returns whether the fault is shown. */
 static bool try_kind(struct session *session, const struct workload_kind *kind)
 {
-	struct setup busy = setup_of(session, kind, DEEPEST), idle = setup_of(session, kind, 1);
-	struct setup plain = setup_of(session, &workload_unmixed, DEEPEST);
-	struct faults faults;
+	struct setup busy = session_setup(session, kind, DEPTH),
+		     idle = session_setup(session, kind, 1);
+	struct setup plain = session_setup(session, &workload_unmixed, DEPTH);
+	uint64_t end = session_elapsed(session) + session_scale(session, TIME_FOR_A_KIND);
+	struct trial_length length = {.time = SECOND};
 	struct onset onset;
 
-	expose(session, &busy, COMMANDS, 5 * SECOND);
-	for (bool more = true; more && (onset = onset_of(session, kind, &faults)).wanted;)
-		more = onset.wanted == CONTROL || onset.control.all.exposure < COMMANDS
-			       ? confirm_pair(session, &idle, &plain, 1)
-			       : session_confirm(session, &(struct wishes){.setups = {busy},
-									   .count = 1,
-									   .rounds = 1});
+	measure_commands(session, &busy, UNQUEUED_WANTED * unqueued_spacing(&busy),
+			 TIME_FOR_A_KIND);
+	/* A slow flush lets many commands pass before the next one can be sent. */
+	while (counts_of(session_evidence(session), kind).unqueued < UNQUEUED_WANTED &&
+	       !counts_of(session_evidence(session), kind).onset.state &&
+	       session_elapsed(session) < end && session_trial(session, &busy, length, false))
+		continue;
+	while ((onset = counts_of(session_evidence(session), kind).onset).wanted &&
+	       (onset.wanted == CONTROL ? confirm(session, &idle, &plain, 1)
+					: confirm(session, &busy, NULL, 1)))
+		continue;
 	return onset.state == ONSET_SHOWN;
 }
 
 static void measure(struct session *session)
 {
-	unsigned allowed = device_unqueued_commands(session->volume->members[0]);
+	unsigned allowed = device_unqueued_commands(session_volume(session)->members[0]);
 
 	for (size_t i = 0; i < COUNT_OF(kinds) && session_top(session) > 1; i++)
 		if ((allowed & 1U << kinds[i]->operation) && try_kind(session, kinds[i]))
@@ -70,64 +89,45 @@ static void measure(struct session *session)
 
 static void measure_if_read_only(struct session *session)
 {
-	if (!session->state.may_write)
+	if (!session_evidence(session)->run->conditions.writes)
 		measure(session);
 }
 
-static void conclude_found(const struct workload_kind *kind, const struct onset *onset,
-			   const struct faults *faults, struct finding *finding)
+static enum cause conclude(const struct evidence *evidence, struct finding *finding)
 {
-	verdict_is(finding, FINDING_FOUND,
-		   "When %s enters a busy queue, %s: %ju times in %.0f commands, against %ju in "
-		   "%.0f without it or with an idle queue.",
-		   kind->title,
-		   faults->wrong    ? "writes are lost"
-		   : faults->stalls ? "the drive stalls"
-				    : "commands fail",
-		   (uintmax_t)onset->beyond.all.events, onset->beyond.all.exposure,
-		   (uintmax_t)onset->control.all.events, onset->control.all.exposure);
-	finding->fix = faults->wrong ? FIX_NO_QUEUING : FIX_NONE;
-	TEXT_SET(finding->advice, "%s",
-		 kind == &workload_with_flush
-			 ? "File systems cannot do without flushes: look for new firmware, or try "
-			   "depth 1."
-			 : "Keep smartd, hdparm and the like from this drive while it is busy.");
-}
+	struct mix_counts worst = {0};
+	uint64_t fewest = UINT64_MAX;
 
-static void conclude(const struct session *session, struct finding *finding)
-{
-	char tried[80] = "";
-	double commands = 0;
-	struct series series;
-	struct faults faults;
+	for (size_t i = 0; i < COUNT_OF(kinds) && worst.onset.state != ONSET_SHOWN; i++) {
+		struct mix_counts counts = counts_of(evidence, kinds[i]);
 
-	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-		struct onset onset = onset_of(session, kinds[i], &faults);
-
-		if (!series_of(session->result, kinds[i], &series))
+		if (!counts.setup.kind)
 			continue;
-		TEXT_LIST(tried, "%s", kinds[i]->title);
-		for (unsigned j = 0; j < series.count; j++)
-			commands += (double)point_sent(series.points[j]);
-		if (onset.state == ONSET_NONE || onset.state == ONSET_EVERYWHERE)
-			continue;
-		finding->figure_count = 0;
-		conclude_onset(&onset, "stalls, errors or lost writes", finding);
-		if (onset.state == ONSET_SHOWN) {
-			finding->layer = blame(session);
-			conclude_found(kinds[i], &onset, &faults, finding);
-			return;
-		}
+		add_figure(finding, operation_names[kinds[i]->operation], (double)counts.unqueued);
+		fewest = MIN(fewest, counts.unqueued);
+		finding->setup = counts.setup;
+		if (counts.onset.state != ONSET_NONE && counts.onset.state != ONSET_EVERYWHERE)
+			worst = counts;
 	}
-	if (!*tried)
-		verdict_is(finding, FINDING_SKIPPED,
-			   "No unqueued command may be sent into a queue here.");
-	else if (!*finding->summary)
-		verdict_is(finding, FINDING_CLEAR,
-			   "Nothing that the controls lack, in %.0f commands mixed with %s.",
-			   commands, tried);
+	if (!finding->setup.kind)
+		return CAUSE_NEEDS_UNQUEUED;
+	if (!worst.setup.kind)
+		return fewest >= UNQUEUED_TO_CLEAR ? CAUSE_NO_MIXED_FAULT : CAUSE_OUT_OF_TIME;
+	finding->setup = worst.setup;
+	enum cause cause = conclude_onset(&worst.onset, finding);
+
+	if (worst.onset.state != ONSET_SHOWN)
+		return cause;
+	return worst.faults.wrong			   ? CAUSE_WRONG_MIXED
+	       : worst.faults.stalls > worst.faults.errors ? CAUSE_MIXED_STALLS
+							   : CAUSE_MIXED_ERRORS;
 }
 
 const struct probe probe_mixed_commands = {
-	"mixed-commands", NEEDS_QUEUE | NEEDS_STALLS, false, measure_if_read_only, measure,
-	conclude};
+	.name = "mixed-commands",
+	.fault = CAUSE_MIXED_ERRORS,
+	.needs = NEEDS_QUEUE | NEEDS_STALLS,
+	.read = measure_if_read_only,
+	.write = measure,
+	.conclude = conclude,
+};

@@ -1,6 +1,9 @@
 /* A probe looks for one quirk. docs/adding-a-probe.md walks through writing one. */
 #pragma once
 
+#include "analysis/bystander.h"
+#include "analysis/finding.h"
+#include "analysis/interval.h"
 #include "analysis/order.h"
 #include "core/text.h"
 #include "sequencer/session.h"
@@ -12,16 +15,16 @@ enum need {
 	NEEDS_NAMING = 1 << 3, /* runs only when --probe names it */
 };
 
-typedef void probe_step(struct session *);
-
-/* All probes read, then all write, then all conclude, so each sees what the others measured. */
+/* All probes read, then all write, so each can use what the others measured. */
 struct probe {
 	const char *name;
+	enum cause fault; /* what `found` means in a saved finding that has no cause */
 	unsigned needs;
-	bool in_any_sweep; /* a sweep's own trials are enough to find it */
-	probe_step *read; /* NULL if it can do nothing without writing */
-	probe_step *write; /* run only with consent; may be NULL */
-	void (*conclude)(const struct session *, struct finding *);
+	bool in_any_run; /* the trials of any subcommand can show its fault */
+	session_step *read; /* NULL if it can do nothing without writing */
+	session_step *write; /* run only with consent; may be NULL */
+	/* Fills in the finding's numbers from the measurement alone, and returns its cause. */
+	enum cause (*conclude)(const struct evidence *, struct finding *);
 };
 
 extern const struct probe probe_depth_ceiling, probe_queued_errors, probe_wrong_data,
@@ -31,51 +34,49 @@ extern const struct probe probe_depth_ceiling, probe_queued_errors, probe_wrong_
 
 enum { PROBE_COUNT = 14 };
 
-/* Causes come before what they can be mistaken for. */
+/* hunt.c. In the order in which they run: a fault comes before those that it could explain. */
 extern const struct probe *const probes[PROBE_COUNT];
+/* `chosen` has a bit for each of `probes`; 0 chooses all that need no naming. */
+void run_hunt(struct session *session, struct measurement *run, unsigned chosen);
 
-/* hunt.c. `chosen` has a bit for each of `probes`; 0 chooses all that need no naming. */
-/* Returns such a bit for each probe that was cut short. */
-unsigned hunt_measure(struct session *session, unsigned chosen);
-/* This and the next come after session_finish. */
-void hunt_conclude(struct session *session, unsigned chosen, unsigned unfinished);
-/* Adds the findings that a sweep's trials show by themselves. */
-void conclude_sweep(struct session *session);
+/* findings.c */
+/* Returns the number of findings. */
+unsigned conclude_probes(const struct evidence *, struct finding findings[MAX_FINDINGS]);
+/* The finding for the fault that ended the load; its cause is CAUSE_NONE if none did. */
+struct finding conclude_failure(const struct measurement *run);
+/* NULL if there is no such probe. */
+const struct probe *probe_named(const char *name);
+/* Adds the counts to the finding, and returns the cause to use if the fault is not shown. */
+enum cause conclude_onset(const struct onset *onset, struct finding *finding);
+/* The same for a fault that is counted against depth, with the causes for shown and for absent. */
+enum cause conclude_counted(const struct evidence *, enum check, enum cause shown,
+			    enum cause absent, struct finding *);
+enum cause conclude_loss(const struct loss *loss, struct finding *finding);
+/* Names the probe whose fault explains what this one saw. */
+enum cause follows_from(const struct probe *other, struct finding *finding);
 
-/* shared.c: for probes to use. */
+/* measure.c */
 /* Screens a workload at every depth, unless that has been done. */
 void measure_curve(struct session *session, const struct workload_kind *kind);
-/* Runs a setup until it has sent so many commands, or has had so much time, or meets a few faults.
- */
-void expose(struct session *session, const struct setup *setup, uint64_t commands, uint64_t time);
-/* Runs two setups side by side in fresh rounds. */
-bool confirm_pair(struct session *session, const struct setup *a, const struct setup *b,
-		  unsigned rounds);
-/* The point of a setup, or NULL if it has no timed trial. */
-const struct point *measured(const struct session *session, const struct setup *setup);
+/* Runs a setup until it has sent so many commands, has had so much time, or meets a few faults. */
+void measure_commands(struct session *, const struct setup *, uint64_t commands, uint64_t time);
+/* Runs a setup in fresh rounds, beside `control` unless that is NULL. False if time ran out. */
+bool confirm(struct session *, const struct setup *, const struct setup *control, unsigned rounds);
 bool try_switching_cache(struct session *session);
 
-void verdict_is(struct finding *finding, enum finding_verdict verdict, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-/* The drive, or the whole path where a bridge or a RAID controller could be at fault unseen. */
-enum layer blame(const struct session *session);
-/* The figures of a counted fault, and its verdict if it is neither shown nor absent. */
-void conclude_onset(const struct onset *onset, const char *events, struct finding *finding);
-void conclude_collapse(const struct session *, const struct collapse *, struct finding *);
-
-/* scheduling.c */
+/* scheduler_profile.c */
 struct window {
 	unsigned size; /* the most commands that the drive was seen to choose among; 0 if unknown */
-	unsigned deepest; /* queue whose order could be read */
-	const struct point *narrow_at; /* the shallowest point twice as deep that shows the same */
-	double tied;
+	unsigned deepest; /* the deepest queue with enough untied completions */
+	const struct point
+		*narrow_at; /* a point at twice `size` or more with the same window, or NULL */
 };
 
-struct window find_window(const struct session *session);
+struct window find_window(const struct evidence *evidence);
 void measure_rotation(struct session *session);
-/* Seconds a turn, as measured; 0 if reading one block again is not slowed by the platter. */
-double measured_rotation(const struct session *session);
-/* Seconds at which the bystander's wait levels off; 0 if it is not held back, or never does. */
-double age_limit(const struct session *session);
-void measure_portrait(struct session *session);
-void draw_portrait(const struct session *session, struct portrait *portrait);
+/* In seconds; 0 if reading one block again is not slowed by the platter. */
+double rotation_period(const struct measurement *run);
+/* Seconds at which the bystander's wait levels off; 0 if it has no long wait, or starves. */
+double age_limit(const struct evidence *evidence);
+void measure_scheduler(struct session *session);
+struct scheduler_profile conclude_scheduler(const struct evidence *evidence);

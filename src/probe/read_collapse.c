@@ -1,15 +1,21 @@
 /* Reads that get slower as the depth rises. */
 #include "probe/probe.h"
 
-static void pursue(struct session *session)
+static void measure(struct session *session)
 {
-	session_pursue(session, TOPIC_READ_COLLAPSE, TOPIC_READ_COLLAPSE);
+	session_settle(session, CHECK_READ_LOSS, CHECK_READ_LOSS);
 }
 
-static void conclude(const struct session *session, struct finding *finding)
+static enum cause conclude(const struct evidence *evidence, struct finding *finding)
 {
-	conclude_collapse(session, &session->evidence.read_collapse, finding);
+	return conclude_loss(&evidence->read_loss, finding);
 }
 
-const struct probe probe_read_collapse = {"read-collapse", NEEDS_QUEUE, true,
-					  pursue,	   NULL,	conclude};
+const struct probe probe_read_collapse = {
+	.name = "read-collapse",
+	.fault = CAUSE_LOSS_STEP,
+	.needs = NEEDS_QUEUE,
+	.in_any_run = true,
+	.read = measure,
+	.conclude = conclude,
+};

@@ -2,76 +2,56 @@
 #include "probe/probe.h"
 
 /* The control is a second depth, where a real window gives the same estimate. */
-static struct setup control_for(const struct session *session, const struct window *window)
+static void measure(struct session *session)
 {
-	unsigned depth = window->narrow_at->setup.depth;
-
-	return setup_at(window->narrow_at->setup, 2 * depth <= session_top(session)
-							  ? 2 * depth
-							  : (depth + window->size + 2) / 2);
-}
-
-static void confirm(struct session *session)
-{
-	struct window window = find_window(session);
+	struct window window = find_window(session_evidence(session));
 
 	if (!window.narrow_at || window.size < 2)
 		return;
-	struct setup control = control_for(session, &window);
+	unsigned depth = window.narrow_at->setup.depth;
+	struct setup control = setup_at(
+		window.narrow_at->setup,
+		2 * depth <= session_top(session) ? 2 * depth : (depth + window.size + 2) / 2);
 
-	confirm_pair(session, &window.narrow_at->setup, &control, 3);
+	confirm(session, &window.narrow_at->setup, &control, FEWEST_ROUNDS);
 }
 
-static bool is_confirmed(const struct session *session, const struct window *window)
+static bool is_confirmed(const struct measurement *run, const struct window *window)
 {
 	struct series series;
 	unsigned agreeing = 0;
 
-	series_like(session->result, &window->narrow_at->setup, &series);
-	for (unsigned i = 0; i < series.count; i++) {
-		const struct point *point = series.points[i];
-
-		agreeing +=
-			point->setup.depth > window->size + 1 &&
-			compare_rounds(point, window->narrow_at, CONFIRMING_ROUNDS).pairs >= 2 &&
-			read_order(&point->order).window == window->size;
-	}
+	series_like(run, &window->narrow_at->setup, &series);
+	for (unsigned i = 0; i < series.count; i++)
+		agreeing += compare_rounds(series.points[i], window->narrow_at, CONFIRMING_ROUNDS)
+					    .pairs >= 2 &&
+			    read_order(&series.points[i]->order).window == window->size;
 	return agreeing >= 2;
 }
 
-static void conclude(const struct session *session, struct finding *finding)
+static enum cause conclude(const struct evidence *evidence, struct finding *finding)
 {
-	struct window window = find_window(session);
+	struct window window = find_window(evidence);
 
-	finding_figure(finding, "window", window.size);
-	finding_figure(finding, "deepest", window.deepest);
-	finding_figure(finding, "tied", window.tied);
-	if (window.deepest < 4) {
-		verdict_is(
-			finding, FINDING_INCONCLUSIVE,
-			"It takes the order of random reads from the medium, at depth 4 or more.");
-	} else if (window.size == 1) {
-		verdict_is(finding, FINDING_CLEAR, "Nothing is reordered at all: see inert-queue.");
-	} else if (!window.narrow_at) {
-		verdict_is(finding, FINDING_CLEAR,
-			   "The drive chooses among at least %u of %u commands.", window.size,
-			   window.deepest);
-	} else if (!is_confirmed(session, &window)) {
-		verdict_is(finding, FINDING_INCONCLUSIVE,
-			   "The drive seems to choose among %u commands, but a second depth does "
-			   "not confirm it.",
-			   window.size);
-	} else {
-		verdict_is(finding, FINDING_FOUND,
-			   "The drive chooses among its %u oldest commands, at every depth from %u "
-			   "to %u.",
-			   window.size, window.narrow_at->setup.depth, window.deepest);
-		finding->depth = window.size;
-		finding->layer = blame(session);
-		TEXT_SET(finding->advice,
-			 "It does no harm, but depths much over %u only add waiting.", window.size);
-	}
+	add_figure(finding, "window", window.size);
+	add_figure(finding, "deepest", window.deepest);
+	if (window.deepest < 4)
+		return CAUSE_NO_EVIDENCE;
+	if (window.size == 1)
+		return follows_from(&probe_inert_queue, finding);
+	if (!window.narrow_at)
+		return CAUSE_WIDE_WINDOW;
+	finding->setup = window.narrow_at->setup;
+	if (!is_confirmed(evidence->run, &window))
+		return CAUSE_UNCONFIRMED;
+	finding->depth = window.size;
+	return CAUSE_NARROW_WINDOW;
 }
 
 const struct probe probe_reorder_window = {
-	"reorder-window", NEEDS_QUEUE | NEEDS_PLATTER, false, confirm, NULL, conclude};
+	.name = "reorder-window",
+	.fault = CAUSE_NARROW_WINDOW,
+	.needs = NEEDS_QUEUE | NEEDS_PLATTER,
+	.read = measure,
+	.conclude = conclude,
+};

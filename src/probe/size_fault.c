@@ -1,55 +1,46 @@
 /* Errors or stalls that follow a command's size. All is done at depth 1, to rule the queue out. */
 #include "probe/probe.h"
 
-/* What takes longer to show is most likely stray stalls, which would use up the whole hunt. */
-#define TIME_TO_SHOW (100 * SECOND)
-
 /* Step 1 is 4 KiB, and each further one is twice the last. */
-enum { CONTROL = 1, LAST_STEP = 9, COMMANDS = 3500 };
+enum { CONTROL = 1, LAST_STEP = 9 };
 
 enum symptom { ERRORS, STALLS, SYMPTOM_COUNT };
 
 static const struct workload_kind *const kinds[] = {&workload_sized_read, &workload_sized_write};
 
-static struct setup setup_of(const struct session *session, const struct workload_kind *kind,
-			     unsigned step)
+static unsigned size_of(unsigned step)
 {
-	struct setup setup = session_setup(session, kind);
-
-	setup.size = session_fit(session, 2048U << step);
-	return setup;
+	return 2048U << step;
 }
 
 static unsigned step_of(unsigned size)
 {
 	unsigned step = CONTROL;
 
-	while (2048U << step < size && step < LAST_STEP)
+	while (size_of(step) < size && step < LAST_STEP)
 		step++;
 	return step;
 }
 
-/* A bad cable strikes by the byte and a stray stall by the second, and so both favour large
- * commands. A size is clean only once it has moved as many bytes as should have met the fault. */
+/* CRC errors come by the byte and stray stalls by the second, so both favour large commands. A size
+ * is clean only once it has moved as many bytes as should have met the fault. */
 static struct count count_of(const struct point *point, const struct trial *trial,
 			     enum symptom symptom)
 {
-	double sent = (double)trial->sent;
-
-	/* The time at risk leaves out the stalls themselves, even where they are most of a point.
-	 */
+	double sent = (double)trial->sent, bytes = sent * point->setup.size;
+	/* A stall's exposure is the command's time without stalls: a seek, and 10 MB/s at worst. */
 	double usual_us =
 		MIN(point->latency.p50 / point->setup.depth, 20e3 + point->setup.size / 10.0);
+
 	if (symptom == STALLS)
-		return (struct count){trial->faults.stalls, sent * usual_us,
-				      sent * point->setup.size, 1};
-	return (struct count){hazard_events(HAZARD_ERRORS, trial) + trial->faults.wrong, sent,
-			      sent * point->setup.size, 1};
+		return (struct count){trial->faults.stalls, sent * usual_us, bytes, 1};
+	return (struct count){fault_events(CHECK_ERRORS, trial) + trial->faults.wrong, sent, bytes,
+			      1};
 }
 
-/* Some drives stall now and then whatever they do. A size is suspect only once it has done so
- * twice, and for its bytes not far more seldom than the suspects above it. */
-static void forgive_stray_stalls(struct sample *samples)
+/* Some drives stall now and then at any size. A size counts only once it has stalled twice, and at
+ * least a fifth as often, for its bytes, as the sizes above it. */
+static void drop_stray_stalls(struct sample *samples)
 {
 	struct count above = {0};
 
@@ -64,64 +55,69 @@ static void forgive_stray_stalls(struct sample *samples)
 	}
 }
 
-static struct onset onset_of(const struct session *session, const struct workload_kind *kind,
+static struct onset onset_of(const struct measurement *run, const struct workload_kind *kind,
 			     enum symptom symptom)
 {
-	const struct result *result = session->result;
 	struct sample samples[LAST_STEP + 1] = {{.events_elsewhere = 0}};
 
-	for (unsigned i = 0; i < result->point_count; i++) {
-		const struct point *point = result->points[i];
-		/* The random reads of the other probes are a long watch for stray stalls. */
-		bool watches = symptom == STALLS && (point->setup.kind == &workload_randread ||
+	for (unsigned i = 0; i < run->point_count; i++) {
+		const struct point *point = run->points[i];
+		/* The random reads of the other probes are a long control for stray stalls. */
+		bool control = symptom == STALLS && (point->setup.kind == &workload_randread ||
 						     point->setup.kind == &workload_reread);
 
 		for (unsigned t = 0;
-		     (point->setup.kind == kind || watches) && t < point->trial_count; t++)
+		     (point->setup.kind == kind || control) && t < point->trial_count; t++)
 			sample_add(&samples[step_of(point->setup.size)], &point->trials[t],
 				   count_of(point, &point->trials[t], symptom));
 	}
 	if (symptom == STALLS)
-		forgive_stray_stalls(samples);
+		drop_stray_stalls(samples);
 	return find_onset(samples, CONTROL, LAST_STEP);
 }
 
-/* What only the smallest size is spared is a bad link, and luck. */
+/* If every size above 4 KiB fails, suspect the cable. */
 static bool is_found(const struct onset *onset)
 {
 	return onset->state == ONSET_SHOWN && !onset->wanted && onset->good > CONTROL;
+}
+
+static struct setup setup_of(const struct session *session, const struct workload_kind *kind,
+			     unsigned step)
+{
+	struct setup setup = session_setup(session, kind, 1);
+
+	setup.size = session_fit(session, size_of(step));
+	return setup;
 }
 
 /* Half the size is sent twice as often, so if it has the fault too it shows that sooner. */
 static unsigned next_step(const struct session *session, const struct workload_kind *kind,
 			  const struct onset *onset)
 {
-	if (onset->state != ONSET_SUSPECTED || onset->wanted == CONTROL ||
-	    onset->bad - 1 == CONTROL)
-		return onset->wanted;
-	const struct point *half =
-		measured(session, (struct setup[]){setup_of(session, kind, onset->bad - 1)});
+	struct setup half = setup_of(session, kind, onset->bad - 1);
+	const struct point *point = find_point(session_evidence(session)->run, &half);
 	const struct count *beyond = &onset->beyond.all;
 
-	return half && (double)(point_sent(half) * half->setup.size * beyond->events) <
-				       2 * beyond->volume
-		       ? onset->bad - 1
-		       : onset->wanted;
+	if (onset->state != ONSET_SUSPECTED || onset->wanted == CONTROL ||
+	    onset->bad - 1 == CONTROL || !point)
+		return onset->wanted;
+	double events_due =
+		(double)(point_sent(point) * half.size * beyond->events) / beyond->volume;
+
+	return events_due < 2 ? onset->bad - 1 : onset->wanted;
 }
 
-static bool pursue(struct session *session, const struct workload_kind *kind, enum symptom symptom)
+/* Returns whether the fault is found. */
+static bool settle(struct session *session, const struct workload_kind *kind, enum symptom symptom)
 {
-	uint64_t give_up = session_elapsed(session) + TIME_TO_SHOW;
 	struct onset onset;
 
-	while ((onset = onset_of(session, kind, symptom)).wanted && session_has_time(session) &&
-	       (onset.state == ONSET_SHOWN || session_elapsed(session) < give_up ||
-		session->options.time_limit)) {
+	while ((onset = onset_of(session_evidence(session)->run, kind, symptom)).wanted &&
+	       session_has_time(session)) {
 		struct setup setup = setup_of(session, kind, next_step(session, kind, &onset));
 
-		session->round = ++session->rounds;
-		if (!session_trial(session, &setup,
-				   (struct trial_length){.time = SECOND, .enough = 4000}, true))
+		if (!session_trial(session, &setup, (struct trial_length){.time = SECOND}, true))
 			break;
 	}
 	return is_found(&onset);
@@ -134,10 +130,46 @@ static void measure(struct session *session, const struct workload_kind *kind, u
 	for (unsigned step = CONTROL; step <= last; step++) {
 		struct setup setup = setup_of(session, kind, step);
 
-		expose(session, &setup, COMMANDS, step == last ? time : SECOND / 5);
+		measure_commands(session, &setup, EXPOSURE_COMMANDS,
+				 step == last ? time : SECOND / 5);
 	}
-	if (!pursue(session, kind, ERRORS))
-		pursue(session, kind, STALLS);
+	if (!settle(session, kind, ERRORS))
+		settle(session, kind, STALLS);
+}
+
+static enum cause conclude(const struct evidence *evidence, struct finding *finding)
+{
+	const struct point *largest = NULL;
+	struct onset open = {0};
+	struct series series;
+
+	for (unsigned i = 0; i < COUNT_OF(kinds) * SYMPTOM_COUNT; i++) {
+		const struct workload_kind *kind = kinds[i / SYMPTOM_COUNT];
+		struct onset onset = onset_of(evidence->run, kind, i % SYMPTOM_COUNT);
+
+		if (onset.state == ONSET_NONE || onset.state == ONSET_EVERYWHERE)
+			continue;
+		open = onset;
+		finding->setup = (struct setup){kind, size_of(onset.bad), .depth = 1};
+		if (!is_found(&onset))
+			continue;
+		finding->size = size_of(onset.good);
+		add_figure(finding, "events", (double)onset.beyond.all.events);
+		add_figure(finding, "largest_good_size", finding->size);
+		return i % SYMPTOM_COUNT == STALLS ? CAUSE_LARGE_STALLS : CAUSE_LARGE_ERRORS;
+	}
+	if (open.state) {
+		add_figure(finding, "events", (double)open.beyond.all.events);
+		return open.state == ONSET_UNREPEATED ? CAUSE_UNREPEATED : CAUSE_UNCONFIRMED;
+	}
+	for (unsigned cursor = 0; next_series(evidence->run, &cursor, &series);)
+		if (series.setup.kind == &workload_sized_read)
+			largest = series.points[0];
+	if (!largest || largest->iops <= 0)
+		return CAUSE_NO_EVIDENCE;
+	finding->setup = largest->setup;
+	add_figure(finding, "commands", (double)point_sent(largest));
+	return CAUSE_NO_LARGE_FAULT;
 }
 
 static void measure_reads(struct session *session)
@@ -147,59 +179,16 @@ static void measure_reads(struct session *session)
 
 static void measure_writes(struct session *session)
 {
-	for (enum symptom symptom = ERRORS; symptom < SYMPTOM_COUNT; symptom++)
-		if (onset_of(session, &workload_sized_read, symptom).state == ONSET_SHOWN)
-			return;
-	measure(session, &workload_sized_write, 10 * SECOND);
+	enum cause by_reads = conclude(session_evidence(session), &(struct finding){0});
+
+	if (cause_kinds[by_reads].verdict != FINDING_FOUND)
+		measure(session, &workload_sized_write, 10 * SECOND);
 }
 
-static void conclude_found(const struct session *session, const struct workload_kind *kind,
-			   enum symptom symptom, const struct onset *onset, struct finding *finding)
-{
-	finding->size = setup_of(session, kind, onset->good).size;
-	verdict_is(finding, FINDING_FOUND,
-		   "Even at depth 1, %ss of %s and more %s: %ju times. Smaller ones do not.",
-		   kind->title, size_text(setup_of(session, kind, onset->bad).size).text,
-		   symptom == STALLS ? "stall the drive" : "fail",
-		   (uintmax_t)onset->beyond.all.events);
-	finding->figure_count = 0;
-	finding_figure(finding, "events", (double)onset->beyond.all.events);
-	finding_figure(finding, "largest_good_size", finding->size);
-	finding->not_queuing = true;
-	finding->layer = LAYER_PATH;
-	finding->fix = FIX_SIZE;
-	TEXT_SET(finding->advice,
-		 "That is not caused by queuing. Keep commands to %s, with max_sectors_kb.",
-		 size_text(finding->size).text);
-}
-
-static void conclude(const struct session *session, struct finding *finding)
-{
-	const struct point *largest =
-		measured(session, (struct setup[]){setup_of(session, kinds[0], LAST_STEP)});
-
-	verdict_is(finding, FINDING_INCONCLUSIVE, "No large read succeeded.");
-	if (largest)
-		verdict_is(finding, FINDING_CLEAR,
-			   "Nothing that small commands lack, in %ju reads of %s.",
-			   (uintmax_t)point_sent(largest), size_text(largest->setup.size).text);
-	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-		for (enum symptom symptom = ERRORS; symptom < SYMPTOM_COUNT; symptom++) {
-			struct onset onset = onset_of(session, kinds[i], symptom);
-
-			if (is_found(&onset)) {
-				conclude_found(session, kinds[i], symptom, &onset, finding);
-				return;
-			}
-			if (onset.state != ONSET_NONE && onset.state != ONSET_EVERYWHERE)
-				verdict_is(finding, FINDING_INCONCLUSIVE,
-					   "Large commands met %ju %s, too few to put down to "
-					   "their size.",
-					   (uintmax_t)onset.beyond.all.events,
-					   symptom == STALLS ? "stalls" : "errors");
-		}
-	}
-}
-
-const struct probe probe_size_fault = {"size-fault",   0,	false, measure_reads,
-				       measure_writes, conclude};
+const struct probe probe_size_fault = {
+	.name = "size-fault",
+	.fault = CAUSE_LARGE_ERRORS,
+	.read = measure_reads,
+	.write = measure_writes,
+	.conclude = conclude,
+};

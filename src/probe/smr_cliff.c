@@ -1,121 +1,104 @@
 /* Random writes that drop in a step once a shingled drive's media cache is full. The step alone
- * could be many things, so it takes a second signature as well. */
+ * could have many causes, so it takes a second signature as well. */
 #include "probe/probe.h"
 
 #define MOST_BYTES (64 * GIB)
 #define BYTES_WITHOUT_HINT GIB
 
-/* With the write cache off, it takes a deep queue to fill a turn of the log with small writes. */
-enum { DEPTH = 4, SMALL_DEPTH = 16, LOW_TRIALS = 4 };
+/* With the write cache off, it takes a deep queue of small writes to outrun the arm. */
+enum { DEPTH = 4, SMALL_DEPTH = 16 };
 
-static const double step_down = 3;
-
-struct course {
+struct slowdown {
 	double early, late; /* bytes a second */
-	uint64_t bytes, bytes_before_step;
-	unsigned low_trials; /* at the end, in a row */
+	uint64_t bytes, bytes_before;
+	unsigned slow_trials; /* at the end, in a row */
 };
 
-static struct setup setup_of(const struct session *session, const struct workload_kind *kind,
-			     unsigned depth)
+static struct slowdown find_slowdown(const struct measurement *run)
 {
-	return session_level(session, session_setup(session, kind),
-			     MIN(depth, session_top(session)));
-}
-
-static struct course course_of(const struct session *session)
-{
-	const struct point *point =
-		measured(session, (struct setup[]){setup_of(session, &workload_sustained, DEPTH)});
-	struct course course = {0};
+	const struct point *point = deepest_usable(run, &workload_sustained);
+	struct slowdown slowdown = {0};
 	double best = 0;
 
 	for (unsigned i = 0; point && i < point->trial_count; i++) {
 		const struct trial *trial = &point->trials[i];
 
-		course.late = trial->seconds > 0 ? (double)trial->bytes / trial->seconds : 0;
-		/* The second best, in case the first was luck. */
-		course.early = MAX(course.early, MIN(course.late, best));
-		best = MAX(best, course.late);
-		course.bytes += trial->bytes;
-		course.low_trials =
-			course.late * step_down < course.early ? course.low_trials + 1 : 0;
-		if (!course.low_trials)
-			course.bytes_before_step = course.bytes;
+		slowdown.late = trial->seconds > 0 ? (double)trial->bytes / trial->seconds : 0;
+		/* The second best, in case the best was an outlier. */
+		slowdown.early = MAX(slowdown.early, MIN(slowdown.late, best));
+		best = MAX(best, slowdown.late);
+		slowdown.bytes += trial->bytes;
+		slowdown.slow_trials = slowdown.late * SMR_SLOWDOWN < slowdown.early
+					       ? slowdown.slow_trials + 1
+					       : 0;
+		if (!slowdown.slow_trials)
+			slowdown.bytes_before = slowdown.bytes;
 	}
-	return course;
+	return slowdown;
 }
 
 /* Declared zoning, or small random writes far faster than an arm could place them. */
-static bool has_hint(const struct session *session)
+static bool looks_shingled(const struct measurement *run)
 {
-	const struct point *writes = measured(
-		session, (struct setup[]){setup_of(session, &workload_randwrite, SMALL_DEPTH)});
-	struct series reads;
+	struct series reads, writes;
 
-	series_of(session->result, &workload_randread, &reads);
+	series_of(run, &workload_randread, &reads);
+	series_of(run, &workload_randwrite, &writes);
 	const struct point *read = series_up_to(&reads, SMALL_DEPTH);
+	const struct point *write = series_up_to(&writes, SMALL_DEPTH);
 
-	return session->result->device.zoning != ZONING_NONE ||
-	       (writes && read && typical_rate(writes) > 5 * typical_rate(read));
+	return run->device.zoning != ZONING_NONE ||
+	       (write && read && typical_rate(write) > SMR_WRITE_GAIN * typical_rate(read));
 }
 
 static void measure(struct session *session)
 {
-	struct setup sustained = setup_of(session, &workload_sustained, DEPTH);
-	struct setup small = setup_of(session, &workload_randwrite, SMALL_DEPTH);
-	struct setup single = setup_of(session, &workload_sustained, 1);
+	const struct measurement *run = session_evidence(session)->run;
+	struct setup sustained = session_setup(session, &workload_sustained, DEPTH);
+	struct setup single = session_setup(session, &workload_sustained, 1);
+	struct setup small = session_setup(session, &workload_randwrite, SMALL_DEPTH);
 	struct trial_length length = {.time = 2 * SECOND};
-	struct course course = {0};
+	struct slowdown slowdown = {0};
 
-	if (!measured(session, &small))
-		session_confirm(session,
-				&(struct wishes){.setups = {small}, .count = 1, .rounds = 3});
-	uint64_t most = has_hint(session) ? MOST_BYTES : BYTES_WITHOUT_HINT;
+	if (!find_point(run, &small))
+		confirm(session, &small, NULL, FEWEST_ROUNDS);
+	uint64_t most = looks_shingled(run) ? MOST_BYTES : BYTES_WITHOUT_HINT;
 
-	while (course.low_trials < LOW_TRIALS && course.bytes < most && session_has_time(session) &&
-	       session_trial(session, &sustained, length, course.low_trials > 0))
-		course = course_of(session);
-	if (course.low_trials >= LOW_TRIALS)
+	while (slowdown.slow_trials < SMR_SLOW_TRIALS && slowdown.bytes < most &&
+	       session_has_time(session) &&
+	       session_trial(session, &sustained, length, slowdown.slow_trials > 0))
+		slowdown = find_slowdown(run);
+	if (slowdown.slow_trials >= SMR_SLOW_TRIALS)
 		session_trial(session, &single, length, true);
 }
 
-static void conclude(const struct session *session, struct finding *finding)
+static enum cause conclude(const struct evidence *evidence, struct finding *finding)
 {
-	const struct point *single =
-		measured(session, (struct setup[]){setup_of(session, &workload_sustained, 1)});
-	struct course course = course_of(session);
+	struct slowdown slowdown = find_slowdown(evidence->run);
+	struct series series;
 
-	finding_figure(finding, "bytes_written", (double)course.bytes);
-	if (!course.low_trials) {
-		verdict_is(finding, course.bytes ? FINDING_CLEAR : FINDING_INCONCLUSIVE,
-			   "Not seen within %s of random writes.",
-			   capacity_text(course.bytes).text);
-		return;
-	}
-	finding_figure(finding, "early_bytes_per_second", course.early);
-	finding_figure(finding, "late_bytes_per_second", course.late);
-	verdict_is(finding, FINDING_INCONCLUSIVE,
-		   "After %s, random writes fell from %s to %s MB/s.",
-		   capacity_text(course.bytes_before_step).text,
-		   number_text(course.early / 1e6).text, number_text(course.late / 1e6).text);
-	if (course.low_trials < LOW_TRIALS || !single || !has_hint(session) ||
-	    (single->setup.depth < session_top(session) &&
-	     single->bytes_per_second * step_down >= course.early)) {
-		TEXT_ADD(finding->summary,
-			 " No second signature shows that shingling is the cause.");
-		return;
-	}
-	finding->verdict = FINDING_FOUND;
-	TEXT_ADD(finding->summary, " They stay there, at depth 1 too, and %s.",
-		 session->result->device.zoning != ZONING_NONE
-			 ? "the drive says that it is zoned"
-			 : "at first were faster than an arm can seek");
-	finding->not_queuing = true;
-	finding->layer = LAYER_DRIVE;
-	TEXT_SET(finding->advice, "No depth helps. Keep long random writes, such as a RAID "
-				  "rebuild, from this drive.");
+	add_figure(finding, "bytes_written", (double)slowdown.bytes);
+	if (!slowdown.slow_trials)
+		return slowdown.bytes ? CAUSE_NO_SLOWDOWN : CAUSE_NO_EVIDENCE;
+	add_figure(finding, "bytes_before", (double)slowdown.bytes_before);
+	add_figure(finding, "early_bytes_per_second", slowdown.early);
+	add_figure(finding, "late_bytes_per_second", slowdown.late);
+	series_of(evidence->run, &workload_sustained, &series);
+	/* Unless depth 1 is as slow, queuing could be the cause. */
+	bool slow_unqueued = series.count == 1 ? series.setup.depth == 1
+					       : series.points[0]->bytes_per_second * SMR_SLOWDOWN <
+							 slowdown.early;
+
+	return slowdown.slow_trials >= SMR_SLOW_TRIALS && slow_unqueued &&
+			       looks_shingled(evidence->run)
+		       ? CAUSE_MEDIA_CACHE_FULL
+		       : CAUSE_SLOWDOWN;
 }
 
 const struct probe probe_smr_cliff = {
-	"smr-cliff", NEEDS_PLATTER | NEEDS_NAMING, false, NULL, measure, conclude};
+	.name = "smr-cliff",
+	.fault = CAUSE_MEDIA_CACHE_FULL,
+	.needs = NEEDS_PLATTER | NEEDS_NAMING,
+	.write = measure,
+	.conclude = conclude,
+};

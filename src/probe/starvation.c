@@ -1,114 +1,87 @@
 /* A distant read that waits for as long as a stream lasts. A wait that levels off is an age limit,
  * which is usual. */
-#include <math.h>
-
 #include "probe/probe.h"
-
-/* An age limit gives one wait, each time and at each depth. Uneven waits mean that the host let the
- * flood run dry. */
-static bool levels_off(const struct session *session, const struct setup *setup)
-{
-	const struct point *point = measured(session, setup);
-	struct series series;
-
-	if (!point || !is_held_back(point))
-		return true;
-	series_like(session->result, setup, &series);
-	const struct point *shallower = series_up_to(&series, setup->depth - 1);
-	const struct latency *waits = &point->streams[BYSTANDER].latency;
-
-	return !point->faults.overtakes && waits->p50 > 0.9 * waits->max &&
-	       (!shallower || fabs(bystander_wait(shallower) / bystander_wait(point) - 1) < 0.1);
-}
 
 static bool is_shown(const struct session *session)
 {
-	return session->evidence.hazards[HAZARD_STARVATION].onset.state == ONSET_SHOWN;
+	return session_evidence(session)->faults[CHECK_STARVATION].onset.state == ONSET_SHOWN;
 }
 
-static void flood(struct session *session, const struct workload_kind *kind)
+/* An age limit gives the same wait each time, and at the two deepest queues. Uneven waits mean that
+ * the host let the stream's queue run empty, which hides starvation. */
+static bool has_uneven_waits(const struct measurement *run, const struct setup *setup)
 {
-	struct setup setup =
-		session_level(session, session_setup(session, kind), session_top(session));
+	const struct point *deepest = find_point(run, setup);
+	struct series series;
 
-	if (!is_shown(session) && !measured(session, &setup))
-		session_trial(session, &setup, (struct trial_length){0}, false);
-	session_pursue(session, TOPIC_STARVATION, TOPIC_STARVATION);
-	/* Larger commands give the host more time. */
-	for (int tries = 0; tries < 2 && !is_shown(session) && !levels_off(session, &setup);
-	     tries++) {
+	series_like(run, setup, &series);
+	for (unsigned i = surplus(series_keep_below(&series, setup->depth + 1), 2);
+	     deepest && i < series.count; i++)
+		if (series.points[i]->streams[BYSTANDER].latency.p50 / 1e6 <
+		    GOOD_RATIO * bystander_wait(deepest))
+			return has_long_wait(deepest);
+	return false;
+}
+
+/* Each further try has larger commands, which give the host more time. */
+static void measure(struct session *session, const struct workload_kind *kind)
+{
+	const struct measurement *run = session_evidence(session)->run;
+	struct setup setup = session_setup(session, kind, MAX_DEPTH);
+
+	for (int tries = 0; tries < 3; tries++) {
+		if (!is_shown(session) && !find_point(run, &setup))
+			session_trial(session, &setup, (struct trial_length){0}, false);
+		session_settle(session, CHECK_STARVATION, CHECK_STARVATION);
+		if (is_shown(session) || !has_uneven_waits(run, &setup))
+			return;
 		setup.size = session_fit(session, 4 * setup.size);
-		session_trial(session, &setup, (struct trial_length){0}, false);
-		session_pursue(session, TOPIC_STARVATION, TOPIC_STARVATION);
 	}
 }
 
-static void flood_with_reads(struct session *session)
+static void measure_reads(struct session *session)
 {
 	measure_curve(session, &workload_bystander);
-	flood(session, &workload_bystander);
+	measure(session, &workload_bystander);
 }
 
-static void flood_with_writes(struct session *session)
+static void measure_writes(struct session *session)
 {
-	flood(session, &workload_write_bystander);
+	measure(session, &workload_write_bystander);
 }
 
-static void conclude_clear(const struct session *session, struct finding *finding)
+static enum cause conclude(const struct evidence *evidence, struct finding *finding)
 {
-	double limit = age_limit(session);
+	const struct counted_fault *fault = &evidence->faults[CHECK_STARVATION];
+	double wait = 0, limit = age_limit(evidence);
 	struct series series;
 
-	if (!series_of(session->result, &workload_bystander, &series)) {
-		verdict_is(finding, FINDING_INCONCLUSIVE, "The bystander was not measured.");
-	} else if (limit > 0) {
-		verdict_is(finding, FINDING_CLEAR,
-			   "A distant read's wait levels off at about %s. That is an age limit, "
-			   "and no fault.",
-			   duration_text(limit).text);
-		finding_figure(finding, "age_limit_ms", limit * 1e3);
-	} else {
-		verdict_is(finding, FINDING_CLEAR,
-			   "A distant read is not held back by a stream, up to depth %u.",
-			   session_top(session));
+	if (fault->events) {
+		for (unsigned i = 0; i < evidence->run->point_count; i++)
+			if (evidence->run->points[i]->faults.overtakes)
+				wait = MAX(wait, evidence->run->points[i]->latency.max / 1e3);
+		add_figure(finding, "longest_wait_ms", wait);
+		add_figure(finding, "overtakes", (double)fault->events);
+		return conclude_counted(evidence, CHECK_STARVATION, CAUSE_STARVED_READ, CAUSE_NONE,
+					finding);
 	}
+	series_of(evidence->run, &workload_bystander, &series);
+	series_keep_evidence(&series, MAX_LEVELS);
+	if (!series.count)
+		return CAUSE_NO_EVIDENCE;
+	finding->setup = series.points[series.count - 1]->setup;
+	if (limit <= 0)
+		return CAUSE_NO_LONG_WAIT;
+	add_figure(finding, "age_limit_ms", limit * 1e3);
+	return CAUSE_AGE_LIMIT;
 }
 
-static void conclude(const struct session *session, struct finding *finding)
-{
-	const struct hazard *hazard = &session->evidence.hazards[HAZARD_STARVATION];
-	const struct onset *onset = &hazard->onset;
-	double wait = 0;
-	struct series series;
-
-	if (!hazard->all_events) {
-		conclude_clear(session, finding);
-		return;
-	}
-	series_like(session->result, &hazard->setup, &series);
-	for (unsigned i = 0; i < series.count; i++)
-		wait = MAX(wait, series.points[i]->latency.max / 1e6);
-	finding_figure(finding, "longest_wait_ms", wait * 1e3);
-	finding_figure(finding, "overtakes", (double)hazard->all_events);
-	if (onset->state != ONSET_SHOWN) {
-		verdict_is(
-			finding, FINDING_INCONCLUSIVE,
-			"A read once waited %s while others passed it, but that is not confirmed.",
-			duration_text(wait).text);
-		return;
-	}
-	verdict_is(
-		finding, FINDING_FOUND,
-		"Beside a stream of %s, a distant read waited until the stream was stopped, after "
-		"%s, and did so again in a fresh round. Up to depth %u it is served at once.",
-		has_trait(&hazard->setup, TRAIT_WRITES) ? "writes" : "reads",
-		duration_text(wait).text, onset->good);
-	finding->depth = onset->good;
-	finding->fix = FIX_DEPTH;
-	finding->layer = blame(session);
-	TEXT_SET(finding->advice, "Cap the depth at %u, so that the host decides whose turn it is.",
-		 onset->good);
-}
-
-const struct probe probe_starvation = {"starvation",	 NEEDS_QUEUE | NEEDS_STALLS, true,
-				       flood_with_reads, flood_with_writes,	     conclude};
+const struct probe probe_starvation = {
+	.name = "starvation",
+	.fault = CAUSE_STARVED_READ,
+	.needs = NEEDS_QUEUE | NEEDS_STALLS,
+	.in_any_run = true,
+	.read = measure_reads,
+	.write = measure_writes,
+	.conclude = conclude,
+};

@@ -1,103 +1,68 @@
 /* Two streams that total under half of one, at every depth. */
 #include "probe/probe.h"
 
-static const double collapsed = 0.5;
-
-/* With fewer tags, any drive may run out of one stream's commands and seek to the other's. */
-enum { ENOUGH_TAGS = 16 };
-
-struct view {
-	const struct point *readers, *single; /* at the depth where the readers do best */
-	double ratio;
-	struct comparison fresh;
-};
-
-static bool look(const struct session *session, struct view *view)
+static enum cause conclude(const struct evidence *evidence, struct finding *finding)
 {
+	const struct measurement *run = evidence->run;
+	struct window window = find_window(evidence);
+	struct comparison fresh = {0};
 	struct series readers, single;
+	double best = 0;
 
-	*view = (struct view){0};
-	series_of(session->result, &workload_readers, &readers);
-	series_of(session->result, &workload_read, &single);
+	series_of(run, &workload_readers, &readers);
+	series_of(run, &workload_read, &single);
 	series_keep_evidence(&readers, MAX_LEVELS);
 	for (unsigned i = 0; i < readers.count; i++) {
-		const struct point *one = series_at(&single, level_of(readers.points[i]));
-		double ratio = one && typical_rate(one) > 0
-				       ? typical_rate(readers.points[i]) / typical_rate(one)
-				       : 0;
+		const struct point *two = readers.points[i],
+				   *one = series_at(&single, level_of(two));
 
-		if (ratio > view->ratio)
-			*view = (struct view){
-				readers.points[i], one, ratio,
-				compare_rounds(readers.points[i], one, CONFIRMING_ROUNDS)};
+		if (!one || screened_rate(one) <= 0 ||
+		    screened_rate(two) <= best * screened_rate(one))
+			continue;
+		best = screened_rate(two) / screened_rate(one);
+		fresh = compare_rounds(two, one, CONFIRMING_ROUNDS);
+		finding->setup = two->setup;
 	}
-	return view->readers;
-}
-
-/* What would explain a collapse, and so has to be reported in its place. */
-static const char *other_cause(const struct session *session)
-{
-	struct window window = find_window(session);
-
+	if (best <= 0)
+		return CAUSE_NO_EVIDENCE;
+	add_figure(finding, "ratio", best);
+	if (best >= STREAM_COLLAPSE_RATIO)
+		return CAUSE_FAST_STREAMS;
 	if (window.narrow_at)
-		return window.size > 1 ? "reorder-window" : "inert-queue";
-	if (session->evidence.safe_level < MAX_DEPTH)
-		return "the fault that limits the depth";
-	if (session->result->device.tagged && session_top(session) < ENOUGH_TAGS)
-		return "the limit on the depth";
-	/* A bridge's word says nothing about the drive behind it. */
-	return path_is_usb(&session->result->path) && session_top(session) < ENOUGH_TAGS
-		       ? "the limit on the depth"
-		       : NULL;
+		return follows_from(window.size > 1 ? &probe_reorder_window : &probe_inert_queue,
+				    finding);
+	/* A drive that does not queue at all is judged at depth 1. Behind a bridge it may queue. */
+	if ((run->device.tagged || path_is_usb(&run->path)) &&
+	    readers.points[readers.count - 1]->setup.depth < TAGS_FOR_TWO_STREAMS)
+		return CAUSE_TOO_SHALLOW;
+	return ratio_at_most(fresh, ACCUSING_CONFIDENCE) < STREAM_COLLAPSE_RATIO
+		       ? CAUSE_SLOW_STREAMS
+		       : CAUSE_UNCONFIRMED;
 }
 
 static void measure(struct session *session)
 {
-	struct setup deepest = session_level(session, session_setup(session, &workload_readers),
-					     session_top(session));
-	struct view view;
+	struct setup deepest = session_setup(session, &workload_readers, MAX_DEPTH);
+	struct finding finding = {0};
 
-	session->round = ++session->rounds;
 	session_trial(session, &deepest, (struct trial_length){0}, false);
-	if ((look(session, &view) && view.ratio >= collapsed) || other_cause(session))
-		return;
-	measure_curve(session, &workload_readers);
-	while (look(session, &view) && view.ratio < collapsed && view.fresh.pairs < 8 &&
-	       ratio_at_most(view.fresh, 0.998) >= collapsed &&
-	       confirm_pair(session, &view.readers->setup, &view.single->setup, 4))
-		continue;
-}
+	for (int step = 0; step < 3; step++) {
+		finding.figure_count = 0;
+		if (conclude(session_evidence(session), &finding) != CAUSE_UNCONFIRMED)
+			return;
+		struct setup single =
+			session_setup(session, &workload_read, setup_level(&finding.setup));
 
-static void conclude(const struct session *session, struct finding *finding)
-{
-	struct view view;
-
-	if (!look(session, &view)) {
-		verdict_is(finding, FINDING_INCONCLUSIVE,
-			   "No streams from the medium could be compared.");
-		return;
-	}
-	finding_figure(finding, "ratio", view.ratio);
-	verdict_is(finding, FINDING_CLEAR, "Two readers total %.2f of one, at depth %u.",
-		   view.ratio, view.readers->setup.depth);
-	if (view.ratio >= collapsed)
-		return;
-	if (other_cause(session)) {
-		finding->verdict =
-			find_window(session).narrow_at ? FINDING_CLEAR : FINDING_INCONCLUSIVE;
-		TEXT_ADD(finding->summary, " That can follow from %s.", other_cause(session));
-	} else if (ratio_at_most(view.fresh, 0.998) >= collapsed) {
-		finding->verdict = FINDING_INCONCLUSIVE;
-		TEXT_ADD(finding->summary, " Fresh rounds do not confirm that it is under half.");
-	} else {
-		verdict_is(finding, FINDING_FOUND,
-			   "At every depth, two readers total under half of one: at best %.2f, at "
-			   "depth %u, in %u fresh rounds.",
-			   ratio_estimate(view.fresh), view.readers->setup.depth, view.fresh.pairs);
-		finding->layer = blame(session);
-		TEXT_SET(finding->advice, "No depth helps. Larger commands do: raise the disk's "
-					  "queue/read_ahead_kb.");
+		if (step)
+			confirm(session, &finding.setup, &single, 4);
+		else
+			measure_curve(session, &workload_readers);
 	}
 }
 
-const struct probe probe_stream_collapse = {"stream-collapse", 0, false, measure, NULL, conclude};
+const struct probe probe_stream_collapse = {
+	.name = "stream-collapse",
+	.fault = CAUSE_SLOW_STREAMS,
+	.read = measure,
+	.conclude = conclude,
+};

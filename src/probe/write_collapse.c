@@ -4,31 +4,29 @@
 static void measure(struct session *session)
 {
 	measure_curve(session, &workload_write);
-	session_pursue(session, TOPIC_WRITE_COLLAPSE, TOPIC_WRITE_COLLAPSE);
+	session_settle(session, CHECK_WRITE_LOSS, CHECK_WRITE_LOSS);
 	measure_curve(session, &workload_randwrite);
 }
 
 /* With the write cache off, a scheduler that stops reordering slows random reads and writes alike.
  */
-static bool follows_reads(const struct evidence *evidence)
+static enum cause conclude(const struct evidence *evidence, struct finding *finding)
 {
-	const struct collapse *reads = &evidence->read_collapse,
-			      *writes = &evidence->write_collapse;
+	const struct loss *reads = &evidence->read_loss, *writes = &evidence->write_loss;
+	enum cause cause = conclude_loss(writes, finding);
 
-	return reads->state == COLLAPSE_SHOWN && writes->state == COLLAPSE_SHOWN &&
-	       has_trait(&reads->setup, TRAIT_RANDOM) && has_trait(&writes->setup, TRAIT_RANDOM) &&
-	       reads->good <= writes->good && writes->good < reads->bad;
+	if (!loss_is_fault(reads) || !loss_is_fault(writes) || reads->good > writes->good ||
+	    !has_trait(&reads->setup, TRAIT_RANDOM) || !has_trait(&writes->setup, TRAIT_RANDOM))
+		return cause;
+	finding->depth = 0;
+	return follows_from(&probe_read_collapse, finding);
 }
 
-static void conclude(const struct session *session, struct finding *finding)
-{
-	if (follows_reads(&session->evidence))
-		verdict_is(finding, FINDING_CLEAR,
-			   "Random writes slow down at the same depth as random reads: see "
-			   "read-collapse.");
-	else
-		conclude_collapse(session, &session->evidence.write_collapse, finding);
-}
-
-const struct probe probe_write_collapse = {"write-collapse", NEEDS_QUEUE, true, NULL,
-					   measure,	     conclude};
+const struct probe probe_write_collapse = {
+	.name = "write-collapse",
+	.fault = CAUSE_LOSS_STEP,
+	.needs = NEEDS_QUEUE,
+	.in_any_run = true,
+	.write = measure,
+	.conclude = conclude,
+};

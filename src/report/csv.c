@@ -1,7 +1,6 @@
 /* Points as CSV. docs/reports.md lists the columns. */
 #include <string.h>
 
-#include "analysis/choice.h"
 #include "analysis/interval.h"
 #include "report/report.h"
 #include "report/sections.h"
@@ -39,17 +38,17 @@ void report_csv_head(FILE *out)
 static void put_result(FILE *out, const struct saved_result *saved)
 {
 	const struct result *result = saved->result;
-	const struct drive *drive = &result->device;
-	const char *const texts[] = {saved->file.text, drive->vendor, drive->model,
-				     drive->firmware,  drive->id,     result->command,
-				     result->started};
+	const struct drive *drive = &result->run.device;
+	const char *const texts[] = {saved->file.text,	 drive->vendor, drive->model,
+				     drive->firmware,	 drive->id,	result->run.command,
+				     result->run.started};
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		put_text(out, texts[i]);
-	fprintf(out, "%s,%s,%s,", truth(drive->simulated), truth(result->complete),
-		verdict_names[result->recommendation.verdict]);
-	if (result->recommendation.depth)
-		fprintf(out, "%u", result->recommendation.depth);
+	fprintf(out, "%s,%s,%s,", truth(drive->simulated), truth(result->run.complete),
+		verdict_names[result->recommendation.decision.verdict]);
+	if (result->recommendation.decision.depth)
+		fprintf(out, "%u", result->recommendation.decision.depth);
 }
 
 /* Empty where the result does not have it. */
@@ -101,7 +100,7 @@ void report_csv(FILE *out, const struct saved_result *saved)
 {
 	struct series series;
 
-	for (unsigned cursor = 0; next_series(saved->result, &cursor, &series);) {
+	for (unsigned cursor = 0; next_series(&saved->result->run, &cursor, &series);) {
 		for (unsigned i = 0; i < series.count; i++) {
 			put_result(out, saved);
 			put_point(out, series.points[i]);

@@ -1,14 +1,11 @@
-/* Tables and sentences that set results against the first. */
+/* Shows how each compared result differs from the first. */
 #include <math.h>
 
 #include "report/overlay.h"
 
 struct phrase overlay_label(unsigned index)
 {
-	struct phrase phrase;
-
-	TEXT_SET(phrase.text, "[%u]", index + 1);
-	return phrase;
+	return format_phrase("[%u]", index + 1);
 }
 
 static double percent_change(const struct overlay *overlay, const struct point *point)
@@ -16,22 +13,23 @@ static double percent_change(const struct overlay *overlay, const struct point *
 	return 100 * (point->iops / counterpart(overlay, point)->iops - 1);
 }
 
-static void add_changes(struct table *table, const struct levels *levels,
-			const struct overlay *overlay, const struct series *series)
+static void add_changes(struct depth_table *table, const struct overlay *overlay,
+			const struct series *series)
 {
-	table_column(table, COLUMN_JOINED, "against [1]", "", "");
-	for (unsigned row = 0; row < levels->count; row++) {
-		const struct point *point = series_at(series, levels->values[row]);
+	table_column(table->cells, COLUMN_JOINED, "against [1]", "", "");
+	for (unsigned row = 0; row < table->levels.count; row++) {
+		const struct point *point = series_at(series, table->levels.values[row]);
 		enum difference difference = difference_of(overlay, point);
+		struct phrase change;
 
 		if (difference == DIFFERENCE_UNKNOWN)
 			continue;
 		/* Adding zero turns a rounded -0 into 0. */
-		table_cell(table, row, "%+.1f%% %s",
-			   round(10 * percent_change(overlay, point)) / 10 + 0.0,
-			   difference == DIFFERENCE_REAL ? " REAL" : "noise");
-		if (difference == DIFFERENCE_REAL)
-			table_stress(table, row);
+		TEXT_SET(change.text, "%+.1f%% %s",
+			 round(10 * percent_change(overlay, point)) / 10 + 0.0,
+			 difference == DIFFERENCE_REAL ? " REAL" : "noise");
+		table_cell(table->cells, row, difference == DIFFERENCE_REAL ? CELL_STRESSED : 0,
+			   change.text);
 	}
 }
 
@@ -41,37 +39,37 @@ void show_side_by_side(struct page *page, const struct overlay *overlay, const s
 	struct series series, first;
 
 	for (unsigned i = 0; i < overlay->count; i++) {
-		series_like(overlay->saved[i].result, setup, &series);
+		series_like(&overlay->saved[i].result->run, setup, &series);
 		levels_add(&levels, &series);
 	}
-	struct table table = level_table(&levels);
+	struct depth_table table = depth_table(page, levels);
 
-	series_like(overlay->saved->result, setup, &first);
+	series_like(&overlay->saved->result->run, setup, &first);
 	for (unsigned i = 0; i < overlay->count; i++) {
 		const struct result *result = overlay->saved[i].result;
 
-		series_like(result, setup, &series);
+		series_like(&result->run, setup, &series);
 		if (!series.count)
 			continue;
-		table_column(&table, 0, overlay_label(i).text,
-			     result->device.simulated ? "simulated" : "", "");
-		fill_rates(page, &table, &levels, &series, rate_of);
+		table_column(table.cells, 0, overlay_label(i).text,
+			     result->run.device.simulated ? "simulated" : "", "");
+		fill_rates(&table, &series, rate_of);
 		if (i && first.count)
-			add_changes(&table, &levels, overlay, &series);
+			add_changes(&table, overlay, &series);
 	}
-	page_table(page, &table);
+	page_table(page, table.cells);
 }
 
 static void sum_up(struct page *page, const struct overlay *overlay, unsigned index)
 {
 	const struct result *result = overlay->saved[index].result;
-	struct line unlike = unlike_conditions(overlay->saved->result, result);
+	struct line unlike = unlike_conditions(&overlay->saved->result->run, &result->run);
 	struct phrase label = overlay_label(index);
 	const struct point *largest = NULL;
 	unsigned compared = 0, real = 0;
 
-	for (unsigned i = 0; i < result->point_count; i++) {
-		const struct point *point = result->points[i];
+	for (unsigned i = 0; i < result->run.point_count; i++) {
+		const struct point *point = result->run.points[i];
 		enum difference difference = difference_of(overlay, point);
 
 		compared += difference != DIFFERENCE_UNKNOWN;

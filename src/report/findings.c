@@ -1,4 +1,4 @@
-/* Wrong data, the probes' answers, and the portrait of the scheduler. */
+/* Wrong data, the probes' answers, and the profile of the drive's scheduler. */
 #include "report/sections.h"
 
 void show_mismatches(struct page *page, const struct result *result)
@@ -11,8 +11,8 @@ void show_mismatches(struct page *page, const struct result *result)
 	};
 
 	page_gap(page);
-	for (unsigned i = 0; i < result->mismatch_count; i++) {
-		const struct mismatch *mismatch = &result->mismatches[i];
+	for (unsigned i = 0; i < result->run.mismatch_count; i++) {
+		const struct mismatch *mismatch = &result->run.mismatches[i];
 
 		page_fact(page, TONE_WARNING, i ? "" : "Wrong data",
 			  "block %ju is %s: %s (%s at depth %u)", (uintmax_t)mismatch->lba,
@@ -28,14 +28,16 @@ void show_finding(struct page *page, const struct finding *finding)
 	static const char *const layers[] = {
 		[LAYER_NONE] = "",
 		[LAYER_DRIVE] = "Layer: the drive.",
-		[LAYER_PATH] = "Layer: the drive or the path to it.",
+		[LAYER_PATH] = "Layer: the drive or its path. To tell, try another adapter.",
 		[LAYER_ADAPTER] = "Layer: the adapter.",
 		[LAYER_BRIDGE] = "Layer: the bridge.",
 	};
 	bool found = finding->verdict == FINDING_FOUND;
-	enum tone tone = found					    ? TONE_WARNING
-			 : finding->verdict == FINDING_INCONCLUSIVE ? TONE_PLAIN
-								    : TONE_QUIET;
+	enum tone tone =
+		found ? TONE_WARNING
+		: finding->verdict == FINDING_INCONCLUSIVE || finding->verdict == FINDING_OBSERVED
+			? TONE_PLAIN
+			: TONE_QUIET;
 
 	page_fact(page, tone, finding->probe, "%s: %s",
 		  found ? "FOUND" : finding_verdict_names[finding->verdict], finding->summary);
@@ -51,30 +53,30 @@ void show_findings(struct page *page, const struct result *result, enum finding_
 			show_finding(page, &result->findings[i]);
 }
 
-void show_portrait(struct page *page, const struct portrait *portrait)
+void show_profile(struct page *page, const struct scheduler_profile *profile)
 {
-	if (!portrait->window && portrait->age_limit_ms <= 0 && portrait->rotation_ms <= 0 &&
-	    portrait->sorted_gain <= 0)
+	if (!profile->window && profile->age_limit_ms <= 0 && profile->rotation_ms <= 0 &&
+	    profile->sorted_gain <= 0)
 		return;
 	page_heading(page, "The drive's scheduler");
-	if (portrait->window == 1)
+	if (profile->window == 1)
 		page_fact(page, TONE_PLAIN, "Reordering window", "1: it serves commands in order");
-	else if (portrait->window)
+	else if (profile->window)
 		page_fact(page, TONE_PLAIN, "Reordering window", "%s%u commands",
-			  portrait->window_is_lower_bound ? "at least " : "", portrait->window);
-	if (portrait->age_limit_ms > 0)
+			  profile->window_is_lower_bound ? "at least " : "", profile->window);
+	if (profile->age_limit_ms > 0)
 		page_fact(page, TONE_PLAIN, "Age limit", "about %s",
-			  duration_text(portrait->age_limit_ms / 1e3).text);
-	if (portrait->rotation_ms > 0)
+			  duration_text(profile->age_limit_ms / 1e3).text);
+	if (profile->rotation_ms > 0)
 		page_fact(page, TONE_PLAIN, "Rotation", "%.2f ms a turn, or %.0f rpm",
-			  portrait->rotation_ms, 60e3 / portrait->rotation_ms);
-	if (portrait->sorted_gain <= 0)
+			  profile->rotation_ms, 60e3 / profile->rotation_ms);
+	if (profile->sorted_gain <= 0)
 		return;
 	char queued[80] = "";
 
-	if (portrait->queued_gain > 0)
-		TEXT_SET(queued, "; the drive's own queue gives %.2f", portrait->queued_gain);
+	if (profile->queued_gain > 0)
+		TEXT_SET(queued, "; the drive's own queue gives %.2f", profile->queued_gain);
 	page_fact(page, TONE_PLAIN, "Host sorting",
 		  "sorting %u random reads in the host gives %.2f times depth 1%s",
-		  portrait->sorted_depth, portrait->sorted_gain, queued);
+		  profile->sorted_depth, profile->sorted_gain, queued);
 }

@@ -1,11 +1,11 @@
-/* Which drive a result is about, and how deep a queue could reach it. */
+/* Shows which drive a result is about, and the limit on its depth. */
 #include <string.h>
 
 #include "report/sections.h"
 
-static void show_drive(struct page *page, const struct result *result)
+static void show_drive(struct page *page, const struct measurement *run)
 {
-	const struct drive *drive = &result->device;
+	const struct drive *drive = &run->device;
 	char name[820], traits[160] = "";
 
 	if (drive->blocks)
@@ -14,10 +14,10 @@ static void show_drive(struct page *page, const struct result *result)
 		TEXT_LIST(traits, "%s", speed_text(drive->rpm).text);
 	if (drive->write_cache != STATE_UNKNOWN)
 		TEXT_LIST(traits, "write cache %s", drive->write_cache == STATE_ON ? "on" : "off");
-	if (result->conditions.ata_commands)
+	if (run->conditions.ata_commands)
 		TEXT_LIST(traits, "%s", "ATA commands");
 	TEXT_SET(name, "%s%s   %s", drive_title(drive).text, drive->simulated ? " (simulated)" : "",
-		 node_title(&result->path).text);
+		 node_title(&run->path).text);
 	if (*traits && strlen(name) + strlen("   ") + strlen(traits) <= PAGE_WIDTH) {
 		page_say(page, TONE_PLAIN, "%s   %s", name, traits);
 		return;
@@ -26,10 +26,10 @@ static void show_drive(struct page *page, const struct result *result)
 	page_say(page, TONE_PLAIN, "%s", traits);
 }
 
-static void show_depth_in_force(struct page *page, const struct result *result)
+static void show_depth_in_force(struct page *page, const struct measurement *run)
 {
-	const struct path *path = &result->path;
-	unsigned in_force = result->device.queue_depth;
+	const struct path *path = &run->path;
+	unsigned in_force = run->device.queue_depth;
 	const struct depth_limit *next = NULL;
 
 	if (!in_force)
@@ -49,16 +49,16 @@ static void show_depth_in_force(struct page *page, const struct result *result)
 			 in_force, path->depth_limit, path->limited_by);
 }
 
-void show_header(struct page *page, const struct result *result)
+void show_header(struct page *page, const struct measurement *run)
 {
-	const struct conditions *conditions = &result->conditions;
+	const struct conditions *conditions = &run->conditions;
 
-	show_drive(page, result);
+	show_drive(page, run);
 	if (conditions->stripe_blocks)
 		page_say(page, TONE_PLAIN, "A stripe of %u drives, %u blocks to each in turn",
 			 conditions->stripe_members, conditions->stripe_blocks);
-	show_depth_in_force(page, result);
-	for (unsigned i = 0; i < result->sibling_count; i++)
-		page_say(page, TONE_QUIET, "Measured beside %s", result->siblings[i].text);
-	show_known_quirks(page, &result->device, "Known quirk");
+	show_depth_in_force(page, run);
+	for (unsigned i = 0; i < run->sibling_count; i++)
+		page_say(page, TONE_QUIET, "Measured beside %s", run->siblings[i].text);
+	show_known_quirks(page, &run->device, "Known quirk");
 }

@@ -1,4 +1,4 @@
-/* A drive's own opinion of itself, and what in it should worry its owner. */
+/* Words a drive's SMART health, and warns about it. */
 #include "report/sections.h"
 
 struct line health_text(const struct health *health, const struct drive *drive)
@@ -23,10 +23,7 @@ struct line health_text(const struct health *health, const struct drive *drive)
 
 void warn_of_health(struct page *page, const struct health *health)
 {
-	static const char *const failing[] = {"BAD_ATTRIBUTE_NOW", "BAD_SECTOR_MANY", "BAD_STATUS",
-					      NULL};
-
-	if (name_index(failing, health->overall) >= 0)
+	if (health_is_failing(health))
 		page_say(page, TONE_WARNING,
 			 "Warning: the drive says that it is failing. Copy its data off before "
 			 "putting any load on it.");

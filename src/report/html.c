@@ -1,17 +1,16 @@
-/* One self-contained page: no script, and nothing fetched. */
-#include "analysis/choice.h"
-#include "report/chart.h"
-#include "report/figures.h"
+/* The HTML report: one self-contained page, with no script and nothing fetched. */
+#include "report/charts.h"
+#include "report/svg.h"
 
 static void begin_page(struct page *page, const struct overlay *overlay)
 {
 	const struct result *first = overlay->saved->result;
 	unsigned simulated = 0;
-	struct line title = drive_title(&first->device);
+	struct line title = drive_title(&first->run.device);
 	FILE *out = page->out;
 
 	for (unsigned i = 0; i < overlay->count; i++)
-		simulated += overlay->saved[i].result->device.simulated;
+		simulated += overlay->saved[i].result->run.device.simulated;
 	if (overlay->count > 1)
 		TEXT_SET(title.text, "%u results side by side", overlay->count);
 	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -26,7 +25,8 @@ static void begin_page(struct page *page, const struct overlay *overlay)
 	if (overlay->count > 1)
 		page_say(page, TONE_QUIET, "tagdepth report");
 	else
-		page_say(page, TONE_QUIET, "tagdepth %s   %s", first->command, first->started);
+		page_say(page, TONE_QUIET, "tagdepth %s   %s", first->run.command,
+			 first->run.started);
 	html_element(out, "h1", title.text);
 	if (simulated)
 		fprintf(out, "<p class=\"simulated\">%s: not evidence about any real drive</p>",
@@ -43,7 +43,7 @@ static void begin_section(struct page *page, const char *title, const char *lead
 
 static void name_result(struct page *page, const struct overlay *overlay, unsigned index)
 {
-	const struct drive *drive = &overlay->saved[index].result->device;
+	const struct drive *drive = &overlay->saved[index].result->run.device;
 	char name[900];
 
 	if (overlay->count == 1)
@@ -58,47 +58,47 @@ static void name_result(struct page *page, const struct overlay *overlay, unsign
 /* The later of the readings that are poor, or NULL. */
 static const struct health *poor_health(const struct result *result)
 {
-	if (health_is_poor(&result->health_after))
-		return &result->health_after;
-	return health_is_poor(&result->health_before) ? &result->health_before : NULL;
+	if (health_is_poor(&result->run.health_after))
+		return &result->run.health_after;
+	return health_is_poor(&result->run.health_before) ? &result->run.health_before : NULL;
 }
 
-static const char *mood_of(const struct result *result)
+static const char *verdict_class(const struct result *result)
 {
-	if (found_trouble(result) || poor_health(result))
+	if (found_trouble(result) || result->recommendation.alerts || poor_health(result))
 		return "bad";
-	if (compares_depths(result))
-		return result->recommendation.depth ? "good" : "unsure";
-	return result->complete ? "good" : "unsure";
+	if (compares_depths(&result->run))
+		return result->recommendation.decision.depth ? "good" : "unsure";
+	return result->run.complete ? "good" : "unsure";
 }
 
 static void write_depth(FILE *out, const struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
-	unsigned in_force = result->device.queue_depth;
-	bool leave = !advice->change && in_force;
+	unsigned in_force = result->run.device.queue_depth;
+	bool leave = !advice->decision.change && in_force;
 
 	if (advised_level(result) < MAX_LEVELS)
 		fprintf(out, "<div class=\"depth\">%s<b>%u</b></div>",
 			leave ? "leave depth at" : "set depth to",
-			leave ? in_force : advice->depth);
+			leave ? in_force : advice->decision.depth);
 }
 
 static void write_verdict(struct page *page, const struct overlay *overlay, unsigned index)
 {
 	const struct result *result = overlay->saved[index].result;
 
-	fprintf(page->out, "<section class=\"verdict %s\">", mood_of(result));
+	fprintf(page->out, "<section class=\"verdict %s\">", verdict_class(result));
 	write_depth(page->out, result);
 	fputs("<div>", page->out);
 	name_result(page, overlay, index);
-	if (!compares_depths(result))
+	if (!compares_depths(&result->run))
 		show_point(page, result);
 	show_verdict(page, result);
 	show_ending(page, result);
 	if (poor_health(result))
 		page_say(page, TONE_WARNING, "The drive's health is poor: %s.",
-			 health_text(poor_health(result), &result->device).text);
+			 health_text(poor_health(result), &result->run.device).text);
 	char found[MAX_FINDINGS * 48] = "";
 
 	for (unsigned i = 0; i < result->finding_count; i++)
@@ -107,7 +107,7 @@ static void write_verdict(struct page *page, const struct overlay *overlay, unsi
 	if (*found)
 		page_say(page, TONE_WARNING, "Found: %s. The evidence is below.", found);
 	show_notes(page, result);
-	if (overlay->count > 1 && compares_depths(result))
+	if (overlay->count > 1 && compares_depths(&result->run))
 		show_legend(page, result);
 	fputs("</div></section>\n", page->out);
 }
@@ -142,7 +142,7 @@ static void write_curves(struct page *page, const struct overlay *overlay)
 	const struct result *first = overlay->saved->result;
 
 	if (!next_workload(overlay, &(struct overlay_cursor){0}, &(struct setup){0}) ||
-	    (overlay->count == 1 && !compares_depths(first)))
+	    (overlay->count == 1 && !compares_depths(&first->run)))
 		return;
 	begin_section(page, "Throughput",
 		      overlay->count > 1
@@ -194,7 +194,7 @@ static void write_findings_of(struct page *page, const struct saved_result *save
 
 static bool has_findings(const struct result *result)
 {
-	return result->finding_count || result->mismatch_count;
+	return result->finding_count || result->run.mismatch_count;
 }
 
 static void write_findings(struct page *page, const struct overlay *overlay)
@@ -213,10 +213,11 @@ static void write_findings(struct page *page, const struct overlay *overlay)
 		write_findings_of(page, saved, FINDING_FOUND);
 		show_mismatches(page, saved->result);
 		write_findings_of(page, saved, FINDING_INCONCLUSIVE);
+		write_findings_of(page, saved, FINDING_OBSERVED);
 		write_findings_of(page, saved, FINDING_CLEAR);
 		write_findings_of(page, saved, FINDING_SKIPPED);
-		show_portrait(page, &saved->result->portrait);
-		if (compares_depths(saved->result) && has_probe_points(saved->result)) {
+		show_profile(page, &saved->result->profile);
+		if (compares_depths(&saved->result->run) && has_probe_points(saved->result)) {
 			fputs("<details><summary>The probes' own measurements</summary>",
 			      page->out);
 			show_probe_points(page, saved->result);
@@ -232,19 +233,17 @@ static void write_conditions(struct page *page, const struct overlay *overlay)
 	begin_section(page, "Conditions", "");
 	for (unsigned i = 0; i < overlay->count; i++) {
 		name_result(page, overlay, i);
-		show_header(page, overlay->saved[i].result);
-		show_conditions(page, overlay->saved[i].result);
+		show_header(page, &overlay->saved[i].result->run);
+		show_conditions(page, &overlay->saved[i].result->run);
 	}
 	fputs("</section>\n", page->out);
 }
 
-int report_html(FILE *out, const struct saved_result *saved, unsigned count, struct error *error)
+void report_html(FILE *out, const struct saved_result *saved, unsigned count)
 {
 	struct page page = html_page(out);
-	struct overlay overlay;
+	struct overlay overlay = overlay_of(saved, count);
 
-	if (overlay_make(&overlay, saved, count, error))
-		return -1;
 	begin_page(&page, &overlay);
 	for (unsigned i = 0; i < count; i++)
 		write_verdict(&page, &overlay, i);
@@ -263,5 +262,4 @@ int report_html(FILE *out, const struct saved_result *saved, unsigned count, str
 	write_findings(&page, &overlay);
 	write_conditions(&page, &overlay);
 	fputs("</body>\n</html>\n", out);
-	return 0;
 }

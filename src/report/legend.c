@@ -1,5 +1,4 @@
-/* What the marks in the tables mean. */
-#include "analysis/choice.h"
+/* Explains the marks in the table of depths: flagged points, errors and wrong data. */
 #include "report/sections.h"
 
 static void explain_flag(struct page *page, const struct result *result, unsigned bit)
@@ -8,7 +7,7 @@ static void explain_flag(struct page *page, const struct result *result, unsigne
 	struct series series;
 	char workloads[600] = "";
 
-	for (unsigned cursor = 0; next_series(result, &cursor, &series);) {
+	for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);) {
 		bool flagged = false;
 
 		for (unsigned i = 0; i < series.count; i++)
@@ -56,7 +55,7 @@ static void explain_shortfall(struct page *page, const struct result *result)
 	struct series series;
 	char depths[400] = "";
 
-	series_of(result, &workload_randread, &series);
+	series_of(&result->run, &workload_randread, &series);
 	series_keep_evidence(&series, MAX_LEVELS);
 	for (unsigned i = 0; i < series.count; i++) {
 		const struct point *point = series.points[i];
@@ -81,7 +80,7 @@ void show_legend(struct page *page, const struct result *result)
 		page_say(page, TONE_QUIET, "off: NCQ switched off. Depth 1 is one queued command.");
 	for (unsigned bit = 0; flag_names[bit]; bit++)
 		explain_flag(page, result, bit);
-	for (unsigned cursor = 0; next_series(result, &cursor, &series);)
+	for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);)
 		explain_faults(page, &series);
 	explain_shortfall(page, result);
 }

@@ -1,36 +1,21 @@
-/* The drives of a machine: a row for each, and under the table what is too long for a row. */
+/* The output of `list`: a row for each drive, and its details under the table. */
 #include "core/known.h"
 #include "report/report.h"
 #include "report/sections.h"
 
-enum field { NODE, DISK, MODEL, FIRMWARE, CAPACITY, BUS, DEPTH, IN_USE, QUIRKS, FIELD_COUNT };
-
-static struct line field_text(const struct listed_drive *listed, enum field field)
+static void add_row(struct libscols_table *table, const struct listed_drive *listed)
 {
 	const struct drive *drive = &listed->drive;
 	const struct known_quirk *found[MAX_KNOWN];
 	struct drive unrevised = *drive;
-	struct line line;
 
 	*unrevised.firmware = '\0';
-	struct line model = drive_title(&unrevised);
-	struct phrase capacity = capacity_text(drive->blocks * drive->block_size);
-	char depth[16];
-	const char *const texts[] = {
-		[NODE] = listed->path.node,
-		[DISK] = *listed->path.block ? listed->path.block : "-",
-		[MODEL] = model.text,
-		[FIRMWARE] = drive->firmware,
-		[CAPACITY] = drive->blocks ? capacity.text : "-",
-		[BUS] = bus_names[listed->path.bus],
-		[DEPTH] = depth,
-		[IN_USE] = *listed->users ? "yes" : "no",
-		[QUIRKS] = known_quirks(drive, found) ? "yes" : "-",
-	};
-
-	TEXT_SET(depth, "%u", drive->queue_depth);
-	TEXT_SET(line.text, "%s", texts[field]);
-	return line;
+	table_row(table, "%s\t%s\t%s\t%s\t%s\t%s\t%u\t%s\t%s", listed->path.node,
+		  *listed->path.block ? listed->path.block : "-", drive_title(&unrevised).text,
+		  drive->firmware,
+		  drive->blocks ? capacity_text(drive->blocks * drive->block_size).text : "-",
+		  bus_names[listed->path.bus], drive->queue_depth, *listed->users ? "yes" : "no",
+		  known_quirks(drive, found) ? "yes" : "-");
 }
 
 static void show_details(struct page *page, const struct listed_drive *listed)
@@ -61,18 +46,13 @@ static void show_details(struct page *page, const struct listed_drive *listed)
 
 void report_list(FILE *out, const struct listed_drive *drives, unsigned count)
 {
-	static const char *const names[] = {"node", "disk",  "model",  "firmware", "size",
-					    "bus",  "depth", "in use", "quirks"};
-	struct table table = {.row_count = count};
+	struct libscols_table *table =
+		table_new("<node\t<disk\t<model\t<firmware\tsize\t<bus\tdepth\t<in use\t<quirks");
 	struct page page = plain_page(out);
 
-	for (int field = 0; field < FIELD_COUNT; field++) {
-		table_column(&table, field == CAPACITY || field == DEPTH ? 0 : COLUMN_LEFT,
-			     names[field], "", "");
-		for (unsigned row = 0; row < count; row++)
-			table_cell(&table, row, "%s", field_text(&drives[row], field).text);
-	}
-	page_table(&page, &table);
+	for (unsigned i = 0; i < count; i++)
+		add_row(table, &drives[i]);
+	page_table(&page, table);
 	for (unsigned i = 0; i < count; i++)
 		show_details(&page, &drives[i]);
 }

@@ -1,9 +1,8 @@
-/* Which differences between results are real. */
+/* Decides which differences between compared results are statistically significant. */
 #include "report/overlay.h"
 
-#include <stdlib.h>
-
 #include "analysis/compare.h"
+#include "core/xalloc.h"
 
 /* Of the differences that are called real, this share is expected not to be. */
 #define FALSE_DISCOVERIES 0.05
@@ -16,7 +15,7 @@ static bool is_evidence(const struct point *point)
 const struct point *counterpart(const struct overlay *overlay, const struct point *point)
 {
 	const struct point *first =
-		is_evidence(point) ? result_point(overlay->saved->result, &point->setup) : NULL;
+		is_evidence(point) ? find_point(&overlay->saved->result->run, &point->setup) : NULL;
 
 	return is_evidence(first) && has_interval(first) && has_interval(point) ? first : NULL;
 }
@@ -48,27 +47,24 @@ static double discovery_threshold(double *chances, unsigned count)
 	return -1;
 }
 
-int overlay_make(struct overlay *overlay, const struct saved_result *saved, unsigned count,
-		 struct error *error)
+struct overlay overlay_of(const struct saved_result *saved, unsigned count)
 {
-	double *chances = calloc(count, MAX_POINTS * sizeof(*chances));
+	struct overlay overlay = {.saved = saved, .count = count};
+	double *chances = xcalloc(count, MAX_POINTS * sizeof(*chances));
 	unsigned compared = 0;
 
-	if (!chances)
-		return fail_no_memory(error);
-	*overlay = (struct overlay){.saved = saved, .count = count};
 	for (unsigned i = 1; i < count; i++) {
-		for (unsigned p = 0; p < saved[i].result->point_count; p++) {
-			const struct point *point = saved[i].result->points[p];
-			const struct point *first = counterpart(overlay, point);
+		for (unsigned p = 0; p < saved[i].result->run.point_count; p++) {
+			const struct point *point = saved[i].result->run.points[p];
+			const struct point *first = counterpart(&overlay, point);
 
 			if (first)
 				chances[compared++] = chance_of_difference(point, first);
 		}
 	}
-	overlay->threshold = discovery_threshold(chances, compared);
+	overlay.threshold = discovery_threshold(chances, compared);
 	free(chances);
-	return 0;
+	return overlay;
 }
 
 static bool came_earlier(const struct overlay *overlay, unsigned result, const struct setup *setup)
@@ -76,7 +72,7 @@ static bool came_earlier(const struct overlay *overlay, unsigned result, const s
 	struct series series = {.count = 0};
 
 	while (result-- && !series.count)
-		series_like(overlay->saved[result].result, setup, &series);
+		series_like(&overlay->saved[result].result->run, setup, &series);
 	return series.count;
 }
 
@@ -90,8 +86,8 @@ bool next_workload(const struct overlay *overlay, struct overlay_cursor *cursor,
 
 		for (; (kind->traits & TRAIT_PUBLIC) && cursor->result < overlay->count;
 		     cursor->result++, cursor->series = 0) {
-			while (next_series(overlay->saved[cursor->result].result, &cursor->series,
-					   &series)) {
+			while (next_series(&overlay->saved[cursor->result].result->run,
+					   &cursor->series, &series)) {
 				*setup = series.setup;
 				if (setup->kind == kind &&
 				    !came_earlier(overlay, cursor->result, setup))

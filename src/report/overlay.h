@@ -17,8 +17,7 @@ struct overlay_cursor {
 };
 
 /* overlay.c */
-int overlay_make(struct overlay *overlay, const struct saved_result *saved, unsigned count,
-		 struct error *error);
+struct overlay overlay_of(const struct saved_result *saved, unsigned count);
 /* Steps through the series that any of the results has, of the workloads that a user can name. */
 bool next_workload(const struct overlay *overlay, struct overlay_cursor *cursor,
 		   struct setup *setup);

@@ -1,16 +1,7 @@
+/* Formats text, and hands it to the page. */
 #include "report/page.h"
 
-#include <stdarg.h>
-
-enum { LONGEST_TEXT = 2048 };
-
-/* Declares `text`, and formats the enclosing function's arguments into it. */
-#define FORMATTED(text, format) \
-	char text[LONGEST_TEXT]; \
-	va_list arguments; \
-	va_start(arguments, format); \
-	vsnprintf(text, sizeof(text), format, arguments); \
-	va_end(arguments)
+#include "core/text.h"
 
 void page_heading(struct page *page, const char *format, ...)
 {
@@ -33,13 +24,11 @@ void page_fact(struct page *page, enum tone tone, const char *label, const char 
 		page->ops->fact(page, tone, label, text);
 }
 
-void page_table(struct page *page, struct table *table)
+void page_table(struct page *page, struct libscols_table *table)
 {
-	if (table->out_of_memory)
-		page_say(page, TONE_WARNING, "A table is missing here: out of memory.");
-	else if (table->row_count && table->column_count)
+	if (scols_table_get_nlines(table) > HEAD_LINES)
 		page->ops->table(page, table);
-	table_free(table);
+	scols_unref_table(table);
 }
 
 void page_gap(struct page *page)

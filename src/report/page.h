@@ -1,6 +1,7 @@
-/* What a report is written on. Each section is written once, and comes out as text or as HTML. */
+/* The output of a report. Each section is written once, and comes out as text or as HTML. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "report/table.h"
@@ -17,7 +18,7 @@ struct page_ops {
 	void (*paragraph)(struct page *, enum tone, const char *text);
 	void (*fact)(struct page *, enum tone, const char *label, const char *text);
 	void (*command)(struct page *, const char *label, const char *command);
-	void (*table)(struct page *, const struct table *);
+	void (*table)(struct page *, struct libscols_table *);
 };
 
 struct page {
@@ -27,10 +28,10 @@ struct page {
 	bool started, wants_gap;
 };
 
-/* plain.c */
+/* text_page.c */
 struct page plain_page(FILE *out);
 
-/* markup.c */
+/* html_page.c */
 struct page html_page(FILE *out);
 void html_escape(FILE *out, const char *text);
 /* `tag` may go on with attributes, which are not escaped. */
@@ -42,6 +43,6 @@ void page_say(struct page *page, enum tone tone, const char *format, ...) PRINTF
 void page_fact(struct page *page, enum tone tone, const char *label, const char *format, ...)
 	PRINTF_LIKE(4, 5);
 /* Shows the table, and frees it. */
-void page_table(struct page *page, struct table *table);
-/* Parts what follows, if anything does, from what came before. */
+void page_table(struct page *page, struct libscols_table *table);
+/* Puts a blank line between what came before and what follows, if both exist. */
 void page_gap(struct page *page);

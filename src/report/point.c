@@ -1,5 +1,4 @@
-/* The one point of `run` or `soak`, in full. */
-#include "analysis/choice.h"
+/* Shows the throughput, latency and error counts of a `run` or `soak`. */
 #include "analysis/interval.h"
 #include "report/sections.h"
 
@@ -34,6 +33,7 @@ static void show_counts(struct page *page, const struct point *point)
 	} others[] = {
 		{faults->media_errors, "of those on bad media"},
 		{faults->recovered, "recovered by the drive"},
+		{faults->overwritten, "changed while another user was active"},
 		{faults->retries, "retried by the kernel"},
 		{faults->foreign, "more from other users"},
 	};
@@ -57,37 +57,25 @@ static void show_counts(struct page *page, const struct point *point)
 				  "%s", flag_explanation(1U << bit));
 }
 
-enum stream_figure { SHARE, IOPS, MEGABYTES, MEAN, P50, P99, LONGEST, FIGURE_COUNT };
-
 static void show_streams(struct page *page, const struct point *point)
 {
-	static const char *const names[] = {"share %", "IOPS", "MB/s", "mean", "p50", "p99", "max"};
-	struct table table = {.row_count = point->stream_count};
+	struct libscols_table *table =
+		table_new("<stream\tshare %\tIOPS\tMB/s\tmean\tp50\tp99\tmax");
 
-	table_column(&table, COLUMN_LEFT, "stream", "", "");
-	for (unsigned row = 0; row < point->stream_count; row++)
-		table_cell(&table, row, "%s", stream_name(&point->setup, row).text);
-	for (int figure = 0; figure < FIGURE_COUNT; figure++) {
-		table_column(&table, 0, names[figure], "", "");
-		for (unsigned row = 0; row < point->stream_count; row++) {
-			const struct stream *stream = &point->streams[row];
-			const double values[] = {
-				[SHARE] = 100 * stream->share,
-				[IOPS] = stream->iops,
-				[MEGABYTES] = stream->bytes_per_second / 1e6,
-				[MEAN] = stream->latency.mean,
-				[P50] = stream->latency.p50,
-				[P99] = stream->latency.p99,
-				[LONGEST] = stream->latency.max,
-			};
+	for (unsigned i = 0; i < point->stream_count; i++) {
+		const struct stream *stream = &point->streams[i];
 
-			table_cell(
-				&table, row, "%s",
-				(figure < MEAN ? number_text : latency_text)(values[figure]).text);
-		}
+		table_row(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s",
+			  stream_name(&point->setup, i).text, number_text(100 * stream->share).text,
+			  number_text(stream->iops).text,
+			  number_text(stream->bytes_per_second / 1e6).text,
+			  latency_text(stream->latency.mean).text,
+			  latency_text(stream->latency.p50).text,
+			  latency_text(stream->latency.p99).text,
+			  latency_text(stream->latency.max).text);
 	}
 	page_gap(page);
-	page_table(page, &table);
+	page_table(page, table);
 }
 
 static void show_one(struct page *page, const struct point *point)
@@ -111,9 +99,9 @@ static void show_one(struct page *page, const struct point *point)
 	show_streams(page, point);
 }
 
-/* There is a second point only if a fault came while the drive was being looked over. */
+/* There is a second point only if a fault came while data was being read back. */
 void show_point(struct page *page, const struct result *result)
 {
-	for (unsigned i = 0; i < result->point_count; i++)
-		show_one(page, result->points[i]);
+	for (unsigned i = 0; i < result->run.point_count; i++)
+		show_one(page, result->run.points[i]);
 }

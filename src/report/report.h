@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "core/record.h"
+#include "report/explain.h"
 
 /* text.c. `plot` adds a small chart, for terminals. */
 void report_text(FILE *out, const struct result *result, bool plot);
@@ -16,16 +16,15 @@ struct saved_result {
 };
 
 /* Each takes 1 to MAX_COMPARED results, and sets the later ones against the first. */
-int report_saved_text(FILE *out, const struct saved_result *saved, unsigned count, bool plot,
-		      struct error *error);
+void report_saved_text(FILE *out, const struct saved_result *saved, unsigned count, bool plot);
 /* html.c */
-int report_html(FILE *out, const struct saved_result *saved, unsigned count, struct error *error);
+void report_html(FILE *out, const struct saved_result *saved, unsigned count);
 
 /* csv.c: a row for each point. */
 void report_csv_head(FILE *out);
 void report_csv(FILE *out, const struct saved_result *saved);
 
-/* list.c and drives.c */
+/* list.c and drive_info.c */
 struct listed_drive {
 	struct drive drive;
 	struct path path;

@@ -1,10 +1,8 @@
-/* The parts that reports are made of. Each shows nothing where it has nothing to say. */
+/* The sections of a report. Each prints nothing if the result has nothing for it. */
 #pragma once
 
-#include "analysis/series.h"
-#include "core/text.h"
-#include "report/page.h"
-#include "result/title.h"
+#include "report/depth_table.h"
+#include "report/explain.h"
 
 /* wording.c */
 struct line node_title(const struct path *path);
@@ -19,15 +17,12 @@ struct phrase measure_text(const struct page *page, const struct point *point, d
 struct phrase stream_name(const struct setup *setup, unsigned stream);
 /* The depth never reached the drive, so that the point's speed is not that depth's. */
 bool is_refused(const struct point *point);
-/* False for `run` and `soak`. */
-bool compares_depths(const struct result *result);
-/* Wrong data calls for advice even from those. */
+/* `run` and `soak` give advice only if they met something wrong. */
 bool gives_advice(const struct result *result);
 /* A saved point may lack one. */
 bool has_interval(const struct point *point);
-bool has_bystander(const struct setup *setup);
 
-/* drives.c */
+/* drive_info.c */
 void show_known_quirks(struct page *page, const struct drive *drive, const char *label);
 void show_medium(struct page *page, const struct drive *drive);
 void show_settings(struct page *page, const struct drive *drive);
@@ -39,42 +34,18 @@ struct line health_text(const struct health *health, const struct drive *drive);
 void warn_of_health(struct page *page, const struct health *health);
 
 /* header.c */
-void show_header(struct page *page, const struct result *result);
+void show_header(struct page *page, const struct measurement *run);
 
 /* conditions.c */
-void show_conditions(struct page *page, const struct result *result);
+void show_conditions(struct page *page, const struct measurement *run);
 /* Names what differs that could by itself explain a difference in speed; empty if nothing does. */
-struct line unlike_conditions(const struct result *a, const struct result *b);
-
-/* depths.c */
-struct levels {
-	unsigned values[MAX_LEVELS], count;
-};
-
-void levels_add(struct levels *levels, const struct series *series);
-/* Those at which any workload that a user can name was measured. */
-struct levels public_levels(const struct result *result);
-/* The level that the advice amounts to; MAX_LEVELS if none is to be marked. */
-unsigned advised_level(const struct result *result);
-/* "recommended", or "enough" where the advice is to leave a deeper queue as it is. */
-const char *advice_word(const struct result *result);
-/* A table with a row for each level, and so far only the column that names them. */
-struct table level_table(const struct levels *levels);
-/* Ends such a table with the marks of the advice and of the depth in force. */
-void mark_levels(const struct page *page, struct table *table, const struct levels *levels,
-		 const struct result *result);
-/* A column headed by a workload, under its own name if `name` is NULL. */
-void workload_column(struct table *table, const struct setup *setup, const char *name,
-		     const char *unit);
-/* Fills the newest column with a figure that is in proportion to each point's throughput. */
-void fill_rates(const struct page *page, struct table *table, const struct levels *levels,
-		const struct series *series, double (*figure)(const struct point *));
-void add_shares(struct table *table, const struct levels *levels, const struct series *series);
-/* A suite's own table, that of all depths, and their legend. */
-void show_tables(struct page *page, const struct result *result);
+struct line unlike_conditions(const struct measurement *a, const struct measurement *b);
 
 /* legend.c: what the marks in the tables mean. */
 void show_legend(struct page *page, const struct result *result);
+
+/* depth_table.c: a suite's own table, that of all depths, and their legend. */
+void show_tables(struct page *page, const struct result *result);
 
 /* suites.c: returns how many depths it showed, which is 0 if the result is of no suite. */
 unsigned show_suite(struct page *page, const struct result *result);
@@ -86,7 +57,7 @@ void show_point(struct page *page, const struct result *result);
 void show_mismatches(struct page *page, const struct result *result);
 void show_finding(struct page *page, const struct finding *finding);
 void show_findings(struct page *page, const struct result *result, enum finding_verdict verdict);
-void show_portrait(struct page *page, const struct portrait *portrait);
+void show_profile(struct page *page, const struct scheduler_profile *profile);
 
 /* verdict.c */
 void show_notes(struct page *page, const struct result *result);
@@ -100,5 +71,5 @@ void show_evidence(struct page *page, const struct result *result, const struct 
 bool has_probe_points(const struct result *result);
 void show_probe_points(struct page *page, const struct result *result);
 
-/* plot.c */
+/* text_chart.c */
 void show_plot(struct page *page, const struct result *result);

@@ -1,4 +1,5 @@
-#include "report/chart.h"
+/* The CSS of the HTML report. */
+#include "report/svg.h"
 
 /* clang-format off */
 const char style_sheet[] =

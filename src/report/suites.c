@@ -1,63 +1,8 @@
-/* The published experiments, each in the rows, columns and units of its original. */
+/* Shows a --suite result in the rows, columns and units of the published experiment. */
 #include <math.h>
 #include <string.h>
 
 #include "report/sections.h"
-
-/* A suite's table in the making. Its rows are queuing off, one tag, two, and all. */
-struct sheet {
-	struct page *page;
-	const struct result *result;
-	struct levels levels;
-	struct table table;
-};
-
-static void start_table(struct sheet *sheet)
-{
-	sheet->table = (struct table){.row_count = sheet->levels.count};
-	table_column(&sheet->table, COLUMN_LEFT, "tags", "", "");
-	for (unsigned row = 0; row < sheet->levels.count; row++) {
-		unsigned level = sheet->levels.values[row];
-
-		if (level <= 2)
-			table_cell(&sheet->table, row, "%s", level_text(level).text);
-		else if (level < sheet->result->path.depth_limit)
-			table_cell(&sheet->table, row, "%u", level);
-		else
-			table_cell(&sheet->table, row, "all (%u)", level);
-	}
-}
-
-static void finish_table(struct sheet *sheet)
-{
-	/* A depth that is merely enough was chosen without the readers, and would mislead here. */
-	if (sheet->result->recommendation.change)
-		mark_levels(sheet->page, &sheet->table, &sheet->levels, sheet->result);
-	page_gap(sheet->page);
-	page_table(sheet->page, &sheet->table);
-}
-
-static void add_rates(struct sheet *sheet, const struct series *series, const char *name,
-		      const char *unit, double (*figure)(const struct point *))
-{
-	workload_column(&sheet->table, &series->setup, name, unit);
-	fill_rates(sheet->page, &sheet->table, &sheet->levels, series, figure);
-}
-
-/* A column for each size and state of the cache. */
-static void add_workload(struct sheet *sheet, const struct workload_kind *kind, const char *name,
-			 const char *unit, double (*figure)(const struct point *))
-{
-	struct series series;
-
-	for (unsigned cursor = 0; next_series(sheet->result, &cursor, &series);) {
-		if (series.setup.kind != kind)
-			continue;
-		add_rates(sheet, &series, name, unit, figure);
-		if (has_trait(&series.setup, TRAIT_COUNTS_STREAMS))
-			add_shares(&sheet->table, &sheet->levels, &series);
-	}
-}
 
 static double megabytes(const struct point *point)
 {
@@ -85,141 +30,143 @@ static double reads(const struct point *point)
 	return point->stream_count ? point->streams[0].iops : 0;
 }
 
-static void show_bonnie(struct sheet *sheet)
+static struct series lone_reader(const struct result *result, const struct series *readers)
 {
-	start_table(sheet);
-	add_workload(sheet, &workload_write, "block write", "KiB/s", kibibytes);
-	add_workload(sheet, &workload_rewrite, "rewrite", "KiB/s", kibibytes_read);
-	add_workload(sheet, &workload_read, "block read", "KiB/s", kibibytes);
-	add_workload(sheet, &workload_seeks, "seeks", "a second", reads);
-	finish_table(sheet);
+	struct series alone;
+
+	for (unsigned cursor = 0; next_series(&result->run, &cursor, &alone);)
+		if (alone.setup.kind == &workload_read && alone.setup.size == readers->setup.size)
+			return alone;
+	return (struct series){.count = 0};
 }
 
-static void show_iozone(struct sheet *sheet)
+static void add_lmdd(struct depth_table *table, struct series *together, const struct series *alone)
 {
-	start_table(sheet);
-	add_workload(sheet, &workload_write, NULL, "MB/s", megabytes);
-	add_workload(sheet, &workload_read, NULL, "MB/s", megabytes);
-	finish_table(sheet);
+	if (alone->count)
+		add_rates(table, alone, "1 reader", "KiB/s", kibibytes);
+	/* The heading says that the blocks are the same. */
+	together->setup.same_blocks = false;
+	add_rates(table, together, NULL, "KiB/s each", kibibytes_each);
 }
 
-static void show_dbench(struct sheet *sheet)
-{
-	start_table(sheet);
-	add_workload(sheet, &workload_clients, NULL, "MB/s", megabytes);
-	finish_table(sheet);
-}
-
-static void lone_reader(const struct result *result, const struct setup *readers,
-			struct series *alone)
-{
-	for (unsigned cursor = 0; next_series(result, &cursor, alone);)
-		if (alone->setup.kind == &workload_read && alone->setup.size == readers->size)
-			return;
-	alone->count = 0;
-}
-
-static void show_lmdd(struct sheet *sheet)
-{
-	struct series together, alone;
-
-	start_table(sheet);
-	for (unsigned cursor = 0; next_series(sheet->result, &cursor, &together);) {
-		if (together.setup.kind != &workload_readers)
-			continue;
-		lone_reader(sheet->result, &together.setup, &alone);
-		if (alone.count)
-			add_rates(sheet, &alone, "1 reader", "KiB/s", kibibytes);
-		/* The heading says that the blocks are the same. */
-		together.setup.same_blocks = false;
-		add_rates(sheet, &together, NULL, "KiB/s each", kibibytes_each);
-		if (alone.count && !sheet->table.out_of_memory)
-			sheet->table.columns[sheet->table.column_count - 1].style |= COLUMN_JOINED;
-	}
-	finish_table(sheet);
-}
-
-/* When each of two readers would finish its file. The slower has the drive to itself at the end. */
-static bool finishing_times(const struct point *together, const struct point *alone,
-			    double seconds[2])
+/* When one of two readers would finish its file. The slower has the drive to itself at the end. */
+static double finishing_time(const struct point *together, const struct point *alone, bool slower)
 {
 	const double file = 32.0 * MIB;
 
 	if (!together || !alone || together->stream_count != 2 || is_refused(together) ||
-	    together->iops <= 0 || alone->iops <= 0)
-		return false;
+	    alone->iops <= 0)
+		return NAN;
 	double a = together->streams[0].bytes_per_second, b = together->streams[1].bytes_per_second;
+	double first = file / fmax(a, b);
 
-	seconds[0] = file / fmax(a, b);
-	seconds[1] = seconds[0] + (file - fmin(a, b) * seconds[0]) / alone->bytes_per_second;
-	return isfinite(seconds[1]);
+	return slower ? first + (file - fmin(a, b) * first) / alone->bytes_per_second : first;
 }
 
-static void add_two_readers(struct sheet *sheet, const struct series *together)
+static void add_two_readers(struct depth_table *table, struct series *together,
+			    const struct series *alone)
 {
-	static const char *const names[] = {"first reader", "second reader"};
-	struct series alone;
-	double seconds[2];
+	for (int slower = 0; slower < 2; slower++) {
+		table_column(table->cells, 0, slower ? "second reader" : "first reader", "ends",
+			     "");
+		for (unsigned row = 0; row < table->levels.count; row++) {
+			unsigned level = table->levels.values[row];
+			double seconds = finishing_time(series_at(together, level),
+							series_at(alone, level), slower);
+			struct phrase ends = number_text(seconds);
 
-	lone_reader(sheet->result, &together->setup, &alone);
-	for (size_t reader = 0; reader < COUNT_OF(names); reader++) {
-		table_column(&sheet->table, 0, names[reader], "ends", "");
-		for (unsigned row = 0; row < sheet->levels.count; row++) {
-			unsigned level = sheet->levels.values[row];
-
-			if (finishing_times(series_at(together, level), series_at(&alone, level),
-					    seconds))
-				table_cell(&sheet->table, row, "%s s",
-					   number_text(seconds[reader]).text);
+			TEXT_ADD(ends.text, " s");
+			table_cell(table->cells, row, 0, isfinite(seconds) ? ends.text : "");
 		}
 	}
-	add_rates(sheet, together, "total rate", "MB/s", megabytes);
-	add_shares(&sheet->table, &sheet->levels, together);
-	if (alone.count)
-		add_rates(sheet, &alone, "one alone", "MB/s", megabytes);
+	add_rates(table, together, "total rate", "MB/s", megabytes);
+	add_shares(table, together);
+	if (alone->count)
+		add_rates(table, alone, "one alone", "MB/s", megabytes);
 }
 
-static void show_two_readers(struct sheet *sheet)
-{
-	struct series together;
-
-	for (unsigned cursor = 0; next_series(sheet->result, &cursor, &together);) {
-		if (together.setup.kind != &workload_readers)
-			continue;
-		start_table(sheet);
-		add_two_readers(sheet, &together);
-		finish_table(sheet);
-	}
-}
-
-static const struct {
+/* Each entry of `columns` gives a column for every size and cache setting of its workload. */
+static const struct layout {
 	const char *name, *heading;
-	void (*show)(struct sheet *);
+	void (*add_readers)(struct depth_table *, struct series *together,
+			    const struct series *alone);
+	struct column {
+		const struct workload_kind *kind;
+		const char *name, *unit;
+		double (*figure)(const struct point *);
+	} columns[5];
 } layouts[] = {
 	{"two-readers", "Two readers of 32 MiB each; the times follow from the measured rates",
-	 show_two_readers},
-	{"bonnie", "Bonnie's block tests, as commands to the drive", show_bonnie},
-	{"iozone", "iozone's write and read, as commands to the drive", show_iozone},
-	{"lmdd", "lmdd: one reader, and several on the same blocks", show_lmdd},
-	{"dbench", "A load like dbench's", show_dbench},
+	 .add_readers = add_two_readers},
+	{"lmdd", "lmdd: one reader, and several on the same blocks", .add_readers = add_lmdd},
+	{"bonnie", "Bonnie's block tests, as commands to the drive",
+	 .columns = {{&workload_write, "block write", "KiB/s", kibibytes},
+		     {&workload_rewrite, "rewrite", "KiB/s", kibibytes_read},
+		     {&workload_read, "block read", "KiB/s", kibibytes},
+		     {&workload_seeks, "seeks", "a second", reads}}},
+	{"iozone", "iozone's write and read, as commands to the drive",
+	 .columns = {{&workload_write, NULL, "MB/s", megabytes},
+		     {&workload_read, NULL, "MB/s", megabytes}}},
+	{"dbench", "A load like dbench's",
+	 .columns = {{&workload_clients, NULL, "MB/s", megabytes}}},
 };
+
+/* The rows are queuing off, one tag, two, and all. */
+static struct depth_table suite_table(struct page *page, const struct result *result)
+{
+	struct depth_table table = {.page = page, .cells = table_new("<tags")};
+	struct levels measured = public_levels(result);
+
+	for (unsigned i = 0; i < measured.count; i++) {
+		unsigned level = measured.values[i];
+		bool all = level > 2 && level >= result->run.path.depth_limit;
+
+		if (level > 2 && i < measured.count - 1)
+			continue;
+		table.levels.values[table.levels.count++] = level;
+		table_row(table.cells, all ? "all (%s)" : "%s", level_text(level).text);
+	}
+	return table;
+}
+
+static unsigned show_layout(struct page *page, const struct layout *layout,
+			    const struct result *result)
+{
+	/* A depth that is merely enough was chosen without the readers, and would mislead here. */
+	const struct result *marked = result->recommendation.decision.change ? result : NULL;
+	struct depth_table table = suite_table(page, result);
+	struct series series;
+
+	page_heading(page, "%s", layout->heading);
+	for (const struct column *column = layout->columns; column->kind; column++) {
+		for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);) {
+			if (series.setup.kind != column->kind)
+				continue;
+			add_rates(&table, &series, column->name, column->unit, column->figure);
+			add_shares(&table, &series);
+		}
+	}
+	for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);) {
+		struct series alone = lone_reader(result, &series);
+
+		if (!layout->add_readers || series.setup.kind != &workload_readers)
+			continue;
+		/* Each size of the two readers has a table of its own. */
+		if (layout->add_readers == add_two_readers &&
+		    scols_table_get_ncols(table.cells) > 1) {
+			show_depth_table(&table, marked);
+			table = suite_table(page, result);
+		}
+		layout->add_readers(&table, &series, &alone);
+	}
+	show_depth_table(&table, marked);
+	return table.levels.count;
+}
 
 unsigned show_suite(struct page *page, const struct result *result)
 {
-	struct sheet sheet = {.page = page, .result = result, .levels = public_levels(result)};
-	struct levels *levels = &sheet.levels;
-	unsigned kept = 0;
-
-	for (unsigned i = 0; i < levels->count; i++)
-		if (levels->values[i] <= 2 || i == levels->count - 1)
-			levels->values[kept++] = levels->values[i];
-	levels->count = kept;
-	for (size_t i = 0; i < COUNT_OF(layouts) && kept; i++) {
-		if (strcmp(layouts[i].name, result->suite) != 0)
-			continue;
-		page_heading(page, "%s", layouts[i].heading);
-		layouts[i].show(&sheet);
-		return kept;
-	}
+	for (size_t i = 0; i < COUNT_OF(layouts); i++)
+		if (!strcmp(layouts[i].name, result->run.suite))
+			return show_layout(page, &layouts[i], result);
 	return 0;
 }

@@ -1,7 +1,7 @@
-/* What all charts are made of. */
+/* Draws the SVG elements, scales and grids that all charts use. */
 #include <math.h>
 
-#include "report/chart.h"
+#include "report/svg.h"
 
 void figure_begin(FILE *out, const char *title, const char *unit)
 {
@@ -85,18 +85,13 @@ double scale_place(const struct scale *scale, double value)
 
 static struct phrase tick_text(const struct scale *scale, double position)
 {
-	struct phrase phrase;
-
 	if (scale->logarithmic && position >= 6)
-		TEXT_SET(phrase.text, "%g s", pow(10, position - 6));
-	else if (scale->logarithmic)
-		TEXT_SET(phrase.text, "%g %s", pow(10, fmod(position, 3)),
-			 position >= 3 ? "ms" : "µs");
-	else if (scale->step >= 1000 && position > 0)
-		TEXT_SET(phrase.text, "%gk", position / 1000);
-	else
-		TEXT_SET(phrase.text, "%g", position);
-	return phrase;
+		return format_phrase("%g s", pow(10, position - 6));
+	if (scale->logarithmic)
+		return format_phrase("%g %s", pow(10, fmod(position, 3)),
+				     position >= 3 ? "ms" : "µs");
+	return scale->step >= 1000 && position > 0 ? format_phrase("%gk", position / 1000)
+						   : format_phrase("%g", position);
 }
 
 void svg_grid(FILE *out, const struct scale *scale, double left, double right)

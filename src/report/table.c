@@ -1,67 +1,68 @@
+/* Fills in and reads a libsmartcols table. */
 #include "report/table.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "core/text.h"
+#include "core/xalloc.h"
 
-void table_column(struct table *table, unsigned style, const char *name, const char *detail,
-		  const char *unit)
+static struct libscols_cell *cell_at(struct libscols_table *table, unsigned column, unsigned line)
 {
-	struct column *columns =
-		reallocarray(table->columns, table->column_count + 1, sizeof(*columns));
-	struct cell *cells = columns ? calloc(table->row_count + 1, sizeof(*cells)) : NULL;
-
-	if (columns)
-		table->columns = columns;
-	if (!cells) {
-		table->out_of_memory = true;
-		return;
-	}
-	struct column *column = &columns[table->column_count++];
-
-	*column = (struct column){.style = style, .cells = cells};
-	TEXT_SET(column->head[0], "%s", name);
-	TEXT_SET(column->head[1], "%s", detail);
-	TEXT_SET(column->head[2], "%s", unit);
+	while (scols_table_get_nlines(table) <= line)
+		xcheck(scols_table_new_line(table, NULL));
+	return scols_line_get_cell(scols_table_get_line(table, line), column);
 }
 
-void table_cell(struct table *table, unsigned row, const char *format, ...)
+static void set_cell(struct libscols_table *table, unsigned column, unsigned line, unsigned style,
+		     const char *text)
 {
-	va_list arguments;
-	char *text;
-
-	if (table->out_of_memory)
-		return;
-	char **cell = &table->columns[table->column_count - 1].cells[row].text;
-
-	va_start(arguments, format);
-	table->out_of_memory = vasprintf(&text, format, arguments) < 0;
-	va_end(arguments);
-	free(*cell);
-	*cell = table->out_of_memory ? NULL : text;
+	xcheck_status(scols_cell_set_data(cell_at(table, column, line), text));
+	scols_cell_set_flags(cell_at(table, column, line), (int)style << 8);
 }
 
-void table_stress(struct table *table, unsigned row)
+struct libscols_table *table_new(const char *names)
 {
-	if (!table->out_of_memory)
-		table->columns[table->column_count - 1].cells[row].stressed = true;
+	struct libscols_table *table = xcheck(scols_new_table());
+	char copy[LONGEST_TEXT], *rest = copy;
+
+	TEXT_SET(copy, "%s", names);
+	for (char *name; (name = strsep(&rest, "\t"));)
+		table_column(table, *name == '<' ? COLUMN_LEFT : 0, name + (*name == '<'), "", "");
+	return table;
 }
 
-const char *table_text(const struct table *table, unsigned column, unsigned row)
+void table_row(struct libscols_table *table, const char *format, ...)
 {
-	const char *text = table->columns[column].cells[row].text;
+	unsigned line = scols_table_get_nlines(table), column = 0;
+
+	FORMATTED(text, format);
+	for (char *rest = text, *cell; (cell = strsep(&rest, "\t"));)
+		set_cell(table, column++, line, 0, cell);
+}
+
+void table_column(struct libscols_table *table, unsigned style, const char *name,
+		  const char *detail, const char *unit)
+{
+	unsigned column = scols_table_get_ncols(table);
+
+	xcheck(scols_table_new_column(table, "", 0, style & COLUMN_LEFT ? 0 : SCOLS_FL_RIGHT));
+	set_cell(table, column, 0, style, name);
+	set_cell(table, column, 1, 0, detail);
+	set_cell(table, column, 2, 0, unit);
+}
+
+void table_cell(struct libscols_table *table, unsigned row, unsigned style, const char *text)
+{
+	set_cell(table, scols_table_get_ncols(table) - 1, HEAD_LINES + row, style, text);
+}
+
+const char *table_text(struct libscols_table *table, unsigned column, unsigned line)
+{
+	const char *text = scols_cell_get_data(cell_at(table, column, line));
 
 	return text ? text : "";
 }
 
-void table_free(struct table *table)
+/* libsmartcols uses the low bits of a cell's flags for alignment. */
+unsigned table_style(struct libscols_table *table, unsigned column, unsigned line)
 {
-	for (unsigned i = 0; i < table->column_count; i++) {
-		for (unsigned row = 0; row < table->row_count; row++)
-			free(table->columns[i].cells[row].text);
-		free(table->columns[i].cells);
-	}
-	free(table->columns);
+	return (unsigned)scols_cell_get_flags(cell_at(table, column, line)) >> 8;
 }

@@ -1,41 +1,31 @@
-/* A table of text, before it is laid out for a terminal or a browser. */
+/* A table of text, before it is laid out for a terminal or a browser. libsmartcols holds it. */
 #pragma once
 
-#include <stdbool.h>
+#include <libsmartcols.h>
 
 #include "core/util.h"
 
+/* The first lines of a table are its head: a name, a detail and a unit for each column. */
 enum { HEAD_LINES = 3 };
 
-enum column_style {
+/* Of a column, as the style of its first cell, or of a cell. */
+enum style {
 	COLUMN_LEFT = 1 << 0,
 	COLUMN_JOINED = 1 << 1, /* a split never parts it from the one before */
 	COLUMN_MARGIN = 1 << 2, /* the last one; like the first, it is in every part of a split */
+	CELL_STRESSED = 1 << 3,
+	CELL_CHOSEN = 1 << 4, /* in the last column, it marks the whole row */
 };
 
-struct cell {
-	char *text; /* NULL if it is empty */
-	bool stressed;
-};
-
-struct column {
-	char head[HEAD_LINES][64];
-	unsigned style;
-	struct cell *cells;
-};
-
-/* Start with {.row_count = N}. */
-struct table {
-	unsigned row_count, column_count;
-	struct column *columns;
-	bool has_chosen_row, out_of_memory;
-	unsigned chosen_row;
-};
-
-void table_column(struct table *table, unsigned style, const char *name, const char *detail,
-		  const char *unit);
-/* These two act on a cell of the newest column. */
-void table_cell(struct table *table, unsigned row, const char *format, ...) PRINTF_LIKE(3, 4);
-void table_stress(struct table *table, unsigned row);
-const char *table_text(const struct table *table, unsigned column, unsigned row);
-void table_free(struct table *table);
+/* `names` has a name for each first column, with tabs between; one that starts with < is set left.
+ */
+struct libscols_table *table_new(const char *names);
+/* Adds a row, with tabs between its cells. */
+void table_row(struct libscols_table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+void table_column(struct libscols_table *table, unsigned style, const char *name,
+		  const char *detail, const char *unit);
+/* Sets a cell of the newest column. */
+void table_cell(struct libscols_table *table, unsigned row, unsigned style, const char *text);
+/* Lines count from the top of the head. */
+const char *table_text(struct libscols_table *table, unsigned column, unsigned line);
+unsigned table_style(struct libscols_table *table, unsigned column, unsigned line);

@@ -6,17 +6,18 @@ void report_text(FILE *out, const struct result *result, bool plot)
 {
 	struct page page = plain_page(out);
 
-	show_header(&page, result);
-	if (compares_depths(result)) {
+	show_header(&page, &result->run);
+	if (compares_depths(&result->run)) {
 		show_tables(&page, result);
 		if (plot)
 			show_plot(&page, result);
 	} else {
 		show_point(&page, result);
 	}
-	show_portrait(&page, &result->portrait);
+	show_profile(&page, &result->profile);
 	show_findings(&page, result, FINDING_SKIPPED);
 	show_findings(&page, result, FINDING_CLEAR);
+	show_findings(&page, result, FINDING_OBSERVED);
 	show_findings(&page, result, FINDING_INCONCLUSIVE);
 	show_findings(&page, result, FINDING_FOUND);
 	show_mismatches(&page, result);
@@ -25,26 +26,23 @@ void report_text(FILE *out, const struct result *result, bool plot)
 	show_verdict(&page, result);
 }
 
-int report_saved_text(FILE *out, const struct saved_result *saved, unsigned count, bool plot,
-		      struct error *error)
+void report_saved_text(FILE *out, const struct saved_result *saved, unsigned count, bool plot)
 {
 	struct page page = plain_page(out);
-	struct overlay overlay;
+	struct overlay overlay = overlay_of(saved, count);
 	struct setup setup;
 
 	if (count == 1) {
 		report_text(out, saved->result, plot);
-		return 0;
+		return;
 	}
-	if (overlay_make(&overlay, saved, count, error))
-		return -1;
 	for (unsigned i = 0; i < count; i++) {
 		const struct result *result = saved[i].result;
 
 		page_heading(&page, "%s %s   %s %s", overlay_label(i).text, saved[i].file.text,
-			     result->command, result->started);
-		show_header(&page, result);
-		if (compares_depths(result))
+			     result->run.command, result->run.started);
+		show_header(&page, &result->run);
+		if (compares_depths(&result->run))
 			show_legend(&page, result);
 		else
 			show_point(&page, result);
@@ -59,5 +57,4 @@ int report_saved_text(FILE *out, const struct saved_result *saved, unsigned coun
 		show_side_by_side(&page, &overlay, &setup);
 	}
 	show_differences(&page, &overlay);
-	return 0;
 }

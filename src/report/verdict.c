@@ -1,4 +1,4 @@
-/* What to bear in mind, and what to do. */
+/* The end of a report: the notes, the reason for the advice, and the remedies. */
 #include <string.h>
 
 #include "report/sections.h"
@@ -6,22 +6,25 @@
 void show_notes(struct page *page, const struct result *result)
 {
 	page_gap(page);
-	for (unsigned i = 0; i < result->note_count; i++)
-		page_say(page, TONE_PLAIN, "Note: %s", result->notes[i].text);
+	for (unsigned i = 0; i < result->run.note_count; i++)
+		page_say(page, TONE_PLAIN, "Note: %s", result->run.notes[i].text);
 }
 
 void show_ending(struct page *page, const struct result *result)
 {
 	page_gap(page);
-	if (*result->ended)
-		page_say(page, TONE_WARNING, "Ended early: %s", result->ended);
-	else if (!result->complete)
+	if (*result->run.ended)
+		page_say(page, TONE_WARNING, "Ended early: %s", result->run.ended);
+	else if (!result->run.complete)
 		page_say(page, TONE_WARNING, "Ended early.");
 }
 
 static void show_remedy(struct page *page, const struct remedy *remedy)
 {
-	page_say(page, TONE_PLAIN, "%s:", remedy->what);
+	page_say(page, TONE_PLAIN, "%s (%s%s):", remedy->what,
+		 remedy->confirmed ? "" : "unconfirmed, and ",
+		 remedy->tested ? "tested through the block layer"
+				: "not tested through the block layer");
 	page->ops->command(page, "now", remedy->apply);
 	page->ops->command(page, "undo", remedy->undo);
 }
@@ -56,7 +59,7 @@ void show_verdict(struct page *page, const struct result *result)
 	page_gap(page);
 	show_reason(page, advice->reason);
 	page_say(page, TONE_PLAIN, "%s", advice->trade);
-	if (advice->depth && *advice->workloads)
+	if (advice->decision.depth && *advice->workloads)
 		page_say(page, TONE_QUIET, "The advice rests on: %s.", advice->workloads);
 	for (unsigned i = 0; i < advice->remedy_count; i++) {
 		page_gap(page);

@@ -1,28 +1,36 @@
-/* Names and figures, worded the same in every section. */
+/* Formats the drive names, depths and rates that several sections show. */
 #include <math.h>
 #include <string.h>
 
-#include "analysis/decision.h"
 #include "analysis/interval.h"
 #include "report/sections.h"
 
+struct line drive_title(const struct drive *drive)
+{
+	/* "ATA" is a translator's filler, and not the maker. */
+	bool has_vendor = *drive->vendor && strcmp(drive->vendor, "ATA") != 0;
+	return format_line("%s%s%s%s%s", has_vendor ? drive->vendor : "", has_vendor ? " " : "",
+			   drive->model, *drive->firmware ? " " : "", drive->firmware);
+}
+
+struct line workload_names(uint32_t workloads)
+{
+	struct line line = {""};
+
+	for (unsigned i = 0; workload_kinds[i]; i++)
+		if (workloads & 1U << i)
+			TEXT_LIST(line.text, "%s", workload_kinds[i]->name);
+	return line;
+}
+
 struct line node_title(const struct path *path)
 {
-	struct line line;
-
-	TEXT_SET(line.text, "%s", path->node);
-	if (*path->block)
-		TEXT_ADD(line.text, " (%s)", path->block);
-	return line;
+	return format_line(*path->block ? "%s (%s)" : "%s", path->node, path->block);
 }
 
 struct phrase level_text(unsigned level)
 {
-	struct phrase phrase = {"off"};
-
-	if (level)
-		TEXT_SET(phrase.text, "%u", level);
-	return phrase;
+	return level ? format_phrase("%u", level) : (struct phrase){"off"};
 }
 
 struct phrase latency_text(double microseconds)
@@ -32,13 +40,8 @@ struct phrase latency_text(double microseconds)
 
 struct phrase speed_text(unsigned rpm)
 {
-	struct phrase phrase = {""};
-
-	if (rpm == RPM_SOLID_STATE)
-		TEXT_SET(phrase.text, "solid state");
-	else if (rpm != RPM_UNKNOWN)
-		TEXT_SET(phrase.text, "%u rpm", rpm);
-	return phrase;
+	return rpm == RPM_SOLID_STATE ? (struct phrase){"solid state"}
+				      : format_phrase("%u rpm", rpm);
 }
 
 const char *rate_unit(const struct setup *setup)
@@ -72,14 +75,10 @@ struct phrase measure_text(const struct page *page, const struct point *point, d
 struct phrase stream_name(const struct setup *setup, unsigned stream)
 {
 	const struct workload_kind *kind = setup->kind;
-	struct phrase phrase;
 
 	if (stream < COUNT_OF(kind->stream_names) && kind->stream_names[stream])
-		TEXT_SET(phrase.text, "%s", kind->stream_names[stream]);
-	else
-		TEXT_SET(phrase.text, "%s %u", kind == &workload_clients ? "client" : "reader",
-			 stream + 1);
-	return phrase;
+		return format_phrase("%s", kind->stream_names[stream]);
+	return format_phrase("%s %u", kind == &workload_clients ? "client" : "reader", stream + 1);
 }
 
 bool is_refused(const struct point *point)
@@ -87,23 +86,13 @@ bool is_refused(const struct point *point)
 	return point->flags & FLAG_TASK_SET_FULL;
 }
 
-bool compares_depths(const struct result *result)
-{
-	return strcmp(result->command, "run") != 0 && strcmp(result->command, "soak") != 0;
-}
-
 bool gives_advice(const struct result *result)
 {
-	return compares_depths(result) || shallowest_with_wrong_data(result) ||
-	       result->recommendation.verdict == VERDICT_HARMS;
+	return compares_depths(&result->run) || result->recommendation.alerts ||
+	       result->recommendation.remedy_count;
 }
 
 bool has_interval(const struct point *point)
 {
 	return point->iops > 0 && point->iops_high >= point->iops;
-}
-
-bool has_bystander(const struct setup *setup)
-{
-	return setup->kind == &workload_bystander || setup->kind == &workload_write_bystander;
 }

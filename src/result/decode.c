@@ -1,15 +1,14 @@
 /* JSON to records, as src/result/fields.c describes them. */
-#include "result/decode.h"
+#include "result/fields.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/series.h"
 #include "core/text.h"
+#include "core/xalloc.h"
 
-/* Messages start with the way to the value, which is put together on the way out. */
+/* Each caller puts its key in front of the message, which gives the value's path. */
 #define bad(error, ...) fail(error, ERROR_USAGE, " " __VA_ARGS__)
 
 static int within(struct error *error, const char *key, size_t index)
@@ -165,8 +164,7 @@ static int decode_figures(json_object *value, struct finding *finding, struct er
 		return -1;
 	if (json_object_object_length(value) > MAX_FIGURES)
 		return bad(error, "has more than %d items", MAX_FIGURES);
-	json_object_object_foreachC(value, entry)
-	{
+	json_object_object_foreachC (value, entry) {
 		if (!entry.val)
 			continue;
 		struct figure *figure = &finding->figures[finding->figure_count++];
@@ -199,11 +197,8 @@ static int decode_list(json_object *value, const struct field *field, char *reco
 
 	if (expect_list(value, (size_t)field->most, &count, error))
 		return -1;
-	if (count && (field->rules & RULE_ALLOCATED)) {
-		items = *(void **)items = calloc(count, size);
-		if (!items)
-			return fail_no_memory(error);
-	}
+	if (count && (field->rules & RULE_ALLOCATED))
+		items = *(void **)items = xcalloc(count, size);
 	*(unsigned *)(record + field->companion) = count;
 	for (size_t i = 0; i < count; i++)
 		if (decode_value(json_object_array_get_idx(value, i), field->inner,
@@ -212,9 +207,9 @@ static int decode_list(json_object *value, const struct field *field, char *reco
 	return 0;
 }
 
-static int decode_point(json_object *value, struct result *result, struct error *error)
+static int decode_point(json_object *value, struct measurement *run, struct error *error)
 {
-	struct point *point = result_add_point(result, &(struct setup){.queuing = true}, error);
+	struct point *point = add_point(run, &(struct setup){.queuing = true}, error);
 
 	if (!point || decode_fields(value, point_fields, point, error))
 		return -1;
@@ -225,22 +220,22 @@ static int decode_point(json_object *value, struct result *result, struct error 
 	for (unsigned i = 0; i < point->trial_count; i++)
 		if (point->trials[i].seconds > 0 && point->trials[i].seconds < 1e-9)
 			return bad(error, "has a trial of under a nanosecond");
-	if (result_point(result, &point->setup) != point)
+	if (find_point(run, &point->setup) != point)
 		return bad(error, "repeats an earlier point");
 	return 0;
 }
 
-static int decode_points(json_object *value, struct result *result, struct error *error)
+static int decode_points(json_object *value, struct measurement *run, struct error *error)
 {
 	size_t count;
 
 	if (expect_list(value, MAX_POINTS, &count, error))
 		return -1;
 	for (size_t i = 0; i < count; i++)
-		if (decode_point(json_object_array_get_idx(value, i), result, error))
+		if (decode_point(json_object_array_get_idx(value, i), run, error))
 			return within(error, NULL, i);
 	if (count)
-		qsort(result->points, count, sizeof(struct point *), compare_points);
+		qsort(run->points, count, sizeof(struct point *), compare_points);
 	return 0;
 }
 
@@ -280,7 +275,7 @@ static int decode_value(json_object *value, const struct field *field, char *rec
 	case FIELD_FIGURES:
 		return decode_figures(value, (struct finding *)record, error);
 	case FIELD_POINTS:
-		return decode_points(value, (struct result *)record, error);
+		return decode_points(value, (struct measurement *)record, error);
 	}
 	return 0;
 }
@@ -295,7 +290,8 @@ int decode_fields(json_object *object, const struct field *fields, void *record,
 
 		if (!value && (field->rules & RULE_REQUIRED))
 			return fail(error, ERROR_USAGE, "%s is missing", field->key);
-		if (value && decode_value(value, field, record, error))
+		if (value && !(field->rules & RULE_DERIVED) &&
+		    decode_value(value, field, record, error))
 			return within(error, field->key, 0);
 	}
 	return 0;

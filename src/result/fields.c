@@ -1,3 +1,4 @@
+/* The keys of the result file, with their types and limits. */
 #include "result/fields.h"
 
 #include <limits.h>
@@ -34,13 +35,23 @@
 		COUNT("retries", faults.retries, SPARSE), \
 		COUNT("foreign", faults.foreign, SPARSE), \
 		COUNT("checked", faults.checked, SPARSE), COUNT("wrong", faults.wrong, SPARSE), \
+		COUNT("overwritten", faults.overwritten, SPARSE), \
 		COUNT("stalls", faults.stalls, SPARSE), \
 		COUNT("overtakes", faults.overtakes, SPARSE)
+
+#define SETUP \
+	{AT("workload", setup.kind), .type = FIELD_WORKLOAD, REQUIRED}, \
+		NUMBER(UNSIGNED, "size", setup.size, GIB, REQUIRED, .least = 1), \
+		DEPTH("depth", setup.depth, REQUIRED, .least = 1), BOOL("queuing", setup.queuing), \
+		NUMBER(UNSIGNED, "stream_count", setup.streams, MAX_STREAMS, SPARSE), \
+		BOOL("same_blocks", setup.same_blocks, SPARSE), BOOL("fua", setup.fua, SPARSE), \
+		NAME("write_cache", setup.write_cache, cache_mode_names, SPARSE)
 
 #define REQUIRED .rules = RULE_REQUIRED
 #define SPARSE .rules = RULE_SPARSE
 #define NULLABLE .rules = RULE_NULLABLE
 #define EXACT .rules = RULE_EXACT
+#define DERIVED .rules = RULE_DERIVED
 #define UNCUT .rules = RULE_UNCUT
 #define GUARDED(guard) .rules = RULE_GUARDED, .companion = offsetof(RECORD, guard)
 
@@ -154,7 +165,11 @@ static const struct field conditions_fields[] = {
 
 #define RECORD struct latency
 static const struct field latency_fields[] = {
-	REAL("mean", mean), REAL("p50", p50), REAL("p99", p99, EXACT), REAL("max", max, EXACT), END,
+	REAL("mean", mean),
+	REAL("p50", p50, EXACT),
+	REAL("p99", p99, EXACT),
+	REAL("max", max, EXACT),
+	END,
 };
 #undef RECORD
 
@@ -178,6 +193,7 @@ static const struct field trial_fields[] = {
 	NUMBER(REAL, "seconds", seconds, 1e9, .rules = RULE_SPARSE | RULE_EXACT),
 	NUMBER(REAL, "margin", margin, 1e6, SPARSE),
 	COUNT("sent", sent, SPARSE),
+	COUNT("unqueued", unqueued, SPARSE),
 	COUNT("errors", faults.errors, SPARSE),
 	FAULTS,
 	END,
@@ -196,14 +212,7 @@ static const struct field order_fields[] = {
 
 #define RECORD struct point
 const struct field point_fields[] = {
-	{AT("workload", setup.kind), .type = FIELD_WORKLOAD, REQUIRED},
-	NUMBER(UNSIGNED, "size", setup.size, GIB, REQUIRED, .least = 1),
-	DEPTH("depth", setup.depth, REQUIRED, .least = 1),
-	BOOL("queuing", setup.queuing),
-	NUMBER(UNSIGNED, "stream_count", setup.streams, MAX_STREAMS, SPARSE),
-	BOOL("same_blocks", setup.same_blocks, SPARSE),
-	BOOL("fua", setup.fua, SPARSE),
-	NAME("write_cache", setup.write_cache, cache_mode_names, SPARSE),
+	SETUP,
 	NUMBER(REAL, "achieved_depth", achieved_depth, 1e6),
 	REAL("iops", iops),
 	REAL("iops_low", iops_low),
@@ -233,11 +242,32 @@ static const struct field mismatch_fields[] = {
 static const struct field mismatch_item = ITEM(RECORD, OBJECT, .inner = mismatch_fields);
 #undef RECORD
 
+#define RECORD struct probe_run
+static const struct field probe_fields[] = {
+	TEXT("name", name, REQUIRED),
+	NAME("omitted", omitted, cause_names, SPARSE),
+	END,
+};
+static const struct field probe_item = ITEM(RECORD, OBJECT, .inner = probe_fields);
+#undef RECORD
+
+#define RECORD struct failure
+static const struct field failure_fields[] = {
+	NAME("cause", cause, cause_names, REQUIRED),
+	TEXT("probe", probe, SPARSE),
+	DEPTH("clean_depth", clean_depth, SPARSE),
+	SETUP,
+	END,
+};
+#undef RECORD
+
 #define RECORD struct finding
 static const struct field finding_fields[] = {
 	TEXT("probe", probe, REQUIRED),
 	NAME("verdict", verdict, finding_verdict_names, REQUIRED),
+	NAME("cause", cause, cause_names),
 	DEPTH("depth", depth, NULLABLE),
+	TEXT("related", related, SPARSE),
 	TEXT("summary", summary),
 	TEXT("advice", advice, SPARSE),
 	NAME("layer", layer, layer_names),
@@ -251,8 +281,8 @@ static const struct field finding_fields[] = {
 static const struct field finding_item = ITEM(RECORD, OBJECT, .inner = finding_fields);
 #undef RECORD
 
-#define RECORD struct portrait
-static const struct field portrait_fields[] = {
+#define RECORD struct scheduler_profile
+static const struct field profile_fields[] = {
 	DEPTH("window", window, NULLABLE),
 	BOOL("window_is_lower_bound", window_is_lower_bound),
 	REAL("age_limit_ms", age_limit_ms, NULLABLE),
@@ -266,6 +296,12 @@ static const struct field portrait_fields[] = {
 
 #define RECORD struct remedy
 static const struct field remedy_fields[] = {
+	NAME("setting", setting, setting_names),
+	NUMBER(UNSIGNED, "value", value, UINT_MAX, SPARSE),
+	TEXT("value", value_text, SPARSE),
+	NAME("cause", cause, cause_names),
+	BOOL("confirmed", confirmed),
+	BOOL("tested", tested),
 	NAME("scope", scope, scope_names),
 	TEXT("what", what),
 	TEXT("apply", apply),
@@ -277,25 +313,29 @@ static const struct field remedy_item = ITEM(RECORD, OBJECT, .inner = remedy_fie
 
 #define RECORD struct recommendation
 static const struct field recommendation_fields[] = {
-	NAME("verdict", verdict, verdict_names),
-	NUMBER(UNSIGNED, "depth", depth, INT_MAX, NULLABLE),
-	BOOL("change", change),
-	BOOL("capped", capped),
-	NAME("scope", scope, scope_names),
+	NAME("verdict", decision.verdict, verdict_names),
+	NAME("cause", cause, cause_names, DERIVED),
+	{AT("alerts", alerts), .type = FIELD_BITS, .names = cause_names, DERIVED},
+	NUMBER(UNSIGNED, "depth", decision.depth, INT_MAX, NULLABLE),
+	DEPTH("saturation_depth", decision.saturation, .rules = RULE_NULLABLE | RULE_DERIVED),
+	BOOL("change", decision.change),
+	BOOL("capped", decision.capped),
+	NAME("scope", decision.limit.scope, scope_names),
 	REAL("gain", gain, NULLABLE),
 	NUMBER(REAL, "price", price, 1),
 	TEXT("reason", reason),
 	TEXT("trade", trade, SPARSE),
 	TEXT("workloads", workloads),
-	LIST("remedies", remedies, remedy_count, MAX_REMEDIES, remedy_item),
+	LIST("remedies", remedies, remedy_count, MAX_REMEDIES, remedy_item, DERIVED),
 	END,
 };
 #undef RECORD
 
-#define RECORD struct result
-const struct field result_fields[] = {
+#define RECORD struct measurement
+const struct field measurement_fields[] = {
 	BOOL("complete", complete, REQUIRED),
 	TEXT("ended", ended, SPARSE),
+	OBJECT("failure", failure, failure_fields, SPARSE),
 	TEXT("tool", tool),
 	TEXT("command", command),
 	TEXT("suite", suite, SPARSE),
@@ -307,20 +347,21 @@ const struct field result_fields[] = {
 	LIST("siblings", siblings, sibling_count, MAX_SIBLINGS, line_item),
 	OBJECT("health_before", health_before, health_fields),
 	OBJECT("health_after", health_after, health_fields),
+	BOOL("rotating", rotating),
+	REAL("longest_stall_us", longest_stall_us, .rules = RULE_SPARSE | RULE_EXACT),
+	LIST("probes", probes, probe_count, MAX_PROBES, probe_item),
 	{AT("points", points), .type = FIELD_POINTS, REQUIRED},
 	LIST("mismatches", mismatches, mismatch_count, MAX_MISMATCHES, mismatch_item),
-	LIST("findings", findings, finding_count, MAX_FINDINGS, finding_item),
-	OBJECT("portrait", portrait, portrait_fields, GUARDED(portrait.taken)),
 	LIST("notes", notes, note_count, MAX_NOTES, line_item),
-	OBJECT("recommendation", recommendation, recommendation_fields),
 	END,
 };
 #undef RECORD
 
-const char *field_items(const struct field *field, const void *record, unsigned *count)
-{
-	const char *at = (const char *)record + field->offset;
-
-	*count = *(const unsigned *)((const char *)record + field->companion);
-	return field->rules & RULE_ALLOCATED ? *(const char *const *)at : at;
-}
+#define RECORD struct result
+const struct field conclusion_fields[] = {
+	LIST("findings", findings, finding_count, MAX_FINDINGS, finding_item),
+	OBJECT("portrait", profile, profile_fields, GUARDED(profile.taken)),
+	OBJECT("recommendation", recommendation, recommendation_fields),
+	END,
+};
+#undef RECORD

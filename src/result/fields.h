@@ -1,9 +1,9 @@
-/* One description of the result file, which the writer, the reader and the digest all follow. */
+/* One description of the result file, which the writer and the reader both follow. */
 #pragma once
 
 #include <stddef.h>
 
-#include "core/record.h"
+#include "result/result.h"
 
 /* The largest whole number that survives a JSON reader that uses doubles. */
 #define LARGEST_EXACT (UINT64_C(1) << 53)
@@ -33,6 +33,7 @@ enum field_rule {
 	RULE_EXACT = 1 << 4, /* a real that is not rounded, because analysis starts from it */
 	RULE_ALLOCATED = 1 << 5, /* a list behind a pointer */
 	RULE_UNCUT = 1 << 6, /* text that is refused, not cut, if it is too long */
+	RULE_DERIVED = 1 << 7, /* written, but never read */
 };
 
 struct field {
@@ -46,8 +47,9 @@ struct field {
 	const struct field *inner; /* an object's table, or a list's item */
 };
 
-extern const struct field result_fields[], point_fields[], drive_fields[], path_fields[],
-	health_fields[];
+extern const struct field measurement_fields[], conclusion_fields[], point_fields[], drive_fields[],
+	path_fields[], health_fields[];
 
-/* The items of a list in `record`, and how many there are. */
-const char *field_items(const struct field *field, const void *record, unsigned *count);
+/* decode.c. Fills in `record` from the keys that the table names, checking each value. */
+int decode_fields(json_object *object, const struct field *fields, void *record,
+		  struct error *error);

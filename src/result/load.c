@@ -1,13 +1,11 @@
-/* Turns a document into a result that is as good as a fresh one. */
+/* Decodes one JSON document, fills in what it leaves out, and analyses it. */
 #include <ctype.h>
 #include <string.h>
 
-#include "analysis/choice.h"
 #include "analysis/interval.h"
 #include "core/text.h"
-#include "result/decode.h"
+#include "result/fields.h"
 #include "result/read.h"
-#include "result/result.h"
 
 static int check_format(json_object *document, struct error *error)
 {
@@ -76,28 +74,37 @@ static void lower_case(char *text)
 }
 
 /* As tagdepth itself writes them, so that one model or adapter has one name. */
-static void tidy_names(struct result *result)
+static void tidy_names(struct measurement *run)
 {
-	trim(result->device.vendor);
-	trim(result->device.model);
-	trim(result->device.firmware);
-	lower_case(result->path.adapter);
-	lower_case(result->path.bridge);
+	trim(run->device.vendor);
+	trim(run->device.model);
+	trim(run->device.firmware);
+	lower_case(run->path.adapter);
+	lower_case(run->path.bridge);
 }
 
-static int analyse(struct result *result, struct error *error)
+static int decode_result(json_object *document, struct result *result, struct error *error)
 {
-	for (unsigned i = 0; i < result->point_count; i++) {
-		struct point *point = result->points[i];
+	struct measurement *run = &result->run;
+
+	run->path.depth_writable = true;
+	if (decode_fields(document, measurement_fields, run, error))
+		return -1;
+	tidy_names(run);
+	find_inquiry_strings(json_object_object_get(document, "device"), &run->device);
+	for (unsigned i = 0; i < run->point_count; i++) {
+		struct point *point = run->points[i];
 
 		if (point->trial_count)
 			point_summarise(point);
 		else if (point->bytes_per_second == 0)
 			point->bytes_per_second = point->iops * point->setup.size;
 	}
-	if (!has_trials(result))
-		return keep_stored_advice(result, error);
-	choose_depth(result);
+	if (!json_object_object_get(document, "probes") || (run->point_count && !has_trials(run)))
+		return decode_fields(document, conclusion_fields, result, error)
+			       ? -1
+			       : analyse_recorded(result, error);
+	analyse(result);
 	return 0;
 }
 
@@ -107,25 +114,8 @@ struct result *load_result(json_object *document, struct error *error)
 		return NULL;
 	struct result *result = result_new();
 
-	if (!result) {
-		(void)fail_no_memory(error);
-		return NULL;
-	}
-	result->path.depth_writable = true;
-	if (!decode_fields(document, result_fields, result, error)) {
-		tidy_names(result);
-		find_inquiry_strings(json_object_object_get(document, "device"), &result->device);
-		if (!analyse(result, error))
-			return result;
-	}
+	if (!decode_result(document, result, error))
+		return result;
 	result_free(result);
 	return NULL;
-}
-
-bool has_trials(const struct result *result)
-{
-	for (unsigned i = 0; i < result->point_count; i++)
-		if (result->points[i]->trial_count)
-			return true;
-	return false;
 }

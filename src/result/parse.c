@@ -1,10 +1,8 @@
-/* Finds the documents in a file's bytes. */
+/* Splits the bytes of a file into JSON documents, and goes on after a bad one. */
 #include <iconv.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "core/text.h"
-#include "result/decode.h"
+#include "core/xalloc.h"
 #include "result/read.h"
 
 /* A file with more bad documents than this is given up. */
@@ -26,95 +24,51 @@ static bool starts_with(const char *at, const char *end, const char *prefix, siz
 
 static void advance(struct parser *parser, const char *to)
 {
-	while ((parser->at = memchr(parser->at, '\n', to - parser->at))) {
-		parser->at++;
-		parser->line++;
-	}
-	parser->at = to;
+	for (; parser->at < to; parser->at++)
+		parser->line += *parser->at == '\n';
 }
 
 /* Files that were joined with cat have byte-order marks in the middle. */
-static bool skip_blanks(struct parser *parser)
+static const char *past_blanks(const char *at, const char *end)
 {
-	const char *at = parser->at;
-
-	for (; at < parser->end; at++) {
-		if (STARTS_WITH(at, parser->end, "\xef\xbb\xbf"))
-			at += 2;
-		else if (*at != ' ' && *at != '\t' && *at != '\r' && *at != '\n')
-			break;
-	}
-	advance(parser, at);
-	return at < parser->end;
-}
-
-static const char *end_of_string(const char *at, const char *end)
-{
-	for (at++; at < end && *at != '"' && *at != '\n'; at++)
-		at += *at == '\\' && at + 1 < end;
+	while (at < end && *at && strchr(" \t\r\n\xef\xbb\xbf", *at))
+		at++;
 	return at;
 }
 
-/* Finds where a document ends, and refuses a costly one before any memory is spent on it. */
-static int measure(const char *start, const char *end, size_t *length, struct error *error)
+/* The text goes to json-c in pieces, so that a costly document is refused early. */
+static json_object *parse_json(struct parser *parser, const char *end, struct error *error)
 {
-	unsigned nesting = 0, objects = 0, values = 0;
+	json_tokener *tokener = xcheck(json_tokener_new_ex(MAX_NESTING + 1));
+	enum json_tokener_error status = json_tokener_continue;
+	size_t objects = 0, values = 0;
+	json_object *document = NULL;
 
-	for (const char *at = start; at < end; at++) {
-		if (*at == '"') {
-			at = end_of_string(at, end);
-			if (at == end)
-				break;
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	while (status == json_tokener_continue && parser->at < end && objects <= MAX_OBJECTS &&
+	       values <= MAX_VALUES) {
+		document = json_tokener_parse_ex(tokener, parser->at,
+						 (int)MIN(end - parser->at, 4096));
+		status = json_tokener_get_error(tokener);
+		for (size_t i = 0; i < json_tokener_get_parse_end(tokener); i++) {
+			objects += parser->at[i] == '{' || parser->at[i] == '[';
+			values += parser->at[i] == ',';
 		}
-		if (*at == '{' || *at == '[') {
-			if (++nesting > MAX_NESTING)
-				return fail(error, ERROR_USAGE, "it nests more than %d deep",
-					    MAX_NESTING);
-			objects++;
-		}
-		values += *at == ',';
-		if (objects > MAX_OBJECTS || values > MAX_VALUES)
-			return fail(error, ERROR_USAGE,
-				    "too large: a result has at most %d objects and lists, and %d "
-				    "values%s",
-				    MAX_OBJECTS, MAX_VALUES,
-				    *start == '[' ? "; split a list of results with jq -c '.[]'"
-						  : "");
-		if ((*at == '}' || *at == ']') && !--nesting) {
-			*length = at + 1 - start;
-			return 0;
-		}
+		advance(parser, parser->at + json_tokener_get_parse_end(tokener));
 	}
-	return fail(error, ERROR_USAGE, "truncated: the JSON stops before its end");
-}
-
-static json_object *parse_document(struct parser *parser, struct error *error)
-{
-	size_t length;
-
-	if (*parser->at != '{' && *parser->at != '[') {
-		error_set(error, ERROR_USAGE, "not a tagdepth result: %s",
-			  STARTS_WITH(parser->at, parser->end, "\x1f\x8b")
-				  ? "it is compressed; unpack it first"
-				  : "it is not JSON, as --json and --output write");
-		return NULL;
-	}
-	if (measure(parser->at, parser->end, &length, error))
-		return NULL;
-	json_tokener *tokener = json_tokener_new_ex(MAX_NESTING + 1);
-
-	if (!tokener) {
-		(void)fail_no_memory(error);
-		return NULL;
-	}
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-	json_object *document = json_tokener_parse_ex(tokener, parser->at, (int)length);
-
-	advance(parser, parser->at + (document ? length : json_tokener_get_parse_end(tokener)));
-	if (!document)
-		error_set(error, ERROR_USAGE, "bad JSON on line %u: %s", parser->line,
-			  json_tokener_error_desc(json_tokener_get_error(tokener)));
 	json_tokener_free(tokener);
+	if (status == json_tokener_error_depth)
+		error_set(error, ERROR_USAGE, "it nests more than %d deep", MAX_NESTING);
+	else if (status != json_tokener_continue)
+		error_set(error, ERROR_USAGE, "bad JSON on line %u: %s", parser->line,
+			  json_tokener_error_desc(status));
+	else if (parser->at == end)
+		error_set(error, ERROR_USAGE, "truncated: the JSON stops before its end");
+	else
+		error_set(error, ERROR_USAGE,
+			  "too large: a result has at most %d objects and lists, and %d values; if "
+			  "this is a list of results, split it with jq -c '.[]'",
+			  MAX_OBJECTS, MAX_VALUES);
 	return document;
 }
 
@@ -125,7 +79,7 @@ static void reject(struct parser *parser, const char *source, const struct error
 	parser->sink->reject(parser->sink->context, source, error);
 }
 
-static void deliver(struct parser *parser, const char *source, json_object *document)
+static void load_document(struct parser *parser, const char *source, json_object *document)
 {
 	struct error error;
 	struct result *result = load_result(document, &error);
@@ -137,7 +91,7 @@ static void deliver(struct parser *parser, const char *source, json_object *docu
 }
 
 /* A list of results is what `jq -s` makes of several. */
-static void deliver_all(struct parser *parser, const char *source, json_object *document)
+static void load_documents(struct parser *parser, const char *source, json_object *document)
 {
 	size_t count = json_object_is_type(document, json_type_array)
 			       ? json_object_array_length(document)
@@ -145,20 +99,13 @@ static void deliver_all(struct parser *parser, const char *source, json_object *
 	char item[SOURCE_SIZE];
 
 	if (!count || !json_object_object_get(json_object_array_get_idx(document, 0), "format")) {
-		deliver(parser, source, document);
+		load_document(parser, source, document);
 		return;
 	}
 	for (size_t i = 0; i < count && parser->errors < MOST_ERRORS; i++) {
 		TEXT_SET(item, "%s[%zu]", source, i);
-		deliver(parser, item, json_object_array_get_idx(document, i));
+		load_document(parser, item, json_object_array_get_idx(document, i));
 	}
-}
-
-static const char *past_blanks(const char *at, const char *end)
-{
-	while (at < end && *at && strchr(" \t\r\n", *at))
-		at++;
-	return at;
 }
 
 /* A document is known by its first key, or by a brace in the first column that is not one of many
@@ -177,17 +124,28 @@ static const char *next_document(const char *start, const char *end)
 	return end;
 }
 
-/* A truncated document runs on into the next, which hides the cause; so it is measured again. */
-static void skip_bad_document(struct parser *parser, const struct parser *before,
-			      struct error *error)
+/* After a failure the parser is at the next document. */
+static json_object *parse_document(struct parser *parser, struct error *error)
 {
-	const char *start = before->at, *next = next_document(start, parser->end);
-	size_t length;
+	struct parser start = *parser;
+	bool is_json = *start.at == '{' || *start.at == '[';
+	json_object *document = is_json ? parse_json(parser, parser->end, error) : NULL;
 
-	if (*start == '{' || *start == '[')
-		measure(start, next, &length, error);
-	*parser = *before;
+	if (document)
+		return document;
+	const char *next = next_document(start.at, start.end);
+
+	*parser = start;
+	/* A truncated document runs on into the next, which hides the cause. */
+	if (is_json)
+		json_object_put(parse_json(&start, next, error));
+	else
+		error_set(error, ERROR_USAGE, "not a tagdepth result: %s",
+			  STARTS_WITH(start.at, start.end, "\x1f\x8b")
+				  ? "it is compressed; unpack it first"
+				  : "it is not JSON, as --json and --output write");
 	advance(parser, next);
+	return NULL;
 }
 
 static void parse_all(struct parser *parser)
@@ -195,20 +153,16 @@ static void parse_all(struct parser *parser)
 	char source[SOURCE_SIZE];
 	struct error error;
 
-	while (parser->errors < MOST_ERRORS && skip_blanks(parser)) {
-		TEXT_SET(source, "%s", parser->name);
-		if (parser->documents++)
-			TEXT_ADD(source, ":%u", parser->line);
-		struct parser before = *parser;
+	while (parser->errors < MOST_ERRORS && past_blanks(parser->at, parser->end) < parser->end) {
+		advance(parser, past_blanks(parser->at, parser->end));
+		TEXT_SET(source, parser->documents++ ? "%s:%u" : "%s", parser->name, parser->line);
 		json_object *document = parse_document(parser, &error);
 
-		if (document) {
-			deliver_all(parser, source, document);
-			json_object_put(document);
-		} else {
-			skip_bad_document(parser, &before, &error);
+		if (document)
+			load_documents(parser, source, document);
+		else
 			reject(parser, source, &error);
-		}
+		json_object_put(document);
 	}
 	if (parser->errors >= MOST_ERRORS)
 		error_set(&error, ERROR_USAGE, "given up after %d bad documents", MOST_ERRORS);
@@ -231,23 +185,17 @@ static const char *wide_encoding(const char *bytes, const char *end)
 	return STARTS_WITH(bytes, end, "\0{") ? "UTF-16BE" : NULL;
 }
 
-/* Returns the buffer that the parser then points into. */
+/* Returns the buffer that the parser then points into, unless the text is damaged. */
 static char *convert(struct parser *parser, const char *encoding)
 {
 	size_t left = parser->end - parser->at, room = 2 * left;
-	char *buffer = malloc(room), *out = buffer, *in;
+	char *buffer = xcalloc(room, 1), *out = buffer, *in;
 	iconv_t converter = iconv_open("UTF-8", encoding);
-	bool opened = (intptr_t)converter != -1;
 
 	memcpy(&in, &parser->at, sizeof(in)); /* iconv's prototype lacks the const */
-	if (!buffer || !opened || iconv(converter, &in, &left, &out, &room) == (size_t)-1) {
-		free(buffer);
-		buffer = out = NULL;
-	}
-	if (opened)
-		iconv_close(converter);
-	parser->at = buffer;
+	parser->at = iconv(converter, &in, &left, &out, &room) == (size_t)-1 ? NULL : buffer;
 	parser->end = out;
+	iconv_close(converter);
 	return buffer;
 }
 
@@ -259,7 +207,7 @@ int parse_results(const char *source, const char *bytes, size_t length,
 	char *converted = encoding ? convert(&parser, encoding) : NULL;
 	struct error error;
 
-	if (encoding && !converted) {
+	if (encoding && !parser.at) {
 		error_set(&error, ERROR_USAGE, "it is %s, and truncated or damaged", encoding);
 		reject(&parser, source, &error);
 	} else {

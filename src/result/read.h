@@ -1,9 +1,7 @@
 /* Reads saved results, which are untrusted. docs/result-format.md has what is accepted. */
 #pragma once
 
-#include <stddef.h>
-
-#include "core/record.h"
+#include "result/result.h"
 
 enum {
 	MAX_FILE_MIB = 64,
@@ -31,7 +29,5 @@ int read_results(char *const *paths, unsigned count, const struct result_sink *s
 int parse_results(const char *source, const char *bytes, size_t length,
 		  const struct result_sink *sink);
 
-/* digest.c. Of what was measured and on what, so that no note or layout makes a copy new. */
-uint64_t result_digest(const struct result *result);
-/* load.c. Without any, the recommendation is the one that was stored. */
-bool has_trials(const struct result *result);
+/* load.c. The same for one document; NULL after an error. */
+struct result *load_result(json_object *document, struct error *error);

@@ -4,12 +4,11 @@
 #include <fnmatch.h>
 #include <fts.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/text.h"
+#include "core/xalloc.h"
 #include "result/read.h"
 
 struct walk {
@@ -50,11 +49,7 @@ static int load(int fd, uint64_t expected, char **bytes, size_t *length, struct 
 	while (expected <= most && *length <= most) {
 		if (*length == room) {
 			room = MIN(MAX(expected + 1, 2 * room + 4096), most + 1);
-			char *larger = realloc(*bytes, room);
-
-			if (!larger)
-				return fail_no_memory(error);
-			*bytes = larger;
+			*bytes = xcheck(realloc(*bytes, room));
 		}
 		ssize_t got = read(fd, *bytes + *length, room - *length);
 

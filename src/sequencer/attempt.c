@@ -3,86 +3,85 @@
 
 #include "sequencer/internal.h"
 
-/* A wait this long that has not levelled off is starvation. Age limits lie at 1 to 4 s. */
-#define STARVED (7 * SECOND)
 #define LONGEST_WARMING (1600 * MILLISECOND)
+#define LONGEST_CACHE_FILL (8 * SECOND)
 #define SLICE (10 * MILLISECOND)
 #define SHORTEST_TRIAL (100 * MILLISECOND)
 
-enum { FEWEST_COMMANDS = 16, GOOD_SAMPLE = 128, HOPELESS_ERRORS = 64 };
+enum { FEWEST_COMMANDS = 16, GOOD_SAMPLE = 128, MOST_ERRORS_IN_A_ROW = 64 };
 
 struct trial_length usual_length(const struct session *session, const struct setup *setup,
 				 bool confirming)
 {
 	bool random = has_trait(setup, TRAIT_RANDOM);
-	struct trial_length length = {.time = random ? 700 * MILLISECOND : 200 * MILLISECOND,
-				      .enough = 4000};
+	struct trial_length length = {.time = (random ? 600 : 200) * MILLISECOND, .enough = 4000};
 
 	if (has_trait(setup, TRAIT_TAKES_TURNS)) {
-		length = (struct trial_length){.time = SECOND};
+		length = (struct trial_length){.time = 600 * MILLISECOND};
 	} else if (has_trait(setup, TRAIT_WRITES)) {
 		length.time = (random ? 400 : 600) * MILLISECOND;
 		/* A cache takes random writes far faster than they can be read back. */
-		if (random && session->rotating)
+		if (random && session->run->rotating)
 			length.enough = 800;
-		if (setup->kind == &workload_write && session->write_time > length.time)
-			length = (struct trial_length){.time = session->write_time};
 	} else if (random && confirming) {
 		length.time *= 2;
 	}
-	length.time = (uint64_t)((double)length.time * session->duration_scale);
+	length.time = session_scale(session, length.time);
 	return length;
 }
 
 static bool is_starved(const struct session *session, const struct attempt *attempt)
 {
-	const struct tags *tags = &session->tags;
+	const struct tags *tags = &session->engine.tags;
 	struct oldest_command oldest = tags_oldest(tags);
-	/* Nobody is served in a stall, and one that is under way has not been counted yet. */
-	uint64_t stalled = attempt->stats->stalled_time + surplus(tags->now, tags->last_progress);
+	/* Time in a stall, past or current, does not count as starvation. */
+	uint64_t stalled =
+		attempt->totals.stats->stalled_time + surplus(tags->now, tags->last_progress);
 
-	return oldest.overtakes && surplus(oldest.age, stalled) >= STARVED;
+	return oldest.overtakes && surplus(oldest.age, stalled) >= STARVED_WAIT;
 }
 
 /* Why the load must stop, whatever has been measured. */
 static enum ending forced_ending(struct session *session, struct attempt *attempt)
 {
-	const struct tags *tags = &session->tags;
+	const struct tags *tags = &session->engine.tags;
 
-	if (tags->now - attempt->last_audit >= SECOND)
+	if (tags->now - attempt->last_foreign_check >= SECOND)
 		check_foreign_io(session, attempt);
 	if (is_starved(session, attempt))
 		attempt->trial.faults.overtakes = tags_oldest(tags).overtakes;
 	if (!session_running(session))
 		return ENDED_CUT_SHORT;
-	if (tags_oldest(tags).age >= OVERDUE)
+	if (tags_oldest(tags).age >= OVERDUE_WAIT)
 		return ENDED_OVERDUE;
-	if (attempt->stats->errors_in_a_row >= HOPELESS_ERRORS ||
-	    (attempt->length.stop_at_error && attempt->stats->errors))
+	if (attempt->totals.stats->errors_in_a_row >= MOST_ERRORS_IN_A_ROW ||
+	    (attempt->length.budget && attempt->totals.stats->errors))
 		return ENDED_BY_ERRORS;
-	if (tags->now - session->start < session->deadline)
+	if (tags->now - session->time.start < session->time.deadline)
 		return ENDED_NOT;
 	session->stop = STOP_OUT_OF_TIME;
 	return ENDED_CUT_SHORT;
 }
 
-/* Where parties take turns at the drive, only whole cycles give their true shares and waits. */
+/* Where streams take turns at the drive, only whole cycles give their true shares and waits. */
 static uint64_t whole_cycles(const struct session *session, const struct attempt *attempt)
 {
-	struct oldest_command oldest = tags_oldest(&session->tags);
-	uint64_t turn = MAX(attempt->stats->longest_passed_over, oldest.overtakes ? oldest.age : 0);
+	struct oldest_command oldest = tags_oldest(&session->engine.tags);
+	uint64_t turn =
+		MAX(attempt->totals.stats->longest_passed_over, oldest.overtakes ? oldest.age : 0);
 	uint64_t cycle = turn * attempt->setup.streams;
 
-	return cycle ? MIN(roundup(attempt->length.time, cycle), OVERDUE) : attempt->length.time;
+	return cycle ? MIN(roundup(attempt->length.time, cycle), OVERDUE_WAIT)
+		     : attempt->length.time;
 }
 
 static bool has_enough(const struct session *session, const struct attempt *attempt, uint64_t time)
 {
 	const struct trial_length *length = &attempt->length;
 	const struct setup *setup = &attempt->setup;
-	uint64_t commands = attempt->stats->commands + attempt->stats->errors;
-	bool seeks = has_trait(setup, TRAIT_RANDOM) && !session->workload.source.writes;
-	/* Two queue-fulls, unless one is a good sample already. */
+	uint64_t commands = attempt->totals.stats->commands + attempt->totals.stats->errors;
+	bool seeks = has_trait(setup, TRAIT_RANDOM) && !session->engine.workload.source.writes;
+	/* Random reads need two queue-fulls, or one where that is GOOD_SAMPLE commands or more. */
 	unsigned fewest =
 		seeks ? MAX(setup->depth, MIN(2 * setup->depth, GOOD_SAMPLE)) : setup->depth;
 
@@ -95,28 +94,28 @@ static bool has_enough(const struct session *session, const struct attempt *atte
 	if (has_trait(setup, TRAIT_TAKES_TURNS) && session_may_stall(session))
 		return time >= whole_cycles(session, attempt);
 	return time >= length->time || (length->enough && commands >= length->enough &&
-					(time >= SHORTEST_TRIAL || session->rotating));
+					(time >= SHORTEST_TRIAL || session->run->rotating));
 }
 
 static void run_until(struct session *session, struct attempt *attempt, uint64_t commands,
 		      uint64_t time)
 {
-	struct tags *tags = &session->tags;
+	struct tags *tags = &session->engine.tags;
 
-	while (tags->in_flight && attempt->stats->finished < commands && tags->now < time &&
+	while (tags->in_flight && attempt->totals.stats->finished < commands && tags->now < time &&
 	       !attempt->ending) {
 		tags_run(tags, tags->now + SLICE, commands);
 		attempt->ending = forced_ending(session, attempt);
 	}
 }
 
-/* The first queue-full waits less than later ones, and offers a scheduler easier choices. A deep
- * queue takes longer still to collect awkward commands, and to run into an age limit. */
+/* The first commands wait less than later ones, and are easier to schedule. A deep queue takes
+ * longer still to collect distant commands, and to reach the drive's age limit. */
 static void warm_up(struct session *session, struct attempt *attempt)
 {
 	enum { DEEP = 64 };
 	bool random = has_trait(&attempt->setup, TRAIT_RANDOM);
-	uint64_t depth = session->tags.depth, start = session->tags.now;
+	uint64_t depth = session->engine.tags.depth, start = session->engine.tags.now;
 
 	run_until(session, attempt, 1 + depth * (random ? 2 : 1), NEVER);
 	if (random && depth >= DEEP)
@@ -125,8 +124,8 @@ static void warm_up(struct session *session, struct attempt *attempt)
 
 static void measure(struct session *session, struct attempt *attempt)
 {
-	struct tags *tags = &session->tags;
-	const struct io_stats *stats = attempt->stats;
+	struct tags *tags = &session->engine.tags;
+	const struct io_stats *stats = attempt->totals.stats;
 	uint64_t start = tags->now, command_time = tags_command_time(tags);
 
 	tags->phase = PHASE_MEASURING;
@@ -142,8 +141,8 @@ static void measure(struct session *session, struct attempt *attempt)
 			       from_seconds(attempt->trial.seconds) + tags->now - start))
 			attempt->ending = ENDED_AS_PLANNED;
 	}
-	attempt->refill_time += tags->now - start;
-	attempt->command_time += tags_command_time(tags) - command_time;
+	attempt->totals.refill_time += tags->now - start;
+	attempt->totals.command_time += tags_command_time(tags) - command_time;
 }
 
 static unsigned tags_for(const struct setup *setup)
@@ -156,62 +155,119 @@ static unsigned tags_for(const struct setup *setup)
 /* Reads are timed in their steady state. */
 static void run_steady(struct session *session, struct attempt *attempt)
 {
-	struct tags *tags = &session->tags;
+	struct tags *tags = &session->engine.tags;
 
 	warm_up(session, attempt);
 	measure(session, attempt);
-	attempt->trial.seconds = to_seconds(attempt->refill_time);
+	attempt->trial.seconds = to_seconds(attempt->totals.refill_time);
 	tags->phase = PHASE_DRAINING;
 	tags_drain(tags);
 }
 
-/* Writes are timed whole, from the first command until the cache is empty again. */
-static void run_whole(struct session *session, struct attempt *attempt)
+static void drain_and_flush(struct session *session, struct attempt *attempt)
 {
-	struct tags *tags = &session->tags;
-	uint64_t start = tags->now;
+	struct tags *tags = &session->engine.tags;
 
-	measure(session, attempt);
 	tags_drain(tags);
 	uint64_t drained = tags->now;
 
-	if (session->workload.source.writes)
-		attempt->unflushed |= !flush_cache(session, &attempt->trial.faults);
+	if (session->engine.workload.source.writes)
+		attempt->totals.unflushed |= !flush_cache(session, &attempt->trial.faults);
 	attempt->flush_time = tags->now - drained;
-	attempt->trial.seconds += to_seconds(tags->now - start);
+}
+
+/* Other writes are timed from the first command until the cache is empty again. */
+static void run_whole(struct session *session, struct attempt *attempt)
+{
+	uint64_t start = session->engine.tags.now;
+
+	measure(session, attempt);
+	drain_and_flush(session, attempt);
+	attempt->trial.seconds += to_seconds(session->engine.tags.now - start);
+}
+
+/* How long the medium took for the timed writes. The host sees a higher rate while the cache fills,
+ * so the rate of the whole trial, flush included, is the limit. It sees a lower rate while the
+ * cache empties, so whatever the cache lacks of its highest level is counted as written. */
+static double destage_seconds(struct session *session, const struct attempt *attempt,
+			      double whole_rate)
+{
+	double commands = (double)attempt->totals.stats->commands;
+	double seconds = to_seconds(attempt->totals.refill_time), size = attempt->setup.size;
+	double *highest = &session->drive.highest_cache_level;
+
+	if (commands <= 0 || seconds <= 0)
+		return seconds;
+	double level =
+		size * fmin(whole_rate, commands / seconds) * to_seconds(attempt->flush_time);
+
+	if (!attempt->cache_not_full)
+		*highest = fmax(*highest, level);
+	return commands / fmin(whole_rate, (commands + fmax(0, *highest - level) / size) / seconds);
+}
+
+/* A stream of writes is timed once the cache is full, and has written out what it took while it
+ * was filling: that arrived in a shallow queue. The flush shows how much the cache held. */
+static void run_cached_stream(struct session *session, struct attempt *attempt)
+{
+	struct tags *tags = &session->engine.tags;
+	const struct io_stats *stats = attempt->totals.stats;
+	uint64_t start = tags->now, size = attempt->setup.size;
+	uint64_t *cache = &session->drive.cache_bytes;
+	uint64_t most =
+		verify_log_room(&session->engine.state.log, session->engine.workload.blocks) / 2;
+	uint64_t wanted = CACHE_FILLS * *cache / size + tags->depth;
+
+	run_until(session, attempt, MIN(wanted, most), start + LONGEST_CACHE_FILL);
+	uint64_t warm_up = stats->finished;
+
+	measure(session, attempt);
+	tags->phase = PHASE_DRAINING;
+	drain_and_flush(session, attempt);
+	double whole_rate = (double)stats->finished / to_seconds(tags->now - start);
+	double cached = whole_rate * to_seconds(attempt->flush_time);
+
+	attempt->cache_not_full =
+		warm_up >= wanted && (double)warm_up < 0.75 * CACHE_FILLS * cached;
+	attempt->trial.seconds = destage_seconds(session, attempt, whole_rate);
+	attempt->ending = attempt->ending ? attempt->ending : ENDED_AS_PLANNED;
+	*cache = MAX(*cache, (uint64_t)cached * size);
 }
 
 /* One stretch of load. A long trial needs several, because the verify log fills up. */
 static void run_stretch(struct session *session, struct attempt *attempt)
 {
-	struct workload *workload = &session->workload;
-	struct audit before = {0}, after = {0};
+	struct workload *workload = &session->engine.workload;
+	struct kernel_counts before = {0}, after = {0};
 	struct error error;
 
 	if (volume_apply(session->volume, &attempt->setup, &error) ||
 	    volume_reserve(session->volume, tags_for(&attempt->setup),
 			   MAX(attempt->setup.size, ATA_PAGE), &error) ||
-	    volume_audit(session->volume, &before, &error)) {
+	    volume_read_counts(session->volume, &before, &error)) {
 		session_fail(session, &error);
 		attempt->ending = ENDED_CUT_SHORT;
 		return;
 	}
 	uint64_t start = volume_now(session->volume);
 
-	tags_start(&session->tags, attempt->setup.kind->name, &workload->source,
-		   tags_for(&attempt->setup), attempt->stats);
-	(workload->source.sending || attempt->length.budget ? run_whole : run_steady)(session,
-										      attempt);
-	if (!volume_audit(session->volume, &after, &error)) {
-		attempt->cpu_time += after.cpu_time - before.cpu_time;
-		attempt->wall_time += session->tags.now - start;
-		attempt->trial.faults.retries +=
-			MAX(0, after.surplus_failed - before.surplus_failed);
+	tags_start(&session->engine.tags, attempt->setup.kind->name, &workload->source,
+		   tags_for(&attempt->setup), attempt->totals.stats);
+	if (attempt->setup.kind == &workload_write && !attempt->length.exact)
+		run_cached_stream(session, attempt);
+	else if (workload->source.sending || attempt->length.budget)
+		run_whole(session, attempt);
+	else
+		run_steady(session, attempt);
+	if (!volume_read_counts(session->volume, &after, &error)) {
+		attempt->totals.cpu_time += after.cpu_time - before.cpu_time;
+		attempt->totals.wall_time += session->engine.tags.now - start;
+		attempt->trial.faults.retries += MAX(0, after.extra_failed - before.extra_failed);
 	}
 	check_foreign_io(session, attempt);
 	if (!session_running(session) && !attempt->ending)
 		attempt->ending = ENDED_CUT_SHORT;
-	if (!attempt->ending && !verify_log_is_full(&session->state.log))
+	if (!attempt->ending && !verify_log_is_full(&session->engine.state.log))
 		attempt->ending = ENDED_AS_PLANNED;
 	read_back(session, attempt);
 }
@@ -219,21 +275,21 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 void run_attempt(struct session *session, struct attempt *attempt)
 {
 	struct trial *trial = &attempt->trial;
-	const struct io_stats *stats = attempt->stats;
+	const struct io_stats *stats = attempt->totals.stats;
 	struct error error;
 
-	if (volume_audit(session->volume, &attempt->audit_at_start, &error)) {
+	if (volume_read_counts(session->volume, &attempt->counts_at_start, &error)) {
 		session_fail(session, &error);
 		attempt->ending = ENDED_CUT_SHORT;
 		return;
 	}
-	session->current = attempt->setup;
-	attempt->last_audit = volume_now(session->volume);
-	workload_start(&session->workload, &session->state, &attempt->setup,
+	session->engine.setup = attempt->setup;
+	attempt->last_foreign_check = volume_now(session->volume);
+	workload_start(&session->engine.workload, &session->engine.state, &attempt->setup,
 		       attempt->length.budget ? attempt->length.budget : UINT64_MAX);
 	while (!attempt->ending)
 		run_stretch(session, attempt);
-	workload_stop(&session->workload);
+	workload_stop(&session->engine.workload);
 
 	trial->commands = stats->commands;
 	trial->bytes = io_stats_blocks(stats) * session->volume->block_size;
@@ -243,8 +299,6 @@ void run_attempt(struct session *session, struct attempt *attempt)
 	trial->margin = round(batches_margin(attempt->batches) * 1e6) / 1e6;
 	trial->faults.recovered = stats->recovered;
 	trial->faults.stalls = stats->stalls;
-	trial->faults.foreign = attempt->foreign;
-	if (stats->stalls)
-		session->longest_stall = MAX(session->longest_stall, stats->longest_gap);
+	trial->unqueued = stats->unqueued;
 	count_errors(session, stats, &trial->faults);
 }

@@ -1,9 +1,75 @@
+/* The state of a session, for the files of the sequencer alone. */
 #pragma once
 
+#include "analysis/interval.h"
 #include "sequencer/session.h"
 
-/* Safety: nothing more is sent once a command is this old, long before the kernel would act. */
-#define OVERDUE (10 * SECOND)
+/* Times other than `start` count from it. */
+struct time_budget {
+	uint64_t start;
+	uint64_t deadline; /* nothing runs past it */
+	uint64_t soft_deadline; /* nothing is confirmed past it */
+	double duration_scale; /* trials last this share of their usual time */
+	bool cut_short; /* some screening has been left out for lack of time */
+	uint64_t expected; /* duration, for the progress bar */
+	uint64_t expected_after_screening; /* NEVER if screening leaves `expected` alone */
+	uint64_t load_ended;
+};
+
+struct schedule {
+	unsigned depths[MAX_DEPTH], depth_count; /* to be screened */
+	bool depths_given;
+	unsigned round;
+	const char *step; /* the probe that is running, or "" */
+};
+
+/* What earlier trials have shown about the drive, and later ones allow for. */
+struct drive_state {
+	bool sampled;
+	unsigned read_flags; /* that apply to every read */
+	uint64_t cache_bytes; /* the most that a flush has had to write */
+	double highest_cache_level; /* bytes that a flush found in a full write cache */
+	unsigned instant_flushes; /* in a row, though random writes had just been cached */
+	bool readback_failed;
+	double foreign_excess; /* other users' commands beyond the tolerated share */
+	struct reply last_failure;
+};
+
+/* What sends the commands. */
+struct engine {
+	struct setup setup;
+	struct tags tags;
+	struct workload_state state;
+	struct workload workload;
+	struct io_stats *untimed_stats;
+	bool overdue; /* the last trial ended because a command had waited too long */
+};
+
+/* The sums over a point's trials that the point itself does not keep. */
+struct point_totals {
+	struct io_stats *stats;
+	uint64_t refill_time, command_time; /* the second over the first is the depth achieved */
+	uint64_t cpu_time, wall_time;
+	bool unflushed;
+	uint64_t last_duration;
+};
+
+enum stop { STOP_NONE, STOP_OUT_OF_TIME, STOP_SIGNAL, STOP_FAILED };
+
+struct session {
+	struct volume *volume;
+	struct measurement *run;
+	struct session_options options;
+	enum stop stop;
+	struct error error; /* with STOP_FAILED */
+	char users[400]; /* whose commands ended the run */
+	struct time_budget time;
+	struct schedule schedule;
+	struct drive_state drive;
+	struct engine engine;
+	struct evidence evidence;
+	struct point_totals totals[MAX_POINTS];
+};
 
 enum ending { ENDED_NOT, ENDED_AS_PLANNED, ENDED_CUT_SHORT, ENDED_OVERDUE, ENDED_BY_ERRORS };
 
@@ -12,27 +78,20 @@ struct attempt {
 	struct setup setup;
 	struct trial_length length;
 	struct trial trial;
-	struct io_stats *stats;
+	struct point_totals totals;
 	struct batches batches;
 	enum ending ending;
-	uint64_t refill_time, command_time; /* the second over the first is the depth achieved */
-	uint64_t cpu_time, wall_time, flush_time;
-	bool unflushed;
-	struct audit audit_at_start;
-	uint64_t foreign, foreign_charged, sent_charged, last_audit;
-};
-
-struct accumulator {
-	struct io_stats *stats;
-	uint64_t refill_time, command_time, cpu_time, wall_time;
-	uint64_t last_duration;
-	bool unflushed;
+	uint64_t flush_time;
+	bool cache_not_full; /* its writes were not timed in their steady state */
+	struct kernel_counts counts_at_start;
+	uint64_t foreign_counted, sent_counted, last_foreign_check;
 };
 
 /* session.c */
-
-/* Takes over a failure of the tag manager, and updates the progress. */
-void session_look_up(struct session *session);
+/* Also takes over a failure of the tag manager, notices a signal, and updates the progress. */
+bool session_running(struct session *session);
+/* The same setup at the nearest level that this volume can run. */
+struct setup session_level(const struct session *session, struct setup setup, unsigned level);
 
 /* attempt.c */
 void run_attempt(struct session *session, struct attempt *attempt);
@@ -43,37 +102,44 @@ struct trial_length usual_length(const struct session *session, const struct set
 void check_foreign_io(struct session *session, struct attempt *attempt);
 
 /* trial.c */
-/* How long a trial of this setup is likely to take, all told. */
-uint64_t expected_duration(const struct session *session, const struct setup *setup);
-/* Runs a trial that the result does not keep, and returns its bytes a second. */
-double rate_off_the_record(struct session *session, const struct setup *setup);
-/* Enters faults that the read-back itself met, at a depth that is not the trial's. */
-void account_stray_faults(struct session *session, unsigned depth, const struct trial *trial);
+/* Runs a trial in the current round. With `sum`, it is added to the single trial of that point. */
+const struct trial *run_trial(struct session *session, const struct setup *setup,
+			      struct trial_length length, bool confirming, const struct setup *sum);
+/* Runs a trial that is kept only if it has a fault, and returns its bytes a second. */
+double unrecorded_rate(struct session *session, const struct setup *setup);
 
 /* point.c */
-void summarise_point(const struct session *session, struct point *point,
-		     const struct accumulator *accumulator);
+unsigned reported_streams(const struct setup *setup);
+/* Returns the point's last trial, or NULL. `totals` is NULL for a trial that was not timed. */
+const struct trial *record_trial(struct session *, const struct setup *, const struct trial *,
+				 const struct point_totals *totals, bool onto_last);
+void summarise_point(struct session *session, unsigned index);
+/* How long a trial of this setup is likely to take, with its warm-up, drain and read-back. */
+uint64_t expected_duration(const struct session *session, const struct setup *setup);
 
 /* untimed_io.c: commands outside the timed part. */
 struct untimed_io {
 	struct source source;
-	struct session *session;
 	const char *name;
+	const struct request *requests;
 	unsigned count, depth;
 	uint64_t time_limit;
-	bool poisons, urgent; /* an urgent one runs even after an interrupt */
-	void (*make)(struct untimed_io *, unsigned index, struct request *);
-	void (*see)(struct untimed_io *, unsigned index, unsigned tag, enum outcome);
+	/* Optional. `data` is what the request read. */
+	void (*see)(struct untimed_io *, unsigned index, enum outcome, const uint8_t *data);
 	void *context;
+	struct session *session;
+	uint64_t latency; /* of the request that `see` is given */
 	unsigned issued, index_of_tag[MAX_DEPTH];
 };
 
-/* The stats lasts until the next call. */
-const struct io_stats *run_untimed_io(struct untimed_io *io);
+/* The statistics last until the next call. */
+const struct io_stats *run_untimed_io(struct session *session, struct untimed_io io);
 /* False if the drive has no such command. */
 bool flush_cache(struct session *session, struct faults *faults);
-/* Adds a stats's errors to `faults`, and tries failed reads again at depth 1. */
+/* Adds a load's errors to `faults`, and tries failed reads again at depth 1. */
 void count_errors(struct session *session, const struct io_stats *stats, struct faults *faults);
+
+/* medium.c */
 bool fails_everywhere(struct session *session);
 
 /* readback.c */

@@ -1,18 +1,18 @@
-/* From what the user asked for to a list of series. */
+/* Expands the workloads, sizes and cache settings of a plan into a list of series. */
 #include "sequencer/sweep.h"
 
 #include "core/text.h"
 
 const struct suite suites[] = {
-	{"two-readers", false, false, {&workload_readers, &workload_read}, {64 * KIB, 28 * KIB}},
+	{"two-readers", .workloads = {&workload_readers, &workload_read}, {64 * KIB, 28 * KIB}},
 	{"bonnie",
-	 true,
-	 false,
-	 {&workload_write, &workload_rewrite, &workload_read, &workload_seeks},
-	 {0}},
-	{"iozone", true, false, {&workload_write, &workload_read}, {0}},
-	{"lmdd", false, true, {&workload_read, &workload_readers}, {KIB, 8 * KIB, 64 * KIB, MIB}},
-	{"dbench", true, false, {&workload_clients}, {0}},
+	 .workloads = {&workload_write, &workload_rewrite, &workload_read, &workload_seeks}},
+	{"iozone", .workloads = {&workload_write, &workload_read}},
+	{"lmdd",
+	 .same_blocks = true,
+	 {&workload_read, &workload_readers},
+	 {KIB, 8 * KIB, 64 * KIB, MIB}},
+	{"dbench", .workloads = {&workload_clients}},
 	{0},
 };
 
@@ -126,7 +126,7 @@ unsigned plan_series(const struct plan *plan, const struct session *session,
 		     size_count < COUNT_OF(plan->suite->sizes) && sizes[size_count];)
 			size_count++;
 	for (unsigned w = 0; w < plan->workload_count; w++) {
-		struct setup setup = session_setup(session, plan->workloads[w]);
+		struct setup setup = session_setup(session, plan->workloads[w], 1);
 
 		if (plan->streams && has_trait(&setup, TRAIT_COUNTS_STREAMS))
 			setup.streams = plan->streams;

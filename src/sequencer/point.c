@@ -1,8 +1,7 @@
-/* Turns what has been counted for a point into its figures and flags. */
-#include "sequencer/internal.h"
+/* Adds trials to points, and works out each point's figures and flags. */
 
-/* Any disk of today can hold a range this small in its cache. */
-#define SMALL_CACHE (64 * MIB)
+#include "core/xalloc.h"
+#include "sequencer/internal.h"
 
 static struct latency latency_of(const struct stream_stats *stats)
 {
@@ -14,62 +13,60 @@ static struct latency latency_of(const struct stream_stats *stats)
 	};
 }
 
-/* No arm reaches a random place in a millisecond, nor 2,500 of them in a second. */
 static bool bypasses_medium(const struct session *session, const struct point *point,
 			    const struct stream_stats *all)
 {
-	bool rotating = session->rotating || session->result->device.rpm > RPM_SOLID_STATE;
-
 	const struct volume *volume = session->volume;
 	const struct setup *setup = &point->setup;
 
-	if (!rotating || !has_trait(setup, TRAIT_SPEED_COUNTS))
+	if (!session->run->rotating || !has_trait(setup, TRAIT_SPEED_COUNTS))
 		return false;
-	if ((volume->end - volume->first) * volume->block_size < SMALL_CACHE)
-		return true;
-	return (has_trait(setup, TRAIT_RANDOM) && point->iops > 2500.0 * volume->count) ||
+	return (volume->end - volume->first) * volume->block_size < SMALL_RANGE ||
+	       (has_trait(setup, TRAIT_RANDOM) &&
+		point->iops > MOST_SEEKS_A_SECOND * volume->count) ||
 	       (setup->kind == &workload_randread &&
-		histogram_share_below(&all->latencies, MILLISECOND) > 0.1);
+		histogram_share_below(&all->latencies, FASTEST_SEEK) > CACHED_SHARE);
 }
 
 /* Whether the time of a point's writes leaves out what the cache still held. */
-static bool escapes_flush(const struct session *session, const struct point *point,
-			  const struct accumulator *accumulator)
+static bool stays_in_cache(const struct session *session, const struct point *point,
+			   const struct point_totals *totals)
 {
 	enum { TOO_MANY = 5 };
 	const struct setup *setup = &point->setup;
 
-	if (accumulator->unflushed)
-		return session->result->device.write_cache == STATE_ON;
-	return session->empty_flushes >= TOO_MANY && has_trait(setup, TRAIT_WRITES) &&
+	if (totals->unflushed)
+		return session->run->device.write_cache == STATE_ON;
+	return session->drive.instant_flushes >= TOO_MANY && has_trait(setup, TRAIT_WRITES) &&
 	       has_trait(setup, TRAIT_SPEED_COUNTS) && !setup->fua &&
 	       setup->write_cache != CACHE_OFF;
 }
 
 static unsigned flags_of(const struct session *session, const struct point *point,
-			 const struct accumulator *accumulator, const struct stream_stats *all)
+			 const struct point_totals *totals, const struct stream_stats *all)
 {
 	unsigned flags = point->flags & FLAG_SIBLING_BOUND, refused = 0;
 
 	for (unsigned i = 0; i < point->trial_count; i++)
-		refused += hazard_events(HAZARD_RETRIES, &point->trials[i]) > 0;
+		refused += fault_events(CHECK_RETRIES, &point->trials[i]) > 0;
 	if (refused && 2 * refused >= point->trial_count)
 		flags |= FLAG_TASK_SET_FULL;
 	if (!has_trait(&point->setup, TRAIT_WRITES))
-		flags |= session->medium_flags;
-	if (bypasses_medium(session, point, all) || escapes_flush(session, point, accumulator))
+		flags |= session->drive.read_flags;
+	if (bypasses_medium(session, point, all) || stays_in_cache(session, point, totals))
 		flags |= FLAG_CACHED;
-	if (ratio_of(accumulator->cpu_time, accumulator->wall_time) > 0.85)
+	if (ratio_of(totals->cpu_time, totals->wall_time) > CPU_BOUND_SHARE)
 		flags |= FLAG_CPU_BOUND;
-	if (point->faults.foreign > point_sent(point) / 50)
+	if (ratio_of(point->faults.foreign, point_sent(point)) > FOREIGN_SHARE)
 		flags |= FLAG_FOREIGN_IO;
 	return flags;
 }
 
-void summarise_point(const struct session *session, struct point *point,
-		     const struct accumulator *accumulator)
+void summarise_point(struct session *session, unsigned index)
 {
-	const struct io_stats *stats = accumulator->stats;
+	struct point *point = session->run->points[index];
+	const struct point_totals *totals = &session->totals[index];
+	const struct io_stats *stats = totals->stats;
 	struct stream_stats all = {0};
 
 	point_summarise(point);
@@ -88,10 +85,85 @@ void summarise_point(const struct session *session, struct point *point,
 					point->bytes_per_second * share, latency_of(own)};
 	}
 	point->latency = latency_of(&all);
-	point->achieved_depth = ratio_of(accumulator->command_time, accumulator->refill_time);
+	point->achieved_depth = ratio_of(totals->command_time, totals->refill_time);
 	if (point->setup.kind == &workload_randread) {
 		point->order = stats->order;
 		point->order.rank_count = point->setup.depth;
 	}
-	point->flags = flags_of(session, point, accumulator, &all);
+	point->flags = flags_of(session, point, totals, &all);
+	if (point->setup.kind == &workload_randread)
+		session->drive.read_flags |= point->flags & FLAG_CACHED;
+}
+
+unsigned reported_streams(const struct setup *setup)
+{
+	return has_trait(setup, TRAIT_COUNTS_STREAMS) || setup->kind->stream_names[0]
+		       ? setup->streams
+		       : 1;
+}
+
+static void add_to_trial(struct trial *sum, const struct trial *more)
+{
+	sum->commands += more->commands;
+	sum->bytes += more->bytes;
+	sum->seconds += more->seconds;
+	sum->sent += more->sent;
+	sum->unqueued += more->unqueued;
+	faults_add(&sum->faults, &more->faults);
+}
+
+const struct trial *record_trial(struct session *session, const struct setup *setup,
+				 const struct trial *trial, const struct point_totals *totals,
+				 bool onto_last)
+{
+	struct measurement *run = session->run;
+	struct point *point = find_point(run, setup);
+	unsigned index = 0, streams = reported_streams(setup);
+	struct error error;
+
+	if (!point && !(point = add_point(run, setup, &error))) {
+		session_fail(session, &error);
+		return NULL;
+	}
+	while (run->points[index] != point)
+		index++;
+	if (!point->trial_count) {
+		point->streams = xcalloc(streams, sizeof(*point->streams));
+		point->stream_count = streams > 1 ? streams : 0;
+		session->totals[index].stats = io_stats_new(streams);
+	}
+	if (onto_last && point->trial_count)
+		add_to_trial(&point->trials[point->trial_count - 1], trial);
+	else
+		point_add_trial(point, trial);
+	struct point_totals *sum = &session->totals[index];
+
+	if (totals) {
+		io_stats_merge(sum->stats, totals->stats);
+		sum->refill_time += totals->refill_time;
+		sum->command_time += totals->command_time;
+		sum->cpu_time += totals->cpu_time;
+		sum->wall_time += totals->wall_time;
+		sum->unflushed |= totals->unflushed;
+		sum->last_duration = totals->last_duration;
+	}
+	summarise_point(session, index);
+	return &point->trials[point->trial_count - 1];
+}
+
+uint64_t expected_duration(const struct session *session, const struct setup *setup)
+{
+	uint64_t guess =
+		usual_length(session, setup, false).time * (has_trait(setup, TRAIT_WRITES) ? 4 : 1);
+
+	for (unsigned i = 0; i < session->run->point_count; i++) {
+		const struct setup *other = &session->run->points[i]->setup;
+
+		if (!same_series(other, setup) || setup_level(other) > setup_level(setup))
+			continue;
+		if (setup_level(other) == setup_level(setup))
+			return session->totals[i].last_duration;
+		guess = MAX(guess, session->totals[i].last_duration * 3 / 2);
+	}
+	return guess;
 }

@@ -1,12 +1,13 @@
+/* Runs a plan: one trial for `run`, or the rounds of a sweep. */
 #include "sequencer/sweep.h"
 
 #include <math.h>
 
 #include "sequencer/internal.h"
 
-/* Without --time, open questions are pursued until a sweep is this old. */
-#define READING_PATIENCE (170 * SECOND)
-#define WRITING_PATIENCE (285 * SECOND)
+/* Without --time, a sweep confirms until it is this old. */
+#define READING_TIME (170 * SECOND)
+#define WRITING_TIME (285 * SECOND)
 /* What a workload usually takes to screen at one depth, all rounds together. */
 #define TIME_FOR_A_POINT (4 * SECOND)
 
@@ -17,7 +18,7 @@ void run_once(struct session *session, const struct plan *plan, uint64_t time)
 	plan_series(plan, session, series);
 	struct setup setup = session_level(session, series[0], plan->depths[0]);
 
-	session->expected = time;
+	session->time.expected = time;
 	atomic_store(&session->options.progress->activity, setup.kind->name);
 	session_trial(session, &setup, (struct trial_length){.time = time, .exact = true}, false);
 }
@@ -45,7 +46,7 @@ static void screen_and_settle(struct session *session, const char *activity,
 	atomic_store(&session->options.progress->activity, activity);
 	session_screen(session, series, count, until);
 	atomic_store(&session->options.progress->activity, "confirming");
-	session_pursue(session, TOPIC_CEILING, TOPIC_LATENCY);
+	session_settle(session, CHECK_RETRIES, CHECK_LATENCY);
 }
 
 void run_sweep(struct session *session, const struct plan *plan)
@@ -58,32 +59,29 @@ void run_sweep(struct session *session, const struct plan *plan)
 		session_set_depths(session, (unsigned[]){1, 2, MAX_DEPTH}, 3);
 	else
 		session_set_depths(session, plan->depths, plan->depth_count);
-	uint64_t per_series = session->depth_count * TIME_FOR_A_POINT;
+	uint64_t per_series = session->schedule.depth_count * TIME_FOR_A_POINT;
 
 	if (limit)
-		session->duration_scale =
+		session->time.duration_scale =
 			fmax(0.25, fmin(1, 0.7 * ratio_of(limit, count * per_series)));
 	else
-		session->soft_deadline = MAX(reads < count ? WRITING_PATIENCE : READING_PATIENCE,
-					     count * per_series * 3 / 2);
-	session->estimates_itself = true;
-	session->expected_later = (count - reads) * per_series * 3 / 2;
+		session->time.soft_deadline = MAX(reads < count ? WRITING_TIME : READING_TIME,
+						  count * per_series * 3 / 2);
+	session->time.expected_after_screening = (count - reads) * per_series * 3 / 2;
 	screen_and_settle(session, "reading", series, reads, limit ? limit / count * reads : NEVER);
-	session->expected_later = 0;
-	if (reads)
-		session->proven_depth = session_top(session);
+	session->time.expected_after_screening = 0;
 	screen_and_settle(session, "writing", series + reads, count - reads, NEVER);
-	/* An edge may have come to light that the other workloads have not been measured at. */
-	session_screen(session, series, count, session->soft_deadline);
-	session_pursue(session, TOPIC_CEILING, TOPIC_SATURATION);
+	/* This adds the point at any cap that has been found to the other workloads. */
+	session_screen(session, series, count, session->time.soft_deadline);
+	session_settle(session, CHECK_RETRIES, CHECK_SATURATION);
 }
 
-static const struct point *busiest_point(const struct result *result)
+static const struct point *busiest_point(const struct measurement *run)
 {
 	const struct point *busiest = NULL;
 
-	for (unsigned i = 0; i < result->point_count; i++) {
-		const struct point *point = result->points[i];
+	for (unsigned i = 0; i < run->point_count; i++) {
+		const struct point *point = run->points[i];
 
 		if (has_trait(&point->setup, TRAIT_PUBLIC) && !point->faults.errors &&
 		    !point->faults.wrong && !point->faults.overtakes && !point->flags &&
@@ -95,27 +93,26 @@ static const struct point *busiest_point(const struct result *result)
 
 void check_siblings(struct session *session)
 {
-	struct result *result = session->result;
-	const struct point *busiest = busiest_point(result);
+	struct measurement *run = session->run;
+	const struct point *busiest = busiest_point(run);
 	double rates[3];
 
 	if (session->stop == STOP_OUT_OF_TIME)
 		session->stop = STOP_NONE;
-	session->deadline = NEVER;
+	session->time.deadline = NEVER;
 	if (!busiest)
 		return;
 	for (size_t i = 0; i < COUNT_OF(rates); i++)
-		rates[i] = rate_off_the_record(session, &busiest->setup);
+		rates[i] = unrecorded_rate(session, &busiest->setup);
 	double alone = median(rates, COUNT_OF(rates)), together = busiest->bytes_per_second;
 
-	if (alone < together * (1.15 + point_margin(busiest)))
+	if (alone < together * (SIBLING_RATIO + point_margin(busiest)))
 		return;
-	result_note(
-		result,
-		"Alone, %s at depth %u is %.0f%% faster than beside the adapter's other drives.",
-		setup_title(&busiest->setup).text, busiest->setup.depth,
-		100 * (alone / together - 1));
-	for (unsigned i = 0; i < result->point_count; i++)
-		if (result->points[i]->bytes_per_second > 0.6 * together)
-			result->points[i]->flags |= FLAG_SIBLING_BOUND;
+	add_note(run,
+		 "Alone, %s at depth %u is %.0f%% faster than beside the adapter's other drives.",
+		 setup_title(&busiest->setup).text, busiest->setup.depth,
+		 100 * (alone / together - 1));
+	for (unsigned i = 0; i < run->point_count; i++)
+		if (run->points[i]->bytes_per_second > 0.6 * together)
+			run->points[i]->flags |= FLAG_SIBLING_BOUND;
 }

@@ -3,7 +3,7 @@
 
 #include "sequencer/session.h"
 
-enum { MAX_SIZES = 16, MAX_WORKLOADS = 16, MAX_SERIES = 64 };
+enum { MAX_SIZES = 16, MAX_WORKLOADS = 16 };
 
 /* What to measure. Every workload is run at every size, with every state of the cache. */
 struct plan {
@@ -18,7 +18,7 @@ struct plan {
 /* One of the published experiments. */
 struct suite {
 	const char *name;
-	bool writes, same_blocks;
+	bool same_blocks;
 	const struct workload_kind *workloads[4];
 	unsigned sizes[4];
 };
@@ -43,5 +43,5 @@ void run_sweep(struct session *session, const struct plan *plan);
 /* Returns whether it stopped at a fault. */
 bool run_soak(struct session *session, const struct plan *plan, uint64_t time);
 /* For a drive that was measured beside others on its adapter, once those are idle: flags the points
- * that they held back. */
+ * that they slowed down. */
 void check_siblings(struct session *session);

@@ -1,8 +1,4 @@
-/* Commands outside the timed part. They go through the tag manager too, and so into a trace. */
-#include <scsi/sg_lib.h>
-#include <string.h>
-
-#include "core/random.h"
+/* Sends the commands outside the timed part, such as flushes and rechecks of failed reads. */
 #include "sequencer/internal.h"
 
 static bool next(struct source *source, unsigned tag, struct request *request)
@@ -12,7 +8,8 @@ static bool next(struct source *source, unsigned tag, struct request *request)
 	if (io->issued == io->count)
 		return false;
 	io->index_of_tag[tag] = io->issued;
-	io->make(io, io->issued++, request);
+	*request = io->requests[io->issued++];
+	request->stream = 0;
 	return true;
 }
 
@@ -29,187 +26,92 @@ static void finished(struct source *source, unsigned tag, const struct request *
 	struct untimed_io *io = (struct untimed_io *)source;
 
 	(void)request;
-	if (io->see)
-		io->see(io, io->index_of_tag[tag], tag, outcome);
+	io->latency = io->session->engine.tags.now - io->session->engine.tags.slots[tag].sent;
+	io->see(io, io->index_of_tag[tag], outcome, volume_buffer(io->session->volume, tag));
 }
 
-static bool may_go_on(struct untimed_io *io)
+/* A flush is sent even after an interrupt. */
+static bool may_go_on(struct session *session, const struct untimed_io *io)
 {
-	struct session *session = io->session;
-
-	session_look_up(session);
-	return !session->tags.failed && (io->urgent || session->stop < STOP_SIGNAL);
+	session_running(session);
+	return !session->engine.tags.failed &&
+	       (session->stop < STOP_SIGNAL || io->requests->operation == OP_FLUSH);
 }
 
-const struct io_stats *run_untimed_io(struct untimed_io *io)
+const struct io_stats *run_untimed_io(struct session *session, struct untimed_io io)
 {
-	struct tags *tags = &io->session->tags;
-	struct io_stats *stats = io->session->untimed_stats;
+	struct tags *tags = &session->engine.tags;
+	struct io_stats *stats = session->engine.untimed_stats;
 
 	*stats = (struct io_stats){.stream_count = 1};
-	io->source = (struct source){next, io->poisons ? sending : NULL, finished, false,
-				     io->source.largest};
-	if (!io->count || !may_go_on(io))
+	if (!io.count || !may_go_on(session, &io))
 		return stats;
-	tags_start(tags, io->name, &io->source, MIN(io->depth, io->count), stats);
-	uint64_t end = io->time_limit ? tags->now + io->time_limit : NEVER;
+	io.session = session;
+	io.source = (struct source){.next = next,
+				    .sending = io.see ? sending : NULL,
+				    .finished = io.see ? finished : NULL};
+	for (unsigned i = 0; i < io.count; i++)
+		io.source.largest =
+			MAX(io.source.largest, io.requests[i].blocks * session->volume->block_size);
+	tags_start(tags, io.name, &io.source, MAX(1, MIN(io.depth, io.count)), stats);
+	uint64_t end = io.time_limit ? tags->now + io.time_limit : NEVER;
 
-	while (tags->in_flight && may_go_on(io) && tags->now < end &&
-	       tags_oldest(tags).age < OVERDUE)
+	while (tags->in_flight && may_go_on(session, &io) && tags->now < end &&
+	       tags_oldest(tags).age < OVERDUE_WAIT)
 		tags_run(tags, tags->now + COLLECT_TICK, UINT64_MAX);
 	tags_drain(tags);
-	session_look_up(io->session);
+	session_running(session);
 	return stats;
-}
-
-static void make_flush(struct untimed_io *io, unsigned index, struct request *request)
-{
-	(void)io;
-	(void)index;
-	*request = (struct request){.operation = OP_FLUSH};
 }
 
 bool flush_cache(struct session *session, struct faults *faults)
 {
-	struct untimed_io flush = {.session = session,
-				   .name = "flush",
-				   .count = 1,
-				   .depth = 1,
-				   .urgent = true,
-				   .make = make_flush};
-	const struct io_stats *stats = run_untimed_io(&flush);
+	struct request flush = {.operation = OP_FLUSH};
+	const struct io_stats *stats = run_untimed_io(
+		session, (struct untimed_io){.name = "flush", .requests = &flush, .count = 1});
 
 	if (stats->errors && reply_outcome(&stats->last_failure) == OUTCOME_REJECTED) {
-		result_note(
-			session->result,
-			"The drive refuses to flush, so write timings may leave out its cache.");
+		add_note(session->run,
+			 "The drive refuses to flush, so write timings may leave out its cache.");
 		return false;
 	}
 	count_errors(session, stats, faults);
 	return true;
 }
 
-struct recheck {
-	struct request reads[KEPT_FAILURES];
-	unsigned repeated;
-};
-
-static void make_recheck(struct untimed_io *io, unsigned index, struct request *request)
+/* Some translators report a medium error as a plain failure. That is believed of small reads only,
+ * because a large one may fail again for its size. */
+static void see_recheck(struct untimed_io *io, unsigned index, enum outcome outcome,
+			const uint8_t *data)
 {
-	*request = ((struct recheck *)io->context)->reads[index];
-	request->stream = 0;
-}
+	bool small =
+		(uint64_t)io->requests[index].blocks * io->session->volume->block_size <= 4 * KIB;
+	bool translated = io->session->run->path.bus != BUS_SCSI;
 
-/* A large read may fail again for its size, so there only the drive's own word counts. */
-static void see_recheck(struct untimed_io *io, unsigned index, unsigned tag, enum outcome outcome)
-{
-	struct recheck *recheck = io->context;
-	uint64_t bytes = (uint64_t)recheck->reads[index].blocks * io->session->volume->block_size;
-
-	(void)tag;
-	recheck->repeated +=
-		outcome == OUTCOME_MEDIUM_ERROR || (outcome == OUTCOME_FAILED && bytes <= 4 * KIB &&
-						    io->session->result->path.bus != BUS_SCSI);
+	(void)data;
+	*(uint64_t *)io->context += outcome == OUTCOME_MEDIUM_ERROR ||
+				    (outcome == OUTCOME_FAILED && small && translated);
 }
 
 void count_errors(struct session *session, const struct io_stats *stats, struct faults *faults)
 {
-	struct recheck recheck = {.repeated = 0};
-	struct untimed_io io = {.session = session,
-				.name = "recheck",
-				.count = stats->failed_read_count,
-				.depth = 1,
-				.make = make_recheck,
-				.see = see_recheck,
-				.context = &recheck};
-	uint64_t errors = stats->errors;
+	/* `stats` may be the one that the recheck overwrites. */
+	const struct io_stats load = *stats;
+	uint64_t repeated = 0;
 
-	if (!errors)
+	if (!load.errors)
 		return;
-	session->last_failure = stats->last_failure;
-	faults->errors += errors;
-	memcpy(recheck.reads, stats->failed_reads, sizeof(recheck.reads));
-	for (unsigned i = 0; i < io.count; i++)
-		io.source.largest = MAX(io.source.largest,
-					recheck.reads[i].blocks * session->volume->block_size);
-	bool medium = reply_outcome(&stats->last_failure) == OUTCOME_MEDIUM_ERROR;
-	uint64_t tried = run_untimed_io(&io)->finished;
-
-	/* With no chance to try again, the sense data is all there is to go by. */
-	faults->media_errors += tried	 ? (errors * recheck.repeated + tried / 2) / tried
-				: medium ? errors
-					 : 0;
-}
-
-struct survey {
-	uint64_t random;
-	unsigned read, blank, instant;
-};
-
-static void make_sample(struct untimed_io *io, unsigned index, struct request *request)
-{
-	const struct volume *volume = io->session->volume;
-	struct survey *survey = io->context;
-	uint64_t places = MAX(1, (volume->end - volume->first) / volume->alignment);
-
-	(void)index;
-	*request = (struct request){
-		.lba = volume->first + volume->alignment * random_below(&survey->random, places),
-		.blocks = 1};
-}
-
-static void see_sample(struct untimed_io *io, unsigned index, unsigned tag, enum outcome outcome)
-{
-	struct session *session = io->session;
-	struct survey *survey = io->context;
-	const uint8_t *block = volume_buffer(session->volume, tag);
-	int size = (int)session->volume->block_size;
-
-	(void)index;
-	if (!outcome_succeeded(outcome))
-		return;
-	survey->read++;
-	survey->blank += sg_all_zeros(block, size) || sg_all_ffs(block, size);
-	survey->instant += session->tags.now - session->tags.slots[tag].sent < MILLISECOND;
-}
-
-static struct survey sample_blocks(struct session *session, unsigned count)
-{
-	struct survey survey = {.random = random_next(&session->state.random)};
-	struct untimed_io io = {.source.largest = session->volume->block_size,
-				.session = session,
-				.name = "sample",
-				.count = count,
-				.depth = 1,
-				.poisons = true,
-				.make = make_sample,
-				.see = see_sample,
-				.context = &survey};
-
-	run_untimed_io(&io);
-	return survey;
-}
-
-bool fails_everywhere(struct session *session)
-{
-	return !sample_blocks(session, 16).read && session->stop < STOP_SIGNAL;
-}
-
-void session_know_medium(struct session *session)
-{
-	unsigned rpm = session->result->device.rpm;
-
-	if (session->medium_known)
-		return;
-	if (!session->current.kind)
-		session->current = session_setup(session, &workload_randread);
-	struct survey survey = sample_blocks(session, 16);
-
-	session->medium_known = true;
-	session->rotating =
-		rpm == RPM_UNKNOWN ? survey.instant * 4 < survey.read : rpm > RPM_SOLID_STATE;
-	if (session->rotating && survey.instant * 4 > survey.read)
-		session->medium_flags |= FLAG_CACHED;
-	if (!session->rotating && survey.blank * 4 > survey.read)
-		session->medium_flags |= FLAG_UNWRITTEN;
+	session->drive.last_failure = load.last_failure;
+	faults->errors += load.errors;
+	stats = run_untimed_io(session, (struct untimed_io){.name = "recheck",
+							    .requests = load.failed_reads,
+							    .count = load.failed_read_count,
+							    .see = see_recheck,
+							    .context = &repeated});
+	/* If no read could be tried again, the sense data decides. */
+	if (stats->finished)
+		faults->media_errors +=
+			(load.errors * repeated + stats->finished / 2) / stats->finished;
+	else if (reply_outcome(&load.last_failure) == OUTCOME_MEDIUM_ERROR)
+		faults->media_errors += load.errors;
 }

@@ -71,17 +71,17 @@ bool arm_continues(const struct sim *sim, uint64_t lba, bool write)
 }
 
 /* Time lost to a fault or to vibration is paid in whole turns. */
-static double slip(struct sim *sim, double lost)
+static double whole_turns(struct sim *sim, double lost)
 {
 	struct arm *arm = &sim->arm;
-	double turns = floor((arm->debt + lost) / arm->platter.turn);
+	double turns = floor((arm->lost_time + lost) / arm->platter.turn);
 
-	arm->debt += lost - turns * arm->platter.turn;
+	arm->lost_time += lost - turns * arm->platter.turn;
 	return turns * arm->platter.turn;
 }
 
 /* The time of a scattered write that does not go straight to its place, or 0. */
-static double detour_time(struct sim *sim, const struct job *job, double transfer)
+static double logged_write_time(struct sim *sim, const struct job *job, double transfer)
 {
 	enum { TURNS_TO_REWRITE_A_BAND = 24, STREAM_KIB = 2048 };
 	struct arm *arm = &sim->arm;
@@ -106,17 +106,17 @@ static uint64_t finish_time(struct sim *sim, const struct job *job)
 	const struct platter *platter = &arm->platter;
 	uint64_t now = sim_time(sim), from = job->continues ? arm->head : job->lba;
 	double transfer = span_time(platter, from, job->lba + job->blocks);
-	double time = detour_time(sim, job, transfer), lost = 0;
+	double time = logged_write_time(sim, job, transfer), lost = 0;
 
 	if (time > 0)
 		return now + (uint64_t)time;
-	if (job->continues && job->slowed)
-		lost = transfer * (1 / sim->spec.cliff_ratio - 1);
+	if (job->continues)
+		lost = transfer * (1 / job->speed - 1);
 	time = transfer;
 	if (!job->continues)
 		time += platter_access(platter, platter_position(platter, arm->head),
 				       platter_position(platter, from), now);
-	time += slip(sim, lost + (time + lost) * firmware_drift(sim));
+	time += whole_turns(sim, lost + (time + lost) * firmware_drift(sim));
 	return (job->continues ? arm->head_time : now) + (uint64_t)time;
 }
 
@@ -176,14 +176,14 @@ static void start_job(struct sim *sim)
 	}
 	arm->run = job->continues ? arm->run + 1 : 0;
 	arm->busy = true;
-	agenda_add(sim->agenda, finish_time(sim, job), finish_job, sim);
+	events_add(sim->events, finish_time(sim, job), finish_job, sim);
 }
 
-static void ring_alarm(void *subject)
+static void read_ahead_done(void *subject)
 {
 	struct sim *sim = subject;
 
-	sim->arm.alarm_set = false;
+	sim->arm.awaits_read_ahead = false;
 	start_work(sim);
 }
 
@@ -196,19 +196,19 @@ static void start_work(struct sim *sim)
 	read_ahead(sim);
 	for (unsigned i = 0; arm->filling && i < arm->waiting.count;)
 		if (holds(arm->filling, arm->waiting.tasks[i]))
-			serve_from_cache(sim, arm->filling, line_up_take(&arm->waiting, i));
+			serve_from_cache(sim, arm->filling, task_queue_take(&arm->waiting, i));
 		else
 			i++;
 	if (choose_job(sim, &arm->job)) {
 		start_job(sim);
-	} else if ((arm->waiting.count || sim->cache.dirty_count) && !arm->alarm_set) {
+	} else if ((arm->waiting.count || sim->cache.dirty_count) && !arm->awaits_read_ahead) {
 		/* Work is waiting for the read-ahead that the drive has committed to. */
 		double left = span_time(&arm->platter, arm->head, arm->committed_to);
 
-		arm->alarm_set = true;
-		agenda_add(sim->agenda,
+		arm->awaits_read_ahead = true;
+		events_add(sim->events,
 			   MAX(arm->head_time + (uint64_t)left, sim_time(sim)) + MICROSECOND,
-			   ring_alarm, sim);
+			   read_ahead_done, sim);
 	}
 }
 
@@ -224,11 +224,11 @@ void arm_accept(struct task *task)
 	if (holds(segment, task))
 		serve_from_cache(sim, segment, task);
 	else if (action == CDB_FLUSH)
-		line_up_add(&sim->cache.flushes, task);
+		task_queue_add(&sim->cache.flushes, task);
 	else if (action == CDB_WRITE && !is_durable(task))
-		line_up_add(&sim->cache.crowded, task);
+		task_queue_add(&sim->cache.blocked_writes, task);
 	else
-		line_up_add(&sim->arm.waiting, task);
+		task_queue_add(&sim->arm.waiting, task);
 	cache_admit(sim);
 	start_work(sim);
 }

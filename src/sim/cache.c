@@ -1,4 +1,4 @@
-/* A rotating drive's buffer: segments of data read, and writes that are not yet on the platter. */
+/* A simulated disk's cache: segments of data read, and writes that are not yet on the platter. */
 #include "sim/internal.h"
 
 /* The segment that holds `lba`, or would with its next block. */
@@ -39,8 +39,9 @@ void cache_deliver(struct sim *sim, struct segment *segment, const struct task *
 static bool admit(struct sim *sim, const struct task *task)
 {
 	struct cache *cache = &sim->cache;
+	bool spared = sim->spec.cliff_when_full > 0 && task->arrived == sim_time(sim);
 	struct dirty write = {task->meaning.lba, task->meaning.blocks, task->position,
-			      is_above(task, sim->spec.write_cliff)};
+			      spared ? 1 : stream_speed(task)};
 
 	if (cache->dirty_blocks &&
 	    cache->dirty_blocks + write.blocks > blocks_of(sim, sim->spec.cache_kib))
@@ -51,7 +52,7 @@ static bool admit(struct sim *sim, const struct task *task)
 
 		if (dirty->lba <= write.lba && write.lba + write.blocks <= end)
 			return true;
-		if (end == write.lba && dirty->slowed == write.slowed) {
+		if (end == write.lba && dirty->speed == write.speed) {
 			dirty->blocks += write.blocks;
 			cache->dirty_blocks += write.blocks;
 			return true;
@@ -69,9 +70,10 @@ void cache_admit(struct sim *sim)
 	struct cache *cache = &sim->cache;
 
 	while (cache->flushes.count && !cache->dirty_blocks)
-		firmware_finish(line_up_take(&cache->flushes, 0));
-	while (!cache->flushes.count && cache->crowded.count && admit(sim, cache->crowded.tasks[0]))
-		firmware_finish(line_up_take(&cache->crowded, 0));
+		firmware_finish(task_queue_take(&cache->flushes, 0));
+	while (!cache->flushes.count && cache->blocked_writes.count &&
+	       admit(sim, cache->blocked_writes.tasks[0]))
+		firmware_finish(task_queue_take(&cache->blocked_writes, 0));
 }
 
 /* Room is freed a piece at a time, so that a stream can keep the cache topped up. */
@@ -82,7 +84,7 @@ struct job cache_take_dirty(struct sim *sim, unsigned index)
 	struct job job = {.lba = dirty->lba,
 			  .blocks = MIN(dirty->blocks, blocks_of(sim, 64)),
 			  .write = true,
-			  .slowed = dirty->slowed};
+			  .speed = dirty->speed};
 
 	dirty->lba += job.blocks;
 	dirty->blocks -= job.blocks;

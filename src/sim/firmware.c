@@ -1,12 +1,12 @@
-/* The drive's controller: moves data over the bus, and is where most faults live. */
+/* A simulated drive's controller: moves data over the bus, and injects most of the faults. */
 #include <math.h>
 #include <scsi/sg_lib.h>
 
 #include "sim/internal.h"
 
 #define SPIN_UP (8 * SECOND)
-/* How long a confused controller waits for a command to fail, or a write to lose. */
-#define CONFUSION (50 * MILLISECOND)
+/* After its trigger, a fault hits the first command that comes within this time. */
+#define ARMED_TIME (50 * MILLISECOND)
 
 void set_sense(struct task *task, uint8_t key, uint8_t asc, uint8_t ascq)
 {
@@ -41,6 +41,16 @@ double firmware_drift(const struct sim *sim)
 	double cycles = to_seconds(sim_time(sim)) / firmware->drift_period + firmware->drift_phase;
 
 	return sim->spec.drift * (1 + sin(2 * M_PI * cycles)) / 2;
+}
+
+double stream_speed(const struct task *task)
+{
+	const struct spec *spec = &task->sim->spec;
+	double edge = task->meaning.action == CDB_WRITE ? spec->write_cliff : spec->read_cliff;
+
+	if (!is_above(task, edge))
+		return 1;
+	return pow(spec->cliff_ratio, fmin(1, log2(task->depth / edge) / spec->cliff_span));
 }
 
 bool is_durable(const struct task *task)
@@ -82,19 +92,19 @@ static void respond(struct task *task, uint64_t when)
 		freeze(sim, from_seconds(sim->spec.stall_s));
 		sim->firmware.next_stall = next_stall(sim, sim->firmware.frozen_until);
 	}
-	agenda_add(sim->agenda, MAX(when, sim->firmware.frozen_until), kernel_complete, task);
+	events_add(sim->events, MAX(when, sim->firmware.frozen_until), kernel_complete, task);
 }
 
-static bool strikes(struct task *task, double edge)
+static bool fault_hits(struct task *task, double edge)
 {
 	return is_above(task, edge) && chance(task->sim, task->sim->spec.fault_rate);
 }
 
-static bool confusion_strikes(struct sim *sim, enum effect effect)
+static bool armed_fault_hits(struct sim *sim, enum effect effect)
 {
-	if (sim->spec.effect != (int)effect || sim_time(sim) >= sim->firmware.confused_until)
+	if (sim->spec.effect != (int)effect || sim_time(sim) >= sim->firmware.armed_until)
 		return false;
-	sim->firmware.confused_until = 0;
+	sim->firmware.armed_until = 0;
 	return true;
 }
 
@@ -115,12 +125,12 @@ static void store(struct task *task)
 	struct sim *sim = task->sim;
 	const struct spec *spec = &sim->spec;
 	uint32_t blocks = task->meaning.blocks;
-	uint32_t shift = strikes(task, spec->misplace_write) ? blocks : 0;
-	bool damage = strikes(task, spec->damage_write);
+	uint32_t shift = fault_hits(task, spec->misplace_write) ? blocks : 0;
+	bool damage = fault_hits(task, spec->damage_write);
 
-	if (confusion_strikes(sim, EFFECT_LOSS) || strikes(task, spec->lose_write))
+	if (armed_fault_hits(sim, EFFECT_LOSS) || fault_hits(task, spec->lose_write))
 		blocks = 0;
-	if (strikes(task, spec->tear_write))
+	if (fault_hits(task, spec->tear_write))
 		blocks /= 2;
 	for (uint32_t done = 0, count; done < blocks; done += count) {
 		const uint8_t *data = task->data + (size_t)done * sim->block_size;
@@ -145,8 +155,13 @@ static void load(struct task *task)
 		set_sense(task, SPC_SK_MEDIUM_ERROR, 0x11, 0);
 		return;
 	}
+	if (chance(sim, sim->spec.foreign_write_rate)) {
+		medium_write(sim->medium, task->meaning.lba, 1,
+			     &(struct stamp){.run = sim->kernel.done}, true);
+		sim->kernel.done++;
+	}
 	task->unfetched = true;
-	task->garbled = strikes(task, sim->spec.garble_above);
+	task->garbled = fault_hits(task, sim->spec.garble_above);
 	if (chance(sim, sim->spec.recovered_rate))
 		set_sense(task, SPC_SK_RECOVERED_ERROR, 0x18, 0);
 	else if (chance(sim, sim->spec.short_rate))
@@ -175,23 +190,23 @@ static void to_mechanism(void *subject)
 		flash_accept(task);
 }
 
-static void misbehave(struct sim *sim)
+static void trigger_fault(struct sim *sim)
 {
 	if (sim->spec.effect == EFFECT_STALL)
 		freeze(sim, from_seconds(sim->spec.freeze_s));
 	else
-		sim->firmware.confused_until = sim_time(sim) + CONFUSION;
+		sim->firmware.armed_until = sim_time(sim) + ARMED_TIME;
 }
 
-static int intruder_of(const struct task *task)
+static int unqueued_kind_of(const struct task *task)
 {
 	if (task->meaning.action == CDB_FLUSH)
-		return INTRUDER_FLUSH;
+		return UNQUEUED_FLUSH;
 	if (task->meaning.ata_command == ATA_IDENTIFY)
-		return INTRUDER_IDENTIFY;
+		return UNQUEUED_IDENTIFY;
 	if (task->meaning.ata_command == ATA_SMART)
-		return INTRUDER_SMART;
-	return task->command.cdb.bytes[0] == SCSI_INQUIRY ? INTRUDER_INQUIRY : INTRUDER_NONE;
+		return UNQUEUED_SMART;
+	return task->command.cdb.bytes[0] == SCSI_INQUIRY ? UNQUEUED_INQUIRY : UNQUEUED_NONE;
 }
 
 static void check_transfer(struct task *task)
@@ -201,10 +216,10 @@ static void check_transfer(struct task *task)
 
 	if (spec->size_kib > 0 && task->command.length > spec->size_kib * 1024 &&
 	    chance(sim, spec->fault_rate))
-		misbehave(sim);
+		trigger_fault(sim);
 	if (task->meaning.lba + task->meaning.blocks > sim->blocks) {
 		set_sense(task, SPC_SK_ILLEGAL_REQUEST, 0x21, 0);
-	} else if (strikes(task, spec->reset_above)) {
+	} else if (fault_hits(task, spec->reset_above)) {
 		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x29, 0);
 	} else if (chance(sim, spec->attention_rate)) {
 		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x2a, 0x01);
@@ -213,7 +228,7 @@ static void check_transfer(struct task *task)
 				  spec->link_errors_a_gib * ratio_of(task->command.length, GIB))) {
 		sim->firmware.link_errors++;
 		set_sense(task, SPC_SK_ABORTED_COMMAND, 0x47, 0);
-	} else if (confusion_strikes(sim, EFFECT_ERROR) || strikes(task, spec->error_above)) {
+	} else if (armed_fault_hits(sim, EFFECT_ERROR) || fault_hits(task, spec->error_above)) {
 		set_sense(task, SPC_SK_ABORTED_COMMAND, 0, 0);
 	}
 }
@@ -254,23 +269,24 @@ void firmware_receive(void *subject)
 	bool media = action == CDB_READ || action == CDB_WRITE;
 
 	if (!task->among_others)
-		sim->firmware.confused_until = 0;
-	else if (sim->spec.mixed && intruder_of(task) == sim->spec.mixed)
-		misbehave(sim);
+		sim->firmware.armed_until = 0;
+	else if (sim->spec.mixed && unqueued_kind_of(task) == sim->spec.mixed &&
+		 chance(sim, sim->spec.mixed_rate))
+		trigger_fault(sim);
 	check_ready(task);
 	if (media && !task->reply.status)
 		check_transfer(task);
 
 	if (task->reply.status || (action == CDB_FLUSH && sim->spec.ignore_flush > 0)) {
 		respond(task, use_bus(task));
-	} else if (media && strikes(task, sim->spec.hang_above)) {
+	} else if (media && fault_hits(task, sim->spec.hang_above)) {
 		hang(task);
 	} else if (is_blank(task)) {
 		firmware_finish(task);
 	} else if (action == CDB_READ) {
 		to_mechanism(task);
 	} else if (action == CDB_WRITE || action == CDB_FLUSH) {
-		agenda_add(sim->agenda, use_bus(task), to_mechanism, task);
+		events_add(sim->events, use_bus(task), to_mechanism, task);
 	} else {
 		(task->meaning.ata ? answer_ata : answer_scsi)(task);
 		respond(task, use_bus(task));

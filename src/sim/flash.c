@@ -47,10 +47,9 @@ static uint64_t past_cliff(struct sim *sim, const struct task *task, uint64_t do
 	double bus = spec->overhead_us * 1e3 + task->command.length * 1e3 / spec->bus_mb_s;
 	double media = write ? task->command.length * 1e3 / spec->media_mb_s
 			     : pages * spec->read_us * 1e3 / spec->channels;
-	double time = fmax(bus, media) * (1 + firmware_drift(sim)) / spec->cliff_ratio;
+	double time = fmax(bus, media) * (1 + firmware_drift(sim)) / stream_speed(task);
 
-	if (task->meaning.lba != sim->flash.last_end ||
-	    !is_above(task, write ? spec->write_cliff : spec->read_cliff))
+	if (task->meaning.lba != sim->flash.last_end || stream_speed(task) == 1)
 		return done;
 	sim->flash.paced_until = MAX(sim->flash.paced_until, sim_time(sim)) + (uint64_t)time;
 	return MAX(done, sim->flash.paced_until);
@@ -67,5 +66,5 @@ void flash_accept(struct task *task)
 		done = past_cliff(sim, task, done);
 		sim->flash.last_end = task->meaning.lba + task->meaning.blocks;
 	}
-	agenda_add(sim->agenda, done, firmware_finish, task);
+	events_add(sim->events, done, firmware_finish, task);
 }

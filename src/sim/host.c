@@ -1,10 +1,10 @@
-/* What the simulated host's sysfs would say. */
+/* The simulator's host operations: what sysfs and the block layer would say. */
 #include <string.h>
 
 #include "core/text.h"
 #include "sim/internal.h"
 
-bool has_vanished(const struct sim *sim)
+bool is_removed(const struct sim *sim)
 {
 	return sim->spec.vanish_s > 0 && to_seconds(sim_time(sim)) >= sim->spec.vanish_s;
 }
@@ -61,7 +61,7 @@ static int sim_counters(struct backend *backend, struct counters *counters, stru
 	const struct sim *sim = sim_of(backend);
 	uint64_t foreign = (uint64_t)(sim->spec.foreign_iops * to_seconds(sim_time(sim)));
 
-	if (has_vanished(sim))
+	if (is_removed(sim))
 		return fail(error, ERROR_FAILED, "the drive was removed");
 	*counters = (struct counters){sim->kernel.done + foreign, sim->kernel.failed,
 				      sim->kernel.queue_depth, sim->cpu_time};
@@ -72,7 +72,7 @@ static int sim_set_queue_depth(struct backend *backend, unsigned depth, struct e
 {
 	struct sim *sim = sim_of(backend);
 
-	if (sim->spec.bus >= SIM_UAS || !depth || depth > sim->spec.can_queue || has_vanished(sim))
+	if (sim->spec.bus >= SIM_UAS || !depth || depth > sim->spec.can_queue || is_removed(sim))
 		return fail(error, ERROR_FAILED, "cannot set queue_depth to %u", depth);
 	if (sim->spec.bus == SIM_SATA)
 		depth = MIN(depth, MAX(1, (unsigned)sim->spec.ncq));

@@ -1,4 +1,5 @@
 /*
+ * The simulator's shared state and functions.
  * A command goes from the transport (sim.c) through the kernel (kernel.c) to the firmware
  * (firmware.c), which answers from its pages, or hands it to the arm or the flash.
  */
@@ -6,7 +7,7 @@
 
 #include "cdb/decode.h"
 #include "core/random.h"
-#include "sim/agenda.h"
+#include "sim/event_queue.h"
 #include "sim/medium.h"
 #include "sim/platter.h"
 #include "sim/sim.h"
@@ -30,13 +31,13 @@ struct task {
 };
 
 /* In order of arrival. */
-struct line_up {
+struct task_queue {
 	struct task *tasks[MAX_TASKS];
 	unsigned count;
 };
 
 struct kernel {
-	struct line_up waiting;
+	struct task_queue waiting;
 	unsigned queue_depth, issued;
 	bool blocked; /* after TASK SET FULL, until something completes */
 	bool exclusive; /* an unqueued ATA command is running */
@@ -48,7 +49,7 @@ struct kernel {
 
 struct firmware {
 	bool write_cache, stopped;
-	uint64_t bus_free, frozen_until, confused_until, next_stall;
+	uint64_t bus_free, frozen_until, armed_until, next_stall;
 	double drift_period, drift_phase;
 	unsigned link_errors, media_errors;
 	uint64_t last_error_lba;
@@ -62,7 +63,7 @@ struct segment {
 struct dirty {
 	uint64_t lba, blocks;
 	double position;
-	bool slowed;
+	double speed;
 };
 
 struct cache {
@@ -71,27 +72,29 @@ struct cache {
 	struct dirty dirty[MAX_DIRTY];
 	unsigned dirty_count;
 	uint64_t dirty_blocks;
-	struct line_up crowded, flushes; /* writes that wait for room; flushes that wait for none */
+	struct task_queue blocked_writes,
+		flushes; /* writes that wait for room; flushes that wait for none */
 };
 
 /* What the arm is doing: a task, or else a piece of a cached write. */
 struct job {
 	struct task *task;
 	uint64_t lba, blocks;
-	bool write, slowed, continues;
+	double speed; /* the share of the media rate that a stream gets */
+	bool write, continues;
 };
 
 struct arm {
 	struct platter platter;
-	struct line_up waiting;
-	bool busy, alarm_set, wrote_last, logged_last;
+	struct task_queue waiting;
+	bool busy, awaits_read_ahead, wrote_last, logged_last;
 	struct job job;
 	uint64_t head, head_time; /* the head was, or will be, at this block at this time */
 	struct segment *filling; /* by read-ahead, which runs to `ahead_to` */
 	uint64_t ahead_to, committed_to;
 	uint64_t last_read_end, last_write_end, write_run, logged_blocks;
 	unsigned run; /* commands served without a seek */
-	double debt; /* lost time that has not yet added up to a turn */
+	double lost_time; /* lost time that has not yet added up to a turn */
 };
 
 struct flash {
@@ -103,7 +106,7 @@ struct sim {
 	struct spec spec;
 	uint64_t blocks, random, cpu_time;
 	uint32_t block_size;
-	struct agenda *agenda, own_agenda;
+	struct event_queue *events, own_events;
 	struct sim *leader;
 	unsigned member, members;
 	bool on_shared_bus;
@@ -127,7 +130,7 @@ static inline struct sim *sim_of(struct backend *backend)
 
 static inline uint64_t sim_time(const struct sim *sim)
 {
-	return sim->agenda->now;
+	return sim->events->now;
 }
 
 static inline bool chance(struct sim *sim, double probability)
@@ -152,14 +155,14 @@ static inline bool is_ata_drive(const struct sim *sim)
 }
 
 /* sim.c */
-void line_up_add(struct line_up *line, struct task *task);
-struct task *line_up_take(struct line_up *line, unsigned index);
+void task_queue_add(struct task_queue *queue, struct task *task);
+struct task *task_queue_take(struct task_queue *queue, unsigned index);
 void task_ready(struct task *task);
 unsigned bus_sharers(const struct sim *sim);
 
 /* host.c */
 extern const struct host_ops sim_host;
-bool has_vanished(const struct sim *sim);
+bool is_removed(const struct sim *sim);
 
 /* kernel.c */
 void kernel_submit(struct task *task);
@@ -174,11 +177,13 @@ void firmware_finish(void *task);
 void set_sense(struct task *task, uint8_t key, uint8_t asc, uint8_t ascq);
 /* The share by which the drive is slower just now. */
 double firmware_drift(const struct sim *sim);
+/* The share of its speed that a stream keeps at the depth of this command. */
+double stream_speed(const struct task *task);
 /* Whether a write must reach the medium before it is acknowledged. */
 bool is_durable(const struct task *task);
 bool is_blank(const struct task *task);
 
-/* pages.c, sata.c */
+/* scsi_pages.c, ata_pages.c */
 void answer_scsi(struct task *task);
 void answer_ata(struct task *task);
 void give_data(struct task *task, const uint8_t *data, size_t length);

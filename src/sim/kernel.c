@@ -1,4 +1,4 @@
-/* The SCSI layer and libata: queue_depth, hidden retries, and the rules of NCQ. */
+/* Simulates the SCSI layer and libata: queue_depth, hidden retries, and the rules of NCQ. */
 #include <scsi/sg_lib.h>
 
 #include "sim/internal.h"
@@ -73,14 +73,14 @@ static void dispatch(struct sim *sim)
 			retry_later(sim);
 			return;
 		}
-		struct task *task = line_up_take(&kernel->waiting, 0);
+		struct task *task = task_queue_take(&kernel->waiting, 0);
 		bool refused = is_refused(task);
 
 		kernel->exclusive = alone;
 		task->depth = ++kernel->issued;
 		if (refused)
 			set_sense(task, SPC_SK_ILLEGAL_REQUEST, 0x24, 0);
-		agenda_add(sim->agenda, sim_time(sim) + (uint64_t)(sim->spec.host_us * 1e3),
+		events_add(sim->events, sim_time(sim) + (uint64_t)(sim->spec.host_us * 1e3),
 			   refused ? kernel_complete : firmware_receive, task);
 	}
 }
@@ -90,7 +90,7 @@ void kernel_submit(struct task *task)
 	struct kernel *kernel = &task->sim->kernel;
 
 	task->among_others = kernel->issued || kernel->waiting.count;
-	line_up_add(&kernel->waiting, task);
+	task_queue_add(&kernel->waiting, task);
 	dispatch(task->sim);
 }
 
@@ -100,7 +100,7 @@ void kernel_complete(void *subject)
 	struct sim *sim = task->sim;
 	struct kernel *kernel = &sim->kernel;
 
-	if (has_vanished(sim))
+	if (is_removed(sim))
 		task->reply = (struct reply){.host_status = HOST_NO_CONNECT};
 	kernel->issued--;
 	kernel->blocked = kernel->exclusive = false;

@@ -1,10 +1,11 @@
+/* Stores and looks up the stamps that were written to a simulated drive. */
 #include "sim/medium.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/random.h"
 #include "core/util.h"
+#include "core/xalloc.h"
 
 /* Writes are cut at the borders of chunks, and found through a hash of the chunk. */
 enum { CHUNK = 128, PIECES = 1 << 17, BUCKETS = 1 << 16 };
@@ -26,18 +27,11 @@ struct medium {
 
 struct medium *medium_new(uint32_t block_size, uint64_t first_blank)
 {
-	struct medium *medium = calloc(1, sizeof(*medium));
+	struct medium *medium = xcalloc(1, sizeof(*medium));
 
-	if (medium) {
-		medium->block_size = block_size;
-		medium->first_blank = first_blank;
-	}
+	medium->block_size = block_size;
+	medium->first_blank = first_blank;
 	return medium;
-}
-
-void medium_free(struct medium *medium)
-{
-	free(medium);
 }
 
 static unsigned bucket_of(uint64_t lba)

@@ -8,8 +8,8 @@
 
 struct medium;
 
+/* The caller frees it. */
 struct medium *medium_new(uint32_t block_size, uint64_t first_blank);
-void medium_free(struct medium *medium);
 void medium_write(struct medium *medium, uint64_t lba, uint32_t blocks, const struct stamp *first,
 		  bool damaged);
 void medium_read(const struct medium *medium, uint64_t lba, uint32_t blocks, uint8_t *data);

@@ -1,3 +1,4 @@
+/* The geometry and the seek times of a simulated rotating disk. */
 #include "sim/platter.h"
 
 #include <math.h>

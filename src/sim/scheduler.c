@@ -20,15 +20,15 @@ static bool task_continues(const struct sim *sim, const struct task *task)
 	return arm_continues(sim, task->meaning.lba, writes(task));
 }
 
-static bool is_overdue(const struct sim *sim, const struct line_up *line)
+static bool is_overdue(const struct sim *sim, const struct task_queue *queue)
 {
-	return line->count && sim->spec.age_ms > 0 &&
-	       (double)(sim_time(sim) - line->tasks[0]->arrived) > sim->spec.age_ms * 1e6;
+	return queue->count && sim->spec.age_ms > 0 &&
+	       (double)(sim_time(sim) - queue->tasks[0]->arrived) > sim->spec.age_ms * 1e6;
 }
 
 static unsigned window_of(const struct sim *sim)
 {
-	const struct line_up *waiting = &sim->arm.waiting;
+	const struct task_queue *waiting = &sim->arm.waiting;
 
 	if (waiting->count && is_above(waiting->tasks[waiting->count - 1], sim->spec.fifo_above))
 		return 1;
@@ -93,7 +93,7 @@ static struct choice choose(const struct sim *sim)
 	}
 	if (is_overdue(sim, &arm->waiting) && !(sim->spec.writes_starve > 0 && arm->wrote_last))
 		return (struct choice){0, 0, false};
-	if (cache->dirty_count && (cache->flushes.count || is_overdue(sim, &cache->crowded)))
+	if (cache->dirty_count && (cache->flushes.count || is_overdue(sim, &cache->blocked_writes)))
 		return cheapest(sim, 0);
 	if (sim->spec.burst > 0 && arm->run >= sim->spec.burst &&
 	    (index = oldest_elsewhere(sim)) < arm->waiting.count)
@@ -111,15 +111,14 @@ bool choose_job(struct sim *sim, struct job *job)
 		*job = cache_take_dirty(sim, choice.index);
 		return true;
 	}
-	struct task *task = line_up_take(&sim->arm.waiting, choice.index);
+	struct task *task = task_queue_take(&sim->arm.waiting, choice.index);
 
 	*job = (struct job){
 		.task = task,
 		.lba = task->meaning.lba,
 		.blocks = task->meaning.blocks,
 		.write = writes(task),
-		.slowed =
-			is_above(task, writes(task) ? sim->spec.write_cliff : sim->spec.read_cliff),
+		.speed = stream_speed(task),
 	};
 	return true;
 }

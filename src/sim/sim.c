@@ -1,9 +1,9 @@
-/* The simulated transport. */
+/* Opens a simulated drive, and sends and collects its commands in virtual time. */
 #include <math.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "core/xalloc.h"
 #include "sim/internal.h"
 
 static const char prefix[] = "sim:";
@@ -17,18 +17,18 @@ unsigned bus_sharers(const struct sim *sim)
 	return MAX(sim->leader->members, sim->on_shared_bus ? atomic_load(&shared_bus_users) : 1);
 }
 
-void line_up_add(struct line_up *line, struct task *task)
+void task_queue_add(struct task_queue *queue, struct task *task)
 {
-	line->tasks[line->count++] = task;
+	queue->tasks[queue->count++] = task;
 }
 
-struct task *line_up_take(struct line_up *line, unsigned index)
+struct task *task_queue_take(struct task_queue *queue, unsigned index)
 {
-	struct task *task = line->tasks[index];
+	struct task *task = queue->tasks[index];
 
-	line->count--;
-	memmove(&line->tasks[index], &line->tasks[index + 1],
-		(line->count - index) * sizeof(struct task *));
+	queue->count--;
+	memmove(&queue->tasks[index], &queue->tasks[index + 1],
+		(queue->count - index) * sizeof(struct task *));
 	return task;
 }
 
@@ -46,7 +46,7 @@ static int submit(struct task *task, const struct command *command, struct error
 	struct sim *sim = task->sim;
 	uint64_t cost = (uint64_t)(sim->spec.cpu_us * 1e3);
 
-	if (has_vanished(sim))
+	if (is_removed(sim))
 		return fail(error, ERROR_FAILED, "the drive was removed or set offline");
 	task->command = *command;
 	task->reply = (struct reply){0};
@@ -59,7 +59,7 @@ static int submit(struct task *task, const struct command *command, struct error
 		return 0;
 	}
 	sim->leader->cpu_time += cost;
-	agenda_pass(sim->agenda, cost);
+	events_run_for(sim->events, cost);
 	cdb_decode(&command->cdb, &task->meaning);
 	kernel_submit(task);
 	return 0;
@@ -85,7 +85,7 @@ static int sim_execute(struct backend *backend, const struct command *command, u
 	if (submit(task, command, error))
 		return -1;
 	while (!task->finished)
-		agenda_step(sim->agenda, sim_time(sim) + SECOND);
+		events_step(sim->events, sim_time(sim) + SECOND);
 	fetch(task);
 	task->data = NULL;
 	*reply = task->reply;
@@ -142,9 +142,9 @@ static int sim_collect(struct backend *backend, struct completion *done, uint64_
 
 	(void)error;
 	if (!sim->ready_count) {
-		while (!sim->ready_count && agenda_step(sim->agenda, tick))
+		while (!sim->ready_count && events_step(sim->events, tick))
 			continue;
-		agenda_pass(sim->agenda, sim->spec.jitter_us > 0 ? wake_up_delay(sim) : 0);
+		events_run_for(sim->events, sim->spec.jitter_us > 0 ? wake_up_delay(sim) : 0);
 	}
 	unsigned count = MIN(sim->ready_count, MAX_DEPTH);
 
@@ -169,11 +169,11 @@ static void sim_join(struct backend *backend, struct backend *leader, unsigned m
 	struct sim *sim = sim_of(backend);
 
 	/* The drive comes to rest, and the leader's clock catches up with its own. */
-	while (sim->agenda->count)
-		agenda_step(sim->agenda, NEVER);
+	while (sim->events->count)
+		events_step(sim->events, NEVER);
 	sim->leader = sim_of(leader);
-	agenda_pass(sim->leader->agenda, surplus(sim_time(sim), sim_time(sim->leader)));
-	sim->agenda = sim->leader->agenda;
+	events_run_for(sim->leader->events, surplus(sim_time(sim), sim_time(sim->leader)));
+	sim->events = sim->leader->events;
 	sim->member = member;
 	sim->leader->members++;
 }
@@ -181,7 +181,7 @@ static void sim_join(struct backend *backend, struct backend *leader, unsigned m
 static void sim_close(struct backend *backend)
 {
 	sim_reserve(backend, 0, 0, NULL);
-	medium_free(sim_of(backend)->medium);
+	free(sim_of(backend)->medium);
 	free(backend);
 }
 
@@ -216,7 +216,7 @@ static int build(struct sim *sim, const char *name, uint64_t seed, struct error 
 	sim->block_size = (uint32_t)spec->block;
 	sim->blocks = (uint64_t)round(spec->gigabytes * 1e9 / spec->block);
 	sim->random = digest(seed, spec->serial, strlen(spec->serial));
-	sim->agenda = &sim->own_agenda;
+	sim->events = &sim->own_events;
 	sim->leader = sim;
 	sim->members = 1;
 	for (unsigned tag = 0; tag < MAX_TASKS; tag++)
@@ -227,14 +227,14 @@ static int build(struct sim *sim, const char *name, uint64_t seed, struct error 
 	uint64_t written = (uint64_t)((double)sim->blocks * (1 - spec->unwritten));
 
 	sim->medium = medium_new(sim->block_size, spec->unwritten > 0 ? written : UINT64_MAX);
-	return sim->medium ? 0 : fail_no_memory(error);
+	return 0;
 }
 
 struct backend *sim_open(const char *name, uint64_t seed, struct error *error)
 {
-	struct sim *sim = calloc(1, sizeof(*sim));
+	struct sim *sim = xcalloc(1, sizeof(*sim));
 
-	if (sim ? build(sim, name, seed, error) : fail_no_memory(error)) {
+	if (build(sim, name, seed, error)) {
 		free(sim);
 		return NULL;
 	}

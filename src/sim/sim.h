@@ -1,5 +1,4 @@
-/* The simulated back end: a drive and its host, in virtual time. docs/simulator.md has the model.
- */
+/* The simulated back end: a drive and its host, in virtual time. See docs/simulator.md. */
 #pragma once
 
 #include "core/backend.h"

@@ -1,3 +1,4 @@
+/* Parses sim:NAME,KEY=VALUE, and holds the presets. */
 #include "sim/spec.h"
 
 #include <math.h>
@@ -16,7 +17,8 @@ static const char defaults[] =
 	"media_mb_s=200,settle_ms=2.5,stroke_ms=15,overhead_us=40,bus_mb_s=550,segments=16,"
 	"ahead_kib=2048,keep_kib=2048,cache_kib=16384,cache_segments=64,wce=1,window=256,"
 	"age_ms=1500,channels=8,read_us=70,program_us=400,actuators=1,ncq=32,max_kib=1024,"
-	"host_us=30,cpu_us=2,task_set=256,cliff_ratio=0.57,fault_rate=0.02,stall_s=3,freeze_s=3";
+	"host_us=30,cpu_us=2,task_set=256,cliff_ratio=0.57,fault_rate=0.02,stall_s=3,freeze_s=3,"
+	"mixed_rate=1";
 
 /* The last four are fitted to published figures: see docs/experiments.md. */
 static const struct {
@@ -44,7 +46,7 @@ static const struct {
 };
 
 static const char *const buses[] = {"scsi", "sata", "hba", "uas", "usb", NULL};
-static const char *const intruders[] = {"none", "flush", "inquiry", "identify", "smart", NULL};
+static const char *const unqueued_names[] = {"none", "flush", "inquiry", "identify", "smart", NULL};
 static const char *const effects[] = {"error", "stall", "loss", NULL};
 
 struct key {
@@ -67,7 +69,7 @@ static const struct key keys[] = {TEXT(vendor),
 				  TEXT(firmware),
 				  TEXT(serial),
 				  {KEY(bus), .choices = buses},
-				  {KEY(mixed), .choices = intruders},
+				  {KEY(mixed), .choices = unqueued_names},
 				  {KEY(effect), .choices = effects},
 				  SPEC_NUMBERS(NUMBER)};
 

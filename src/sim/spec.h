@@ -38,6 +38,7 @@
 	X(shared, 0, 1) \
 	X(mounted, 0, 1) \
 	X(foreign_iops, 0, 1e6) \
+	X(foreign_write_rate, 0, 1) \
 	X(signature, 0, 1) \
 	X(data_from, 0, 1) \
 	X(data_to, 0, 1) \
@@ -56,6 +57,8 @@
 	X(read_cliff, 0, 256) \
 	X(write_cliff, 0, 256) \
 	X(cliff_ratio, 0.01, 1) \
+	X(cliff_span, 0, 8) \
+	X(cliff_when_full, 0, 1) \
 	X(fifo_above, 0, 256) \
 	X(burst, 0, 1e6) \
 	X(writes_starve, 0, 1) \
@@ -68,6 +71,7 @@
 	X(tear_write, 0, 256) \
 	X(damage_write, 0, 256) \
 	X(fault_rate, 0, 1) \
+	X(mixed_rate, 0, 1) \
 	X(size_kib, 0, 1024) \
 	X(freeze_s, 0, 50) \
 	X(ignore_fua, 0, 1) \
@@ -91,12 +95,12 @@
 
 /* SIM_HBA is a SATA drive behind a SAS adapter that does its own translation. */
 enum sim_bus { SIM_SCSI, SIM_SATA, SIM_HBA, SIM_UAS, SIM_USB };
-enum intruder {
-	INTRUDER_NONE,
-	INTRUDER_FLUSH,
-	INTRUDER_INQUIRY,
-	INTRUDER_IDENTIFY,
-	INTRUDER_SMART
+enum unqueued_kind {
+	UNQUEUED_NONE,
+	UNQUEUED_FLUSH,
+	UNQUEUED_INQUIRY,
+	UNQUEUED_IDENTIFY,
+	UNQUEUED_SMART
 };
 enum effect { EFFECT_ERROR, EFFECT_STALL, EFFECT_LOSS };
 

@@ -1,15 +1,12 @@
+/* Allocates and adds up the tag manager's statistics. */
 #include "tags/io_stats.h"
+#include "core/xalloc.h"
 
-#include <stdlib.h>
-
-struct io_stats *io_stats_new(unsigned streams, struct error *error)
+struct io_stats *io_stats_new(unsigned streams)
 {
-	struct io_stats *stats = calloc(1, sizeof(*stats) + streams * sizeof(struct stream_stats));
+	struct io_stats *stats = xcalloc(1, sizeof(*stats) + streams * sizeof(struct stream_stats));
 
-	if (stats)
-		stats->stream_count = streams;
-	else
-		(void)fail_no_memory(error);
+	stats->stream_count = streams;
 	return stats;
 }
 

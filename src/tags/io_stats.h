@@ -18,6 +18,7 @@ struct stream_stats {
 struct io_stats {
 	uint64_t finished; /* whatever the phase or the outcome */
 	uint64_t commands; /* reads and writes that succeeded while measuring */
+	uint64_t unqueued; /* flushes and queries that succeeded */
 	uint64_t waited; /* by all finished commands together */
 	uint64_t errors, recovered, errors_in_a_row;
 	uint64_t stalls, stalled_time, longest_gap;
@@ -30,7 +31,7 @@ struct io_stats {
 	struct stream_stats streams[];
 };
 
-struct io_stats *io_stats_new(unsigned streams, struct error *error);
+struct io_stats *io_stats_new(unsigned streams);
 /* Adds up what describes the load; faults are not carried over. */
 void io_stats_merge(struct io_stats *sum, const struct io_stats *more);
 uint64_t io_stats_blocks(const struct io_stats *stats);

@@ -1,3 +1,4 @@
+/* Keeps N commands outstanding, and counts their latencies, errors and completion order. */
 #include "tags/tags.h"
 
 #include "core/text.h"
@@ -20,7 +21,7 @@ static void end_load(struct tags *tags, enum outcome outcome, const struct error
 	if (!tags->failed) {
 		tags->error = *error;
 		tags->fatal = outcome;
-		/* A drive on its way out fails every command, whatever the depth. */
+		/* A drive that is being removed fails every command, whatever the depth. */
 		if (outcome == OUTCOME_GONE)
 			tags->stats->errors -= tags->stats->errors_in_a_row;
 	}
@@ -124,7 +125,7 @@ static void count_failure(struct tags *tags, const struct tag_slot *slot, enum o
 				 duration_text(to_seconds(tags->now - slot->sent)).text);
 		end_load(tags, outcome, &error);
 	}
-	/* What fails in the wake of a reset or a removal says nothing more. */
+	/* Commands that fail after a reset or a removal are not counted. */
 	if (tags->failed)
 		return;
 	stats->errors++;
@@ -133,7 +134,7 @@ static void count_failure(struct tags *tags, const struct tag_slot *slot, enum o
 	if (slot->request.operation == OP_READ && stats->failed_read_count < KEPT_FAILURES)
 		stats->failed_reads[stats->failed_read_count++] = slot->request;
 	/* More failures could make the kernel turn NCQ off, reset the link or drop the disk. */
-	if (volume_in_use(tags->volume)) {
+	if (tags->volume->in_use) {
 		char cause[160];
 
 		reply_describe(slot->reply, cause, sizeof(cause));
@@ -151,7 +152,11 @@ static void count_success(struct tags *tags, const struct tag_slot *slot, uint64
 	stats->errors_in_a_row = 0;
 	if (latency > stats->longest_passed_over && overtakes_of(tags, slot))
 		stats->longest_passed_over = latency;
-	if (tags->phase == PHASE_WARMING || !slot->request.blocks)
+	if (!slot->request.blocks) {
+		stats->unqueued++;
+		return;
+	}
+	if (tags->phase == PHASE_WARMING)
 		return;
 	histogram_add(&stream->latencies, latency);
 	if (tags->phase == PHASE_DRAINING)

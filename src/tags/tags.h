@@ -63,7 +63,7 @@ struct tags {
 /* A command that has not finished yet. */
 struct oldest_command {
 	uint64_t age;
-	uint64_t overtakes; /* 0 unless it is being passed over, as opposed to standing in line */
+	uint64_t overtakes; /* 0 unless far more commands have passed it than the queue holds */
 };
 
 void tags_init(struct tags *tags, struct volume *volume, struct observer observer);

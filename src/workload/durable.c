@@ -1,4 +1,4 @@
-/* Workloads that wait for the platter, one command at a time. */
+/* Workloads that wait for the platter: one block read or written again, and flushed writes. */
 #include "workload/internal.h"
 
 static void pick_block(struct workload *workload)

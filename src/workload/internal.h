@@ -1,3 +1,4 @@
+/* Helpers with which the workloads make requests. */
 #pragma once
 
 #include "core/random.h"

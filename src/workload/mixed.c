@@ -68,12 +68,11 @@ const struct workload_kind workload_clients = {
  */
 static bool next_with_unqueued(struct workload *workload, unsigned tag, struct request *request)
 {
-	enum { SPACING = 24 };
 	enum operation unqueued = workload->setup.kind->operation;
 
 	(void)tag;
 	if (unqueued != OP_READ && !workload->unqueued_in_flight &&
-	    workload->issued >= workload->last_unqueued + SPACING + workload->setup.depth) {
+	    workload->issued >= workload->last_unqueued + unqueued_spacing(&workload->setup)) {
 		workload->unqueued_in_flight = true;
 		workload->last_unqueued = workload->issued;
 		return make_unqueued(request, unqueued);

@@ -1,16 +1,16 @@
+/* Logs writes and compared reads, and classifies the blocks that read back wrong. */
 #include "workload/verify_log.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
+#include <uuid/uuid.h>
 
 #include "core/random.h"
 #include "core/stamp.h"
+#include "core/xalloc.h"
 
 enum { MOST_ENTRIES = 32768, ROOM = MOST_ENTRIES + MAX_DEPTH, POISON = 0xa5, SECTOR = 512 };
 
-int verify_log_init(struct verify_log *log, const struct volume *volume, struct error *error)
+void verify_log_init(struct verify_log *log, const struct volume *volume)
 {
 	enum { TYPICAL_PIECE = 128 };
 
@@ -20,17 +20,15 @@ int verify_log_init(struct verify_log *log, const struct volume *volume, struct 
 		.most_blocks =
 			(uint64_t)MOST_ENTRIES *
 			(volume->stripe ? MIN(volume->stripe, TYPICAL_PIECE) : TYPICAL_PIECE),
-		.entries = calloc(ROOM, sizeof(struct log_entry)),
-		.order = calloc(ROOM, sizeof(uint32_t)),
-		.expected = malloc(MAX_TRANSFER),
+		.entries = xcalloc(ROOM, sizeof(struct log_entry)),
+		.order = xcalloc(ROOM, sizeof(uint32_t)),
+		.expected = xcalloc(1, MAX_TRANSFER),
 	};
-	if (!log->entries || !log->order || !log->expected)
-		return fail_no_memory(error);
 	/* Never from the seed: a repeated run must not take the last one's blocks for its own. */
-	if (getrandom(&log->run, sizeof(log->run), GRND_INSECURE) < 0)
-		return fail(error, ERROR_FAILED, "cannot draw a random number: %s",
-			    strerror(errno));
-	return 0;
+	uuid_t random;
+
+	uuid_generate_random(random);
+	log->run = digest(0, random, sizeof(random));
 }
 
 void verify_log_free(struct verify_log *log)
@@ -43,6 +41,11 @@ void verify_log_free(struct verify_log *log)
 bool verify_log_is_full(const struct verify_log *log)
 {
 	return log->count >= MOST_ENTRIES || log->blocks >= log->most_blocks;
+}
+
+uint64_t verify_log_room(const struct verify_log *log, uint32_t blocks)
+{
+	return MIN(MOST_ENTRIES, log->most_blocks / blocks);
 }
 
 unsigned verify_log_add(struct verify_log *log, const struct request *request)

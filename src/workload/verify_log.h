@@ -22,10 +22,12 @@ struct verify_log {
 	uint8_t *expected;
 };
 
-int verify_log_init(struct verify_log *log, const struct volume *volume, struct error *error);
+void verify_log_init(struct verify_log *log, const struct volume *volume);
 void verify_log_free(struct verify_log *log);
 /* When it is, there is still room for the requests that have been drawn already. */
 bool verify_log_is_full(const struct verify_log *log);
+/* How many requests of this size fit in an empty log. */
+uint64_t verify_log_room(const struct verify_log *log, uint32_t blocks);
 /* Returns the entry's index. */
 unsigned verify_log_add(struct verify_log *log, const struct request *request);
 /* Fills the buffer of an entry's write with stamps. */

@@ -1,8 +1,9 @@
-/* What all workloads share: cursors, turns, and the stamping of writes. */
+/* What all workloads share: stream cursors, and the stamping and logging of writes. */
 #include <string.h>
 #include <strings.h>
 
 #include "core/stamp.h"
+#include "core/text.h"
 #include "workload/internal.h"
 
 const struct workload_kind *const workload_kinds[] = {
@@ -50,6 +51,19 @@ const struct workload_kind *workload_named(const char *name)
 		if (!strcasecmp((*kind)->name, name))
 			return *kind;
 	return NULL;
+}
+
+struct line setup_title(const struct setup *setup)
+{
+	struct line title = {""};
+
+	if (has_trait(setup, TRAIT_COUNTS_STREAMS))
+		TEXT_SET(title.text, "%u ", setup->streams);
+	TEXT_ADD(title.text, "%s %s%s%s", setup->kind->title, size_text(setup->size).text,
+		 setup->same_blocks ? ", same blocks" : "", setup->fua ? ", FUA" : "");
+	if (setup->write_cache != CACHE_AS_FOUND)
+		TEXT_ADD(title.text, ", cache %s", cache_mode_names[setup->write_cache]);
+	return title;
 }
 
 static struct workload *workload_of(struct source *source)

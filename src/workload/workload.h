@@ -8,8 +8,8 @@ enum trait {
 	TRAIT_RANDOM = 1 << 1, /* quoted in IOPS, not in MB/s */
 	TRAIT_PUBLIC = 1 << 2, /* --workload can name it; the others belong to probes */
 	TRAIT_SPEED_COUNTS = 1 << 3, /* its speed counts in the choice of depth */
-	TRAIT_BY_DEPTH = 1 << 4, /* its faults are put down to its depth */
-	TRAIT_TAKES_TURNS = 1 << 5, /* one party may wait for seconds while another has the drive */
+	TRAIT_BY_DEPTH = 1 << 4, /* its faults are compared across depths */
+	TRAIT_TAKES_TURNS = 1 << 5, /* one stream may wait for seconds while another is served */
 	TRAIT_REREADS = 1 << 6, /* its reads are compared with a second reading */
 	TRAIT_COUNTS_STREAMS = 1 << 7, /* --streams applies */
 };
@@ -45,9 +45,18 @@ const struct workload_kind *workload_named(const char *name);
 /* Its index in `workload_kinds`. */
 unsigned workload_index(const struct workload_kind *kind);
 
+/* Such as "random read 4 KiB" or "2 readers 64 KiB, cache off". */
+struct line setup_title(const struct setup *setup);
+
 static inline bool has_trait(const struct setup *setup, enum trait trait)
 {
 	return setup->kind->traits & trait;
+}
+
+/* The mixed loads send one unqueued command in so many: enough for the queue to fill again. */
+static inline unsigned unqueued_spacing(const struct setup *setup)
+{
+	return setup->depth + 4;
 }
 
 /* What lasts from one trial to the next, so that each finds fresh addresses. */

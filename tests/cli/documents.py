@@ -11,3 +11,13 @@ def point_of(result, workload, depth, queuing=True):
 def found(result):
     """The findings that were found, by probe."""
     return {f["probe"]: f for f in result["findings"] if f["verdict"] == "found"}
+
+
+def finding_of(result, probe):
+    [finding] = [f for f in result["findings"] if f["probe"] == probe]
+    return finding
+
+
+def remedies(result):
+    """The value of each remedy, by its setting."""
+    return {r["setting"]: r["value"] for r in result["recommendation"]["remedies"]}

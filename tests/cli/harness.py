@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import unittest
 
-from documents import found, point_of  # noqa: F401 (for the tests)
+from documents import finding_of, found, point_of, remedies  # noqa: F401 (for the tests)
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = os.path.abspath(os.environ.get("TAGDEPTH", SOURCE / "tagdepth"))

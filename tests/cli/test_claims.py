@@ -16,7 +16,7 @@ class Claims(Case):
         advice = self.advice(*sweep, "sim:hdd,lose_write=8", status=1)
         self.assertEqual((advice["verdict"], advice["depth"]), ("harms", 1))
         self.assertIn("No depth meets", advice["reason"])
-        self.assertIsNone(self.advice(*sweep, "sim:hdd")["depth"])
+        self.assertIsNone(self.advice(*sweep, "sim:hdd", status=5)["depth"])
 
     def test_a_latency_limit_is_no_harm(self):
         advice = self.advice("sweep", "sim:hdd", "--workload=readers", "--max-latency=250ms")
@@ -24,13 +24,14 @@ class Claims(Case):
 
     def test_a_wait_cut_short_on_a_disk_in_use_passes_no_limit(self):
         sweep = ["sweep", "sim:hdd,mounted=1,age_ms=3000"]
-        self.assertIsNone(self.advice(*sweep, "--max-latency=2s")["depth"])
+        self.assertIsNone(self.advice(*sweep, "--max-latency=2s", status=5)["depth"])
         self.assertEqual(self.advice(*sweep, "--max-latency=2s", "--allow-stalls")["depth"], 2)
         self.assertIn("--allow-stalls", self.advice(*sweep)["reason"])
         self.assertNotIn("--allow-stalls", self.advice("sweep", "sim:ssd,mounted=1")["reason"])
 
     def test_a_range_that_fits_a_cache_accuses_no_drive(self):
-        result = self.result("sweep", "sim:hdd", "--workload=seeks", "--range=0:1MiB", CONSENT)
+        result = self.result("sweep", "sim:hdd", "--workload=seeks", "--range=0:1MiB", CONSENT,
+                             status=5)
         self.assertEqual(found(result), {})
         self.assertIn("--range", result["recommendation"]["reason"])
 
@@ -38,13 +39,15 @@ class Claims(Case):
         for words, said in [(["sim:hdd,read_cliff=5", "--depths=1,2,4"], "64, was not measured"),
                             (["sim:dcas", "--size=1M", "--workload=randread"], "64, was not"),
                             (["sim:hdd", "--depths=4,8,64"], "below depth 4 is not ruled out"),
-                            (["sim:hdd,queue_depth=2"], "Inconclusive"),
                             (["sim:dcas"], "known-quirk table")]:
             self.assertIn(said, self.advice("sweep", *words)["reason"])
             self.assertNotIn(said, self.advice("sweep", "sim:hdd")["reason"])
+        self.assertEqual(self.advice("sweep", "sim:hdd,queue_depth=2", status=5)["cause"],
+                         "too-shallow")
 
     def test_a_hunt_without_time_clears_nothing(self):
-        self.assertIsNone(self.advice("hunt", "sim:hdd,read_cliff=5", "--time=10")["depth"])
+        result = self.result("hunt", "sim:hdd,read_cliff=5", "--time=5", status=5)
+        self.assertNotIn("clear", {finding["verdict"] for finding in result["findings"]})
 
     def test_a_hunt_always_has_its_control(self):
         self.assertEqual(self.advice("hunt", "sim:hdd", "--depths=16,64")["verdict"], "helps")
@@ -55,7 +58,7 @@ class Claims(Case):
         self.assertEqual(self.result(*run, "--workload=randwrite")["notes"], [])
 
     def test_siblings_are_checked_within_a_time_limit(self):
-        for result in self.results("sweep", *["sim:ssd,shared=1"] * 3, "--time=10m"):
+        for result in self.results("sweep", *["sim:ssd,shared=1"] * 3, "--time=10m", status=5):
             self.assertIn("sibling", result["recommendation"]["reason"])
 
     def test_a_stripe_names_the_drive_at_fault(self):

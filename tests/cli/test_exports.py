@@ -126,8 +126,9 @@ class Exports(SavedCase):
         for form in "text", "json", "udev":
             self.assertIn("depth cannot be set", self.export(form, cliff))
         self.assertEqual(active(self.export("udev", cliff)), [])
-        self.assertNotIn("usb-storage.quirks", self.export("linux", cliff))
-        self.assertIn("usb-storage.quirks=ffff:0003:u", self.export("linux", fault))
+        self.assertNotIn("usb-storage.quirks", self.export("linux", sweep("bus=uas,task_set=8")))
+        for result in cliff, fault:
+            self.assertIn("usb-storage.quirks=ffff:0003:u", self.export("linux", result))
 
     def test_cut_names(self):
         healthy = real("sweep", "sim:sata", model="Simulated SATA Disk 5400")

@@ -1,7 +1,7 @@
 """Each probe on a drive with its fault, and on drives without it."""
 import csv
 
-from harness import Case, found
+from harness import Case, finding_of, found
 
 CONSENT = "--destroy-data=SIM0001"
 # Fewer bytes a second of drive time make for a quicker test.
@@ -10,11 +10,6 @@ SATA = "sim:sata,media_mb_s=40"
 PROBES = {"inert-queue", "reorder-window", "read-collapse", "write-collapse", "stream-collapse",
           "starvation", "depth-ceiling", "queued-errors", "wrong-data", "mixed-commands",
           "early-ack", "cache-inversion", "smr-cliff", "size-fault"}
-
-
-def finding_of(result, probe):
-    [finding] = [f for f in result["findings"] if f["probe"] == probe]
-    return finding
 
 
 def with_verdict(result, verdict):
@@ -55,7 +50,9 @@ class Healthy(Case):
                       "jitter_us=1000", "unwritten=0.6", "recovered_rate=0.01"):
             for seed in (1, 2):
                 with self.subTest(noise, seed=seed):
-                    self.assertEqual(found(self.result("hunt", f"{DISK},{noise}", seed=seed)), {})
+                    result = self.result("hunt", f"{DISK},{noise}", seed=seed,
+                                         status=5 if "unwritten" in noise else 0)
+                    self.assertEqual(found(result), {})
 
     def test_a_disk_in_use_is_stalled_only_if_allowed(self):
         result = self.result("hunt", DISK + ",mounted=1")
@@ -93,7 +90,7 @@ class Faults(Case):
 
     def test_read_collapse(self):
         for drive, depth in ((DISK + ",read_cliff=5", 5), (SATA + ",fifo_above=11", 11),
-                             ("sim:ssd,read_cliff=19,cliff_ratio=0.8", 19)):
+                             ("sim:ssd,read_cliff=19,cliff_ratio=0.78", 19)):
             with self.subTest(drive):
                 self.assert_advice(self.only("read-collapse", drive, depth=depth), "harms", depth)
 
@@ -114,7 +111,7 @@ class Faults(Case):
 
     def test_stream_collapse(self):
         result = self.only("stream-collapse", DISK + ",segments=1,burst=1")
-        self.assertIn("No depth helps", result["recommendation"]["reason"])
+        self.assertIn("No depth cures", result["recommendation"]["reason"])
 
     def test_starvation(self):
         # With the cache to fill, one tag is enough for a flood of writes.
@@ -153,7 +150,7 @@ class Faults(Case):
                 self.assertRegex(finding_of(result, "mixed-commands")["summary"], says)
 
     def test_early_ack(self):
-        for key, says in (("ignore_fua", "FUA"), ("ignore_flush", "Flushed")):
+        for key, says in (("ignore_fua", "FUA"), ("ignore_flush", "and flushed")):
             with self.subTest(key):
                 result = self.only("early-ack", f"{DISK},{key}=1", CONSENT)
                 self.assertIn(says, finding_of(result, "early-ack")["summary"])
@@ -207,7 +204,7 @@ class TimeOuts(Case):
                 self.assertEqual(with_verdict(result, "clear"), set())
 
 
-class Portrait(Case):
+class SchedulerProfile(Case):
     def test_its_figures_are_the_drives_own(self):
         for rpm, age, window in ((5400, 2500, 7), (15000, 900, 12)):
             with self.subTest(rpm):
@@ -228,6 +225,6 @@ class Portrait(Case):
     def test_the_bystanders_trade_is_shown(self):
         result = self.result("hunt", DISK + ",age_ms=2000")
         self.assertRegex(result["recommendation"]["trade"],
-                         r"waits about 2\.\d s beside a stream, unless the depth is 2\. "
+                         r"waits about 2\.\d s beside a stream, unless the depth is 2 or less\. "
                          r"If stalls are your complaint, use 2: .* random reads lose [45]\d%")
         self.assertFalse(result["recommendation"]["change"])

@@ -52,7 +52,7 @@ class InUse(Case):
     def test_failing_drive_with_data_needs_allow_degraded(self):
         for drive in "sim:hdd,failing=1,mounted=1", "sim:sata,failing=1,signature=1":
             self.assertIn("its own failure", self.tagdepth("run", drive, status=3).stderr)
-            self.assertTrue(self.result("run", drive, "--allow-degraded")["complete"])
+            self.assertTrue(self.result("run", drive, "--allow-degraded", status=1)["complete"])
         self.assertTrue(self.result("run", "sim:hdd,bad_sectors=3,mounted=1")["complete"])
 
     def test_info_shows_arrays_and_reservations(self):

@@ -5,7 +5,7 @@ import os
 import re
 import subprocess
 
-from harness import PROGRAM, SOURCE
+from harness import PROGRAM, SOURCE, point_of
 from saved import CONSENT, FORMATS, SavedCase, active, lossy, measured, real, sweep
 
 AMD, INTEL = "1022:7901", "8086:a352"
@@ -80,16 +80,14 @@ class Faults(SavedCase):
 
     def test_run_without_random_reads_gives_the_last_good_depth(self):
         streams = sweep("read_cliff=5", "--workload", "read")
-        self.assertEqual(streams["recommendation"]["depth"], 1)
-        self.assertIn("last good depth, 5", self.row(streams)["reason"])
+        self.assertEqual(streams["recommendation"]["depth"], 5)
         for results in [streams], [streams, sweep("read_cliff=5")]:
             self.assert_has(self.row(*results), limits=[{"depth": 5, "scope": "model"}])
             self.assertNotIn("BLIST_NOTQ", self.export("linux", *results))
 
     def test_wrong_data_at_depth_1(self):
         self.assertIn("wrong data at depth 1", self.row(lossy(1), sweep())["warnings"][0])
-        self.assert_has(self.row(lossy(8)), depth=1, disagreements=[], warnings=[])
-        row = self.row(lossy(1), lossy(8))
+        row = self.row(lossy(1), garbled())
         self.assert_has(row, depth=1, change=True)
         self.assertEqual(disputes(row), ["runs"])
         self.assertIn("at depth 1 too", row["disagreements"][0]["summary"])
@@ -103,6 +101,19 @@ class Faults(SavedCase):
         row = self.row(sweep(id="a"), sweep("window=1", id="b"))
         self.assert_has(row, verdict="helps", change=False)
         self.assertEqual(disputes(row), ["twins"])
+
+    def test_how_far_twins_may_differ(self):
+        self.assertEqual(disputes(self.row(sweep(id="a"), sweep("window=4", id="b"))), ["twins"])
+        for factor, disputed in (1.25, []), (1.4, ["twins"]):
+            one, other = (real("sweep", "sim:ssd", id=name) for name in "ab")
+            for trial in point_of(other, "randread", 1)["trials"]:
+                trial["seconds"] *= factor
+            self.assertEqual(disputes(self.row(one, other)), disputed)
+
+    def test_a_path_of_under_31_tags_gives_a_lower_bound(self):
+        for tags in 30, 31:
+            row = self.row(real("sweep", f"sim:ssd,queue_depth={tags}"))
+            self.assert_has(row, depth=16, lower_bound=tags == 30)
 
     def test_reads_do_not_dispute_a_write_fault(self):
         row = self.row(sweep("write_cliff=2", CONSENT, id="a"), sweep(id="b", adapter=AMD))
@@ -140,7 +151,7 @@ class Faults(SavedCase):
     def test_resets_at_depth_1_give_no_limit(self):
         results = [sweep("reset_above=9", id=name) for name in "ab"]
         for result in results:
-            result["findings"][0].update(reset_depth=1, depth=None, not_queuing=True)
+            result["failure"]["depth"] = 1
         self.assert_has(self.row(*results), change=False)
 
     def test_limit_from_a_host_that_already_has_one(self):

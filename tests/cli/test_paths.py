@@ -63,7 +63,7 @@ class Health(Case):
         for drive in "sim:hdd", "sim:sata":
             run = ["run", "--time=10"]
             self.assertEqual(notes(self.result(*run, drive)), "")
-            self.assertIn("failing", notes(self.result(*run, drive + ",failing=1")))
+            self.assertIn("failing", notes(self.result(*run, drive + ",failing=1", status=1)))
             self.assertIn("cable", notes(self.result(*run, drive + ",link_error_rate=0.01",
                                                      status=1)))
 
@@ -81,10 +81,16 @@ class Several(Case):
 
     def test_siblings_that_fill_the_adapter_are_flagged(self):
         for drive, bound in ("sim:ssd,shared=1", True), ("sim:hdd,shared=1,media_mb_s=50", False):
-            for result in self.results("sweep", *[drive] * 4, "--workload=read", "--depths=1,8"):
+            for result in self.results("sweep", *[drive] * 4, "--workload=read", "--depths=1,8",
+                                       status=5 if bound else 0):
                 self.assertEqual(len(result["siblings"]), 3)
                 self.assertEqual("sibling-bound" in point_of(result, "read", 8).get("flags", []),
                                  bound)
+
+    def test_siblings_flag_only_the_points_that_need_the_adapter(self):
+        for result in self.results("sweep", *["sim:ssd,shared=1"] * 4, "--workload=randread,read",
+                                   "--depths=1,8", status=5):
+            self.assertEqual(point_of(result, "randread", 1)["flags"], [])
 
     def test_a_stripe_is_one_faster_volume_with_no_advice(self):
         sweep = ["sweep", "--workload=read", "--depths=1,8"]

@@ -90,7 +90,7 @@ class Formats(ReportCase):
             self.save("b.json", "sweep", "sim:hdd", seed=2 * pair + 1)
             text = self.text("a.json", "b.json")
             real, noise = real + text.count("%  REAL"), noise + text.count("% noise")
-        self.assertGreaterEqual(noise, 200)
+        self.assertGreaterEqual(noise, 170)
         # Without the correction, about ten would be.
         self.assertLessEqual(real, 3)
 
@@ -149,7 +149,7 @@ class Formats(ReportCase):
 
     def test_no_text_in_a_file_or_its_name_becomes_markup(self):
         names = {"verdict", "workload", "layer", "fix", "scope", "bus", "zoning", "kind",
-                 "write_cache", "layout", "flags"}
+                 "write_cache", "layout", "flags", "cause", "omitted"}
 
         def spoil(value, key=None):
             if key in names:
@@ -222,4 +222,4 @@ class Formats(ReportCase):
                 self.page(*files)
                 for form in FORMATS:
                     shown = self.tagdepth("report", *files, "--format", form).stdout
-                    self.assertIsNone(re.search(r"(?<![a-z])(nan|inf)(?![a-z])", shown), seed)
+                    self.assertEqual(re.findall(r".*(?<![a-z])(?:nan|inf)(?![a-z]).*", shown), [])

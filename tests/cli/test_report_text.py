@@ -20,7 +20,7 @@ class Text(ReportCase):
     def test_the_table_holds_each_point_and_never_narrows_an_interval(self):
         text, result = self.both("sweep", "sim:hdd")
         self.assertIn("HDD-7200 S001 (simulated)", text.splitlines()[0])
-        for depth in (1, 2, 8, 64):
+        for depth in (1, 2, 4, 64):
             line = row(text, depth)
             points = [point_of(result, name, depth) for name in ("randread", "read", "readers")]
             self.assertEqual(len(measures(line)), 3)
@@ -60,7 +60,8 @@ class Text(ReportCase):
         self.assertIn("queue full: the drive refused", text)
 
     def test_flagged_points_are_marked_and_explained(self):
-        text, _ = self.both("sweep", "sim:hdd", "--range", "0:1MiB", "--workload", "randread")
+        text, _ = self.both("sweep", "sim:hdd", "--range", "0:1MiB", "--workload", "randread",
+                            status=5)
         self.assertIn("*", row(text, 1))
         self.assertRegex(unwrapped(text), r"\* Not evidence .*random read 4 KiB.* from the cache")
 
@@ -117,13 +118,13 @@ class Text(ReportCase):
             self.assertEqual("reader 2" in text, words[0] == "run")
             self.assertNotIn("recommend", text.lower())
 
-    def test_a_hunt_shows_every_probe_and_the_portrait(self):
+    def test_a_hunt_shows_every_probe_and_the_scheduler(self):
         text, result = self.both("hunt", "sim:hdd,read_cliff=5", status=1)
         self.assertEqual(len(result["findings"]), 14)
         for finding in result["findings"]:
             verdict = finding["verdict"].replace("found", "FOUND")
             self.assertIn(f"{finding['probe']} {verdict}: {finding['summary']}", unwrapped(text))
-        self.assertIn("Layer: the drive.", text)
+        self.assertIn("Layer: the drive or its path.", text)
         self.assertIn("8.33 ms a turn", text)
 
     def test_an_early_end_is_explained(self):

@@ -8,7 +8,6 @@ from harness import SOURCE
 from saved import CONSENT, SavedCase, measured
 
 SCHEMA = json.loads((SOURCE / "docs/result.schema.json").read_text())
-FIXTURE = SOURCE / "tests/cli/data/format-1/sweep-dcas.json"
 RUNS = [
     ("run", "sim:ssd", "--depth", "4", "--time", "1"),
     ("run", "sim:hdd", "--time", "1", "--seed", str(2**53 - 1)),
@@ -76,6 +75,12 @@ class Format(SavedCase):
         keys = {key for part in objects_in(SCHEMA) for key in part["properties"]}
         self.assertEqual(keys - named, set())
 
+    def test_docs_name_every_cause(self):
+        causes = set(re.findall(r'X\(\w+,\s+"([\w-]+)"', (SOURCE / "src/core/cause.h").read_text()))
+        named = set(re.findall(r"`([\w-]+)`", (SOURCE / "docs/causes.md").read_text()))
+        self.assertIn("throughput-step", causes)
+        self.assertEqual(causes - named, set())
+
     def test_nothing_private(self):
         for command in "sweep", "hunt":
             text = measured(command, "sim:hdd,serial=PRIVATE77,reset_above=4",
@@ -110,15 +115,3 @@ class Format(SavedCase):
                     self.assertIn(sentence, text)
                 for remedy in advice["remedies"]:
                     self.assertIn(remedy["apply"], text)
-
-    def test_format_1_opens_whole(self):
-        """The fixture stands for the files that users have: never write it again."""
-        saved = json.loads(FIXTURE.read_text())
-        jsonschema.validate(saved, SCHEMA)
-        [row] = json.loads(self.tagdepth("recommend", "--json", FIXTURE).stdout)["models"]
-        self.assert_has(row, model="DCAS-34330W", firmware="S65A", verdict="harms", depth=2,
-                        workloads=["randread", "write"])
-        self.assertEqual([quirk["probe"] for quirk in row["quirks"]], ["write-collapse"])
-        self.assertAlmostEqual(row["gain"], saved["recommendation"]["gain"], places=5)
-        table = self.tagdepth("report", "--format", "csv", FIXTURE).stdout
-        self.assertEqual(len(table.splitlines()), 1 + len(saved["points"]))

@@ -50,7 +50,7 @@ class Soak(Case):
                 result = self.result("soak", drive, *words, status=1)
                 self.assertEqual(set(found(result)), {"wrong-data"})
                 self.assertGreater(result["mismatches"][0]["depth"], 8)
-                self.assertEqual(result["recommendation"]["depth"], 1)
+                self.assertEqual(result["recommendation"]["cause"], "wrong-data-cause-unknown")
                 self.assertTrue(self.saved_commands())
 
     def test_bad_media_stops_it_and_is_not_blamed_on_queuing(self):

@@ -34,7 +34,7 @@ class Suites(Case):
                 self.assertEqual(greater > 0.55, point["depth"] == 8)
 
     def test_second_reader_helps_scsi_and_ruins_ide(self):
-        ide, scsi = self.results("sweep", "sim:ide", "sim:lps1080", "--suite=lmdd")
+        ide, scsi = self.results("sweep", "sim:ide", "sim:lps1080", "--suite=lmdd", status=5)
         self.assertLess(rates(ide, "readers", 8192)[1] / rates(ide, "read", 8192)[1], 0.3)
         for depth, rate in rates(scsi, "readers", 8192).items():
             self.assertGreater(rate / rates(scsi, "read", 8192)[depth], 1.1)

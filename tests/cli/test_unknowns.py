@@ -2,7 +2,7 @@
 import csv
 import json
 
-from saved import SavedCase, active, lossy, sweep
+from saved import CONSENT, SavedCase, active, lossy, real, sweep
 
 EXPORTS = "udev", "freebsd", "linux"
 
@@ -19,11 +19,10 @@ class Exports(SavedCase):
         return " ".join(word for word in self.export(form, *results).split() if word not in "#*")
 
     def test_open_questions_are_named(self):
-        early_ack = sweep()
-        early_ack["findings"] = [{"probe": "early-ack", "verdict": "found", "fix": "write-through"}]
+        early_ack = real("hunt", "sim:hdd,ignore_fua=1", "--probe=early-ack", CONSENT)
         for result, words in [(sweep("reset_above=9"), "cure queued-errors"),
                               (lossy(1), "wrong data at depth 1"), (early_ack, "cure early-ack"),
-                              ({**sweep(), "complete": False}, "HDD-7200 S001 is inconclusive")]:
+                              ({**sweep(), "complete": False}, "HDD-7200 S001: inconclusive")]:
             for form in EXPORTS:
                 self.assertIn(words, self.comments(form, result))
                 self.assertNotIn("No model needs", self.comments(form, result))
@@ -38,10 +37,10 @@ class Exports(SavedCase):
             self.assertNotIn("No model needs", text)
 
     def test_latency_limit_gets_no_freebsd_row_and_hides_none(self):
-        wish = sweep("", "--max-latency", "200ms")
-        self.assertNotIn("T_DIRECT", self.export("freebsd", wish))
-        self.assertLess(wish["recommendation"]["depth"], 9)
-        self.assertIn("/*maxtags*/9", self.export("freebsd", wish, sweep("read_cliff=9")))
+        latency = sweep("", "--max-latency", "200ms")
+        self.assertNotIn("T_DIRECT", self.export("freebsd", latency))
+        self.assertLess(latency["recommendation"]["depth"], 9)
+        self.assertIn("/*maxtags*/9", self.export("freebsd", latency, sweep("read_cliff=9")))
 
     def test_missing_names(self):
         self.assertIn("any model that starts with", self.comments("linux", sparse(vendor="ACME")))
@@ -72,7 +71,7 @@ class Reports(SavedCase):
 
     def test_wrong_data_in_a_run_shows_its_advice(self):
         for form in "text", "html":
-            self.assertIn("Queuing harms this drive", self.report(lossy(8), form))
+            self.assertIn("the cause is unknown", self.report(lossy(8), form))
             self.assertIn("wrong data at depth 1 too", self.report(lossy(1), form))
 
     def test_no_mark_if_the_depth_in_force_was_not_measured(self):

@@ -18,7 +18,7 @@ class Verdicts(Case):
 
     def test_a_healthy_disk_gains_as_real_ones_do(self):
         for seed in SEEDS:
-            self.assertEqual(self.advice("sim:hdd", within=90, seed=seed), ("helps", 64, False))
+            self.assertEqual(self.advice("sim:hdd", within=70, seed=seed), ("helps", 64, False))
             iops = {depth: point_of(self.last, "randread", depth)["iops"] for depth in (1, 32, 64)}
             self.assertTrue(1.4 <= iops[32] / iops[1] <= 2.4, iops)
             self.assertIn(f"gains {iops[64] / iops[1]:.2f} times over depth 1", self.reason)
@@ -43,8 +43,8 @@ class Verdicts(Case):
     def test_a_window_limits_the_useful_depth(self):
         for seed in SEEDS:
             with self.subTest(seed=seed):
-                self.assertIn(self.advice(DISK + ",window=1", seed=seed),
-                              [("no-effect", 1, False), ("no-effect", 2, False)])
+                self.assertEqual(self.advice(DISK + ",window=1", seed=seed),
+                                 ("no-effect", 1, False))
                 self.assertIn(self.advice(DISK + ",window=4", seed=seed),
                               [("helps", 4, False), ("helps", 8, False)])
 
@@ -111,14 +111,20 @@ class Verdicts(Case):
                 (DISK + ",unwritten=0.9", [], "cached", "unwritten shingles"),
                 ("sim:ssd,unwritten=1", [], "unwritten", "are unwritten"),
                 ("sim:ssd,cpu_us=30", [], "cpu-bound", "CPU set the pace"),
-                (DISK + ",ignore_flush=1,queue_depth=4", [CONSENT], "cached", "--write-cache off"),
                 (DISK, ["--time=8"], None, "more --time"),
                 (DISK, ["--max-latency=5ms"], None, "No depth meets")):
             with self.subTest(drive, words=words):
-                self.assertEqual(self.advice(drive, *words), ("inconclusive", None, False))
+                self.assertEqual(self.advice(drive, *words, status=5),
+                                 ("inconclusive", None, False))
                 self.assertIn(says, self.reason)
                 self.assertEqual({f for point in self.last["points"] for f in point["flags"]},
                                  {flag} - {None})
+
+    def test_writes_that_no_flush_empties_are_left_out(self):
+        self.assertEqual(self.advice(DISK + ",ignore_flush=1,queue_depth=8", CONSENT),
+                         ("helps", 8, False))
+        self.assertEqual(self.last["recommendation"]["workloads"], "randread, read")
+        self.assertIn("--write-cache off", self.reason)
 
     def test_a_little_foreign_io_is_noted_and_much_stops_the_sweep(self):
         self.assertEqual(self.advice(DISK + ",mounted=1,foreign_iops=0.5"), ("helps", 64, False))

@@ -31,27 +31,25 @@ static void reject(void *context, const char *source, const struct error *error)
 
 static void print_reports(FILE *out, const struct reading *reading)
 {
-	struct error error;
-
 	for (unsigned i = 0; i < reading->count; i++) {
+		explain_result(reading->kept[i].result);
 		json_object *document = result_json(reading->kept[i].result);
 
 		fputs(json_line(document), out);
 		json_object_put(document);
 		report_csv(out, &reading->kept[i]);
 	}
-	report_saved_text(out, reading->kept, reading->count, true, &error);
-	report_html(out, reading->kept, reading->count, &error);
+	report_saved_text(out, reading->kept, reading->count, true);
+	report_html(out, reading->kept, reading->count);
 }
 
 static void print_merged(FILE *out, const struct reading *reading)
 {
 	struct merge merge = {0};
-	struct error error;
 
 	for (unsigned i = 0; i < reading->count; i++)
-		assert(!merge_add(&merge, reading->kept[i].result, &error));
-	assert(!merge_finish(&merge, &error));
+		merge_add(&merge, reading->kept[i].result);
+	merge_finish(&merge);
 	export_text(out, &merge);
 	export_json(out, &merge);
 	export_udev(out, &merge);
@@ -72,8 +70,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	FILE *out = open_memstream(&text, &length);
 
-	print_reports(out, &reading);
 	print_merged(out, &reading);
+	print_reports(out, &reading);
 	fclose(out);
 	/* No control code may reach a terminal. */
 	for (size_t i = 0; i < length; i++)

@@ -18,7 +18,9 @@ class Drive:
     bus: str
     top: int  # the deepest queue that its path takes
     keys: Keys = field(default_factory=dict)
-    fault: str | None = None  # the probe that should find it
+    fault: str | None = None  # its row in the scorecard
+    probe: str = ""  # that should find it
+    causes: tuple[str, ...] = ()  # that the finding may have; any cause of a `found` one if empty
     depth: int | None = None  # the depth that the finding should give
     writes: bool = True
     shingles_probed: bool = False
@@ -90,6 +92,8 @@ def healthy_drive(seed: int) -> Drive:
     if random.random() < 0.1:
         drive.keys["unwritten"] = random.uniform(0.2, 1)
     drive.shingles_probed = random.random() < 0.25
+    if random.random() < 0.2:
+        slope(random, drive, random.uniform(0.05, 0.17))
     return drive
 
 
@@ -105,7 +109,41 @@ def rarity(random: Random, drive: Drive) -> None:
 
 def cliff(random: Random, drive: Drive, key: str) -> None:
     edge(random, drive, key)
-    drive.keys["cliff_ratio"] = 1 - random.uniform(0.2, 0.6)
+    drive.keys["cliff_ratio"] = 1 - random.uniform(0.23, 0.6)
+
+
+def slope(random: Random, drive: Drive, loss: float) -> str:
+    """A loss that grows over three doublings or more, up to the deepest queue."""
+    key, start = random.choice(["read_cliff", "read_cliff", "write_cliff"]), random.randint(1, 3)
+    drive.keys.update({key: start, "cliff_span": math.log2(drive.top / start),
+                       "cliff_ratio": 1 - loss})
+    return key
+
+
+def gradual_loss(random: Random, drive: Drive) -> bool:
+    writes = slope(random, drive, random.uniform(0.25, 0.5)) == "write_cliff"
+    drive.probe = "write-collapse" if writes else "read-collapse"
+    drive.causes = ("throughput-slope",)
+    return writes
+
+
+def ends_load(random: Random, drive: Drive, key: str, cause: str) -> None:
+    """Such a fault is not provoked twice, so its exact depth cannot be found."""
+    drive.keys[key] = random.randint(2, 24)
+    drive.probe, drive.causes = "queued-errors", (cause,)
+
+
+def time_out(random: Random, drive: Drive) -> bool:
+    ends_load(random, drive, *random.choice([("hang_above", "time-out"), ("reset_above", "reset")]))
+    rarity(random, drive)
+    return False
+
+
+def dropped_ncq(random: Random, drive: Drive) -> bool:
+    ends_load(random, drive, "error_above", "ncq-dropped")
+    rarity(random, drive)
+    drive.keys["ncq_errors"] = 4
+    return False
 
 
 def inert_queue(_: Random, drive: Drive) -> bool:
@@ -140,6 +178,8 @@ def stream_collapse(random: Random, drive: Drive) -> bool:
 def starvation(random: Random, drive: Drive) -> bool:
     by_writes = random.random() < 0.3
     drive.keys.update({"writes_starve": 1} if by_writes else {"age_ms": 0})
+    if random.random() < 0.3:
+        slope(random, drive, random.uniform(0.12, 0.17))
     return by_writes
 
 
@@ -163,16 +203,19 @@ def wrong_data(random: Random, drive: Drive) -> bool:
 
 
 def mixed_commands(random: Random, drive: Drive) -> bool:
-    intruders = ["flush", "inquiry"] + ([] if drive.bus == "scsi" else ["identify", "smart"])
-    intruder, effect = random.choice(intruders), random.choice(["error", "stall", "loss"])
-    drive.keys.update(mixed=intruder, effect=effect, freeze_s=random.uniform(2.5, 6))
-    return intruder == "flush" or effect == "loss"
+    commands = ["flush", "inquiry"] + ([] if drive.bus == "scsi" else ["identify", "smart"])
+    command, effect = random.choice(commands), random.choice(["error", "stall", "loss"])
+    drive.keys.update(mixed=command, effect=effect, freeze_s=random.uniform(2.5, 6),
+                      mixed_rate=log_uniform(random, 0.2, 1))
+    return command == "flush" or effect == "loss"
 
 
 def early_ack(random: Random, drive: Drive) -> bool:
-    # Only SCSI drives and libata offer FUA.
+    # Only SCSI drives and libata offer FUA. Without it, nothing rules out a non-volatile cache.
     offered = ["ignore_flush"] + (["ignore_fua"] if drive.bus in ("scsi", "sata") else [])
     drive.keys[random.choice(offered)] = 1
+    if len(offered) == 1:
+        drive.causes = ("like-non-volatile-cache",)
     return True
 
 
@@ -199,14 +242,16 @@ MECHANICAL = [inert_queue, reorder_window, stream_collapse, starvation, early_ac
 FAULTS: dict[str, Callable[[Random, Drive], bool]] = {
     give.__name__.replace("_", "-"): give
     for give in [depth_ceiling, queued_errors, wrong_data, read_collapse, write_collapse,
-                 mixed_commands, size_fault, *MECHANICAL]}
+                 mixed_commands, size_fault, *MECHANICAL, gradual_loss, time_out, dropped_ncq]}
+PROBES = list(FAULTS)[:-3]
+BUSES = {depth_ceiling: "scsi", dropped_ncq: "sata"}
 
 
 def faulty_drive(seed: int) -> Drive:
     """Consecutive seeds take the kinds of fault in turn."""
     random = Random(f"faulty {seed}")
     fault, give = list(FAULTS.items())[seed % len(FAULTS)]
-    drive = any_drive(random, seed, give in MECHANICAL, "scsi" if give is depth_ceiling else "")
-    drive.fault = fault
+    drive = any_drive(random, seed, give in MECHANICAL, BUSES.get(give, ""))
+    drive.fault = drive.probe = fault
     drive.writes = give(random, drive) or random.random() < 0.3
     return drive

@@ -14,7 +14,7 @@ PROGRAM = os.path.abspath(os.environ.get("TAGDEPTH")
 def measure(words: list[str]) -> dict[str, Any]:
     """The result of a measuring command, whether or not it found trouble."""
     done = subprocess.run([PROGRAM, *words, "--json"], capture_output=True, text=True)
-    if done.returncode not in (0, 1):
+    if done.returncode not in (0, 1, 4, 5) or not done.stdout:
         raise SystemExit(f"tagdepth {' '.join(words)} exited with {done.returncode}\n{done.stderr}")
     result: dict[str, Any] = json.loads(done.stdout)
     return result

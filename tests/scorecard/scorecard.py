@@ -13,10 +13,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from drives import FAULTS, SERIAL, Drive, faulty_drive, healthy_drive
+from drives import FAULTS, PROBES, SERIAL, Drive, faulty_drive, healthy_drive
 from program import measure
 
-LEAST_FOUND, LEAST_EXACT, MOST_ACCUSED = 0.95, 0.9, 0.01
+LEAST_FOUND, LEAST_FOUND_OF_A_KIND, LEAST_EXACT = 0.99, 0.95, 0.9
 EDGES = ("read-collapse", "write-collapse", "depth-ceiling")
 COLUMNS = ("Faults", "Found", "Missed", "Exact depth", "Healthy accused", "Blamed for another")
 
@@ -26,7 +26,7 @@ def words_for(drive: Drive) -> list[str]:
     if drive.writes:
         words.append(f"--destroy-data={SERIAL}")
     if drive.shingles_probed:
-        words.append("--probe=" + ",".join(FAULTS))
+        words.append("--probe=" + ",".join(PROBES))
     return words
 
 
@@ -40,24 +40,27 @@ class Card:
         """Returns the mistakes of this hunt."""
         findings = {finding["probe"]: finding for finding in result["findings"]}
         others = [probe for probe, finding in findings.items()
-                  if finding["verdict"] == "found" and probe != drive.fault]
+                  if finding["verdict"] == "found" and probe != drive.probe]
         for probe in others:
             self.rows[probe]["Blamed for another" if drive.fault else "Healthy accused"] += 1
         if not drive.shingles_probed:
             self.seconds[drive.writes].append(result["seconds"])
         mistakes = [f"false {probe}: {findings[probe]['summary']}" for probe in others]
         if drive.fault:
-            return self.enter_fault(drive, findings[drive.fault]) + mistakes
+            return self.enter_fault(drive, result, findings[drive.probe]) + mistakes
         self.healthy += 1
-        self.accused += bool(others)
+        self.accused += bool(others or result["recommendation"]["remedies"])
         return mistakes
 
-    def enter_fault(self, drive: Drive, finding: dict[str, Any]) -> list[str]:
-        row = self.rows[finding["probe"]]
-        found = finding["verdict"] == "found"
+    def enter_fault(self, drive: Drive, result: dict[str, Any],
+                    finding: dict[str, Any]) -> list[str]:
+        row = self.rows[drive.fault]
+        found = finding["cause"] in drive.causes if drive.causes else finding["verdict"] == "found"
+        if finding["verdict"] == "inconclusive":
+            found &= bool(result["recommendation"]["remedies"])
         row.update(["Faults", "Found" if found else "Missed"])
         if not found:
-            return [f"missed {drive.fault} ({finding['verdict']}): {finding['summary']}"]
+            return [f"missed {drive.fault} ({finding['cause']}): {finding['summary']}"]
         if drive.depth is None:
             return []
         row["Exact depth"] += finding["depth"] == drive.depth
@@ -65,16 +68,17 @@ class Card:
             f"{drive.fault} at {finding['depth']}, not {drive.depth}: {finding['summary']}"]
 
     def shortfalls(self) -> list[str]:
-        rows = self.rows.items()
-        return ([f"{probe}: under {LEAST_FOUND:.0%} found" for probe, row in rows
-                 if row["Found"] < LEAST_FOUND * row["Faults"]]
+        rows, total = self.rows.items(), sum(self.rows.values(), Counter[str]())
+        too_few = total["Found"] < LEAST_FOUND * total["Faults"]
+        return ([f"under {LEAST_FOUND:.0%} found"] * too_few
+                + [f"{probe}: under {LEAST_FOUND_OF_A_KIND:.0%} found" for probe, row in rows
+                   if row["Found"] < LEAST_FOUND_OF_A_KIND * row["Faults"]]
                 + [f"{probe}: under {LEAST_EXACT:.0%} exact" for probe, row in rows
                    if probe in EDGES and row["Exact depth"] < LEAST_EXACT * row["Found"]]
-                + [f"over {MOST_ACCUSED:.0%} of healthy drives accused"]
-                * (self.accused > MOST_ACCUSED * self.healthy))
+                + ["a healthy drive was accused"] * bool(self.accused))
 
     def show(self) -> None:
-        print("| Probe             | " + " | ".join(COLUMNS) + " |")
+        print("| Fault             | " + " | ".join(COLUMNS) + " |")
         print("| ----------------- | " + " | ".join("-" * (len(c) - 1) + ":" for c in COLUMNS), "|")
         for probe, row in self.rows.items():
             cells = ("" if name == "Exact depth" and name not in row else str(row[name])
@@ -92,14 +96,14 @@ class Card:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--faulty", type=int, default=1008, help="how many faulty drives")
+    parser.add_argument("--faulty", type=int, default=1020, help="how many faulty drives")
     parser.add_argument("--healthy", type=int, default=1000, help="how many healthy drives")
-    parser.add_argument("--only", choices=FAULTS, help="leave out the other kinds of fault")
+    parser.add_argument("--only", choices=FAULTS, action="append", help="leave out other faults")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
 
     faulty = (faulty_drive(options.first_seed + i) for i in range(options.faulty))
-    drives = [drive for drive in faulty if options.only in (None, drive.fault)]
+    drives = [drive for drive in faulty if drive.fault in (options.only or FAULTS)]
     drives += [healthy_drive(options.first_seed + i) for i in range(options.healthy)]
     card = Card()
     with ThreadPoolExecutor(options.jobs) as pool:

@@ -103,9 +103,9 @@ void rig_open(const char *name, const char *range, bool writes, uint64_t seed)
 	plant_spy(rig.device->backend);
 	assert_null(read_range(range, &access.start, &access.end));
 	check(!device_grant(rig.device, &access, &error) &&
-		      !volume_init(&rig.volume, &rig.device, 1, 0, &error) &&
-		      !verify_log_init(&rig.state.log, &rig.volume, &error),
+		      !volume_init(&rig.volume, &rig.device, 1, 0, &error),
 	      "%s: %s", name, error.message);
+	verify_log_init(&rig.state.log, &rig.volume);
 	rig.state.volume = &rig.volume;
 	rig.state.random = rig.state.log.run = seed;
 	rig.state.may_write = rig.state.verify = writes;
@@ -134,10 +134,8 @@ struct setup setup_of(const struct workload_kind *kind, unsigned depth)
 
 void rig_start(const struct setup *setup, uint64_t budget)
 {
-	struct error error;
-
 	free(rig.stats);
-	rig.stats = io_stats_new(setup->streams, &error);
+	rig.stats = io_stats_new(setup->streams);
 	rig.spy = (struct spy){.see = rig.spy.see};
 	workload_start(&rig.workload, &rig.state, setup, budget);
 	tags_start(&rig.tags, setup->kind->name, &rig.workload.source, setup->depth, rig.stats);

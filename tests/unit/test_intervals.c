@@ -31,8 +31,8 @@ TEST(a_points_interval_covers_the_truth_95_times_in_100)
 		unsigned covered = 0;
 
 		for (int seed = 0; seed < REPEATS; seed++) {
-			struct point *point = add_point(made_up_sweep(32, seed), &workload_randread,
-							1, 200, 0.05);
+			start_sweep(32, seed);
+			struct point *point = add_noisy_point(&workload_randread, 1, 200, 0.05);
 
 			point->trial_count = trials;
 			point_summarise(point);
@@ -67,6 +67,7 @@ TEST(a_lone_trials_margin_covers_the_truth_even_if_its_rate_wanders)
 {
 	assert_in_range(covered_by_batches(0), 925, 975);
 	assert_in_range(covered_by_batches(0.9), 900, 975);
+	assert_in_range(covered_by_batches(0.97), 800, 975);
 	assert_near(batches_margin((struct batches){.open = {100, 1}}), 1, 0);
 }
 
@@ -76,11 +77,10 @@ struct pair {
 
 static struct pair made_up_pair(double ratio, uint64_t seed)
 {
-	struct result *result = made_up_sweep(32, seed);
-	struct point *reference = add_point(result, &workload_randread, 1, 1000, 0.03);
+	start_sweep(32, seed);
+	struct point *reference = add_noisy_point(&workload_randread, 1, 1000, 0.03);
 
-	return (struct pair){add_point(result, &workload_randread, 2, 1000 * ratio, 0.03),
-			     reference};
+	return (struct pair){add_noisy_point(&workload_randread, 2, 1000 * ratio, 0.03), reference};
 }
 
 TEST(each_bound_on_a_ratio_holds_95_times_in_100)
@@ -140,4 +140,10 @@ TEST(equal_runs_seldom_differ_and_unequal_ones_do)
 	}
 	assert_in_range(false_alarms, 25, 75);
 	assert_true(found > 990);
+}
+
+TEST(trials_that_agree_exactly_still_have_the_error_of_counting_whole_commands)
+{
+	start_sweep(32, 1);
+	assert_near(point_margin(add_noisy_point(&workload_read, 1, 2, 0)), 0.0096, 0.0005);
 }

@@ -26,11 +26,9 @@ static unsigned write_at(uint64_t lba, uint32_t blocks, bool succeeds, bool land
 /* Leaves one write of all the blocks, generation 0, in place. */
 static void start(uint32_t block_size)
 {
-	struct error error;
 
 	verify_log_free(&written);
-	assert_int_equal(
-		verify_log_init(&written, &(struct volume){.block_size = block_size}, &error), 0);
+	verify_log_init(&written, &(struct volume){.block_size = block_size});
 	written.run = 42;
 	write_at(LBA, BLOCKS, true, true);
 }
@@ -84,11 +82,10 @@ TEST(relabelling_changes_the_stamps_and_nothing_else)
 TEST(each_ledger_has_a_run_of_its_own)
 {
 	struct verify_log other;
-	struct error error;
 
 	verify_log_free(&written);
-	assert_false(verify_log_init(&written, &(struct volume){.block_size = 512}, &error));
-	assert_false(verify_log_init(&other, &(struct volume){.block_size = 512}, &error));
+	verify_log_init(&written, &(struct volume){.block_size = 512});
+	verify_log_init(&other, &(struct volume){.block_size = 512});
 	assert_int_not_equal(written.run, other.run);
 	verify_log_free(&other);
 }

@@ -58,6 +58,29 @@ class HealthySweep(Verdicts):
         self.assert_no_writes(done)
 
 
+class LargeCacheSweep(Verdicts):
+    disks = drives({"cache_kib": 32768, "cache_segments": 512, "write_cliff": 4,
+                    "cliff_ratio": 0.7})
+
+    @measure("sweep", 1, writes=True)
+    def test_sweep(self, done):
+        [cliff] = self.results(done)
+        self.assert_advice(cliff, "harms", 4, 4)
+        ratio = found(cliff)["write-collapse"]["figures"]["ratio"]
+        print(f"ratio {ratio:.3f}", end=" ", file=sys.stderr)
+        self.assertAlmostEqual(ratio, 0.7, delta=0.03)
+
+
+class SmallLossSweep(Verdicts):
+    disks = drives({"read_cliff": 5, "cliff_ratio": 0.86})
+
+    @measure("sweep", 0)
+    def test_sweep(self, done):
+        [result] = self.results(done)
+        self.assertEqual([finding["cause"] for finding in result["findings"]], ["trade-off"])
+        self.assertFalse(result["recommendation"]["change"])
+
+
 class ReadingSweeps(Verdicts):
     disks = drives({"window": 1}, {"window": 4}, {"read_cliff": 5}, {"task_set": 8})
 
@@ -126,7 +149,7 @@ class FailingReadHunts(Verdicts):
         starving, bad, failing, garbling = self.results(done)
         self.assert_only(starving, "starvation", 2)
         self.assertEqual(found(bad), {})
-        self.assertRegex(" ".join(bad["notes"]), "(?i)bad media.*not caused by queuing")
+        self.assertEqual(bad["recommendation"]["cause"], "bad-media")
         self.assert_advice(bad, "helps", 32, 128)
         self.assert_only(failing, "queued-errors", 6)
         self.assert_only(garbling, "wrong-data")
@@ -147,8 +170,8 @@ class WritingHunts(HealthyHunts):
 
     @measure("hunt", 1, writes=True)
     def test_hunt(self, done):
-        healthy, cliff, lossy, hasty = self.results(done)
+        healthy, cliff, lossy, early = self.results(done)
         self.assert_clear(healthy)
         self.assert_only(cliff, "write-collapse", 3)
         self.assert_only(lossy, "wrong-data", 8)
-        self.assert_only(hasty, "early-ack")
+        self.assert_only(early, "early-ack")

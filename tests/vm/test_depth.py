@@ -27,7 +27,7 @@ class Depth(Case):
         advice = done.result["recommendation"]
         self.assertEqual((advice["verdict"], advice["change"]), ("harms", True))
         self.assertEqual(found(done.result)["read-collapse"]["depth"], 5)
-        self.assertLessEqual(advice["depth"], 5)
+        self.assertEqual(advice["depth"], 5)
         self.assertEqual(done.record["writes"], 0)
 
     @steps(Step("""tagdepth run /dev/sg0 --depth 32 --time 4 --json &

@@ -50,7 +50,7 @@ class Faults(Case):
     @steps(on_scsi_debug(f"{RUN} --time 2", 1, MEDIUM))
     def test_medium_errors(self, done):
         self.assertGreater(self.check(done, "Unrecovered read error", True)["errors"], 0)
-        self.assertIn("not caused by queuing", " ".join(done.result["notes"]))
+        self.assertEqual(done.result["recommendation"]["cause"], "bad-media")
 
     @steps(on_scsi_debug(f"{RUN} --time 2", 0, RECOVERED, 100))
     def test_recovered_errors(self, done):
@@ -101,6 +101,23 @@ class Faults(Case):
     def test_depth_that_someone_else_lowered_stays(self, done):
         self.assertIn("queue_depth was changed from 16 to 3", done.stderr)
         self.assertEqual(done.said["depth"], "3")
+
+    @steps(on_scsi_debug(in_mid_run("kill -STOP $job; sleep 4; kill -CONT $job",
+                                    f"{RUN} --time 3").replace("set -m", "set +m"), 0))
+    def test_being_stopped_is_no_stall_of_the_drive(self, done):
+        point = self.check(done, "stopped and resumed", True)
+        self.assertNotIn("stalls", point)
+        self.assertLess(point["latency_us"]["max"], 2e6)
+
+    @steps(on_scsi_debug(in_mid_run(
+        "dd if=/dev/urandom of=/dev/sdd bs=512k count=2 oflag=direct",
+        "tagdepth run /dev/sg3 --depth 1 --time 8 --workload randwrite --output /run/result "
+        "--destroy-data $(tagdepth info /dev/sg3 | awk '/^Serial/ { print $2 }')"), 0))
+    def test_another_programs_writes_are_no_wrong_data(self, done):
+        [point], [finding] = done.result["points"], done.result["findings"]
+        self.assertGreater(point["overwritten"], 0)
+        self.assertNotIn("wrong", point)
+        self.assertEqual(finding["cause"], "written-by-another-user")
 
     @steps(on_scsi_debug(in_mid_run("echo offline >$(sysfs 3)/state"), 4),
            Step("tagdepth run /dev/sg3", status=4), "echo running >$(sysfs 3)/state")

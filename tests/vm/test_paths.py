@@ -77,8 +77,8 @@ class Paths(Case):
                                                        ("usb", 1, 0)])
         self.assertIn("the limit is 1, set by usb-storage", done.stderr)
 
-    @steps("""bulk=$(tagdepth list --json | grep usb-storage | grep -o '/dev/sg[0-9]')
-              tagdepth sweep $bulk --workload randread --time 3 --json""")
+    @steps(Step("""bulk=$(tagdepth list --json | grep usb-storage | grep -o '/dev/sg[0-9]')
+                   tagdepth sweep $bulk --workload randread --time 3 --json""", status=5))
     def test_sweep_through_usb_storage(self, done):
         self.assertEqual({point["depth"] for point in done.result["points"]}, {1})
         self.assertEqual(done.result["recommendation"]["verdict"], "inconclusive")

@@ -77,7 +77,7 @@ class Sata(Case):
         self.assertFalse({"85", "a1", "15", "55"} & set(quiet.said["scsi"].split()))
         self.assertLessEqual(set(quiet.said["ata"].split()), {"FLUSH", "FLUSH_EXT"})
         self.assertIn("mounted on /mnt", ata.stderr)
-        self.assertRegex(busy.stderr, "more than 2%.*\n.*mounted on /mnt")
+        self.assertRegex(busy.stderr, "more than 2%.*mounted on /mnt")
         self.assertLessEqual(int(busy.said["seconds"]), 15)
 
     @steps(Step("tagdepth run /dev/sg0 --depth 4 --time 5", status=4, bad_from=0.5, bad_to=0.52),

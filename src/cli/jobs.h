@@ -1,0 +1,82 @@
+/* What `run`, `sweep`, `hunt` and `soak` share: several drives measured at once. */
+#pragma once
+
+#include <pthread.h>
+
+#include "cli/options.h"
+#include "cli/trace.h"
+#include "report/explain.h"
+
+/* The long options that all four take. */
+#define MEASURING_OPTIONS \
+	"depth", "depths", "time", "range", "commands", "destroy-data", "raise-depth", \
+		"allow-stalls", "allow-nonblank", "allow-degraded", "seed", "json", "output", \
+		"trace"
+
+struct job_set;
+
+/* One volume, and its result. */
+struct job {
+	struct job_set *set;
+	const char *name;
+	struct volume volume;
+	struct result *result;
+	struct session *session;
+	struct progress progress;
+	struct tracer tracer;
+	struct health health[MAX_MEMBERS];
+	pthread_t thread;
+	bool faulted; /* a soak stopped at a fault */
+};
+
+/* What sets one subcommand apart. */
+struct job_kind {
+	bool writes;
+	bool stalls; /* a disk in use needs --allow-stalls */
+	bool keeps_last_commands;
+	uint64_t time_limit;
+	void (*measure)(struct job *);
+	void (*conclude)(struct job *); /* after the last trial; may be NULL */
+};
+
+struct job_set {
+	struct options options;
+	struct job_kind kind;
+	atomic_int stop_signal;
+	struct trace trace;
+	struct device *devices[MAX_DRIVES];
+	const char *names[MAX_DRIVES];
+	unsigned device_count;
+	struct job jobs[MAX_DRIVES];
+	atomic_uint job_count; /* the progress bar reads it */
+	int status; /* the highest so far */
+	bool unanswered; /* some sweep or hunt gave no depth */
+};
+
+/* jobs.c. Returns the exit status. */
+int run_jobs(const struct options *options, const struct job_kind *kind);
+void jobs_fail(struct job_set *set, const char *subject, const struct error *error);
+
+/* open_drives.c. Opens the drives and makes the jobs. A drive that fails is left out; any other
+ * error returns -1, so that nothing is written to any drive. */
+int open_drives(struct job_set *set);
+
+/* warnings.c: what the reader of a result should know. */
+void warn_about_path(struct job *job);
+void record_health_before(struct job *job);
+void record_health_after(struct job *job);
+/* Says which of a stripe's drives gave the wrong data. */
+void note_stripe_mismatches(struct job *job);
+
+/* save.c */
+int check_destinations(const struct options *options, struct error *error);
+void save_results(struct job_set *set);
+void print_results(struct job_set *set);
+
+/* signal_thread.c: a thread that takes the signals and draws the progress bar. */
+int signal_thread_start(struct job_set *set, struct error *error);
+void signal_thread_stop(void);
+/* How often the process has been continued after being stopped. Any thread may ask. */
+unsigned times_resumed(void);
+/* From here on a signal ends the program as usual. */
+void unblock_signals(void);

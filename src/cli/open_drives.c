@@ -1,0 +1,197 @@
+/* Opens the drives named on the command line, and prepares a job for each. */
+#include <string.h>
+#include <time.h>
+
+#include "cli/jobs.h"
+#include "config.h"
+#include "core/text.h"
+#include "core/xalloc.h"
+
+#define TIME_ALONE (3 * SECOND)
+
+static struct access access_for(const struct job_set *set)
+{
+	const struct options *options = &set->options;
+	const struct plan *plan = &options->plan;
+	struct access access = {
+		.start = options->start,
+		.end = options->end,
+		.serials = options->serials,
+		.writes = set->kind.writes,
+		.fua = plan->fua,
+		.switches_cache = plan->cache_on || plan->cache_off,
+		.ata_commands = options->ata_commands,
+		.allow_nonblank = options->allow_nonblank,
+		.allow_degraded = options->allow_degraded,
+	};
+
+	if (options->raise_depth)
+		access.raise_to = plan->depth_count ? plan_deepest(plan) : MAX_DEPTH;
+	return access;
+}
+
+static int check_stalls(const struct job_set *set, const struct device *device, struct error *error)
+{
+	if (!set->kind.stalls || !device->in_use || set->options.allow_stalls)
+		return 0;
+	return fail(error, ERROR_UNSAFE,
+		    "the disk is in use (%s), and %s would stall its users; release it, or add "
+		    "--allow-stalls",
+		    device->usage.users, set->options.subcommand->name);
+}
+
+static int open_drive(struct job_set *set, const char *name, struct error *error)
+{
+	struct access access = access_for(set);
+	struct device *device = device_open(name, set->options.seed, true, error);
+	struct error ignored;
+
+	if (!device)
+		return -1;
+	for (unsigned i = 0; i < set->device_count; i++)
+		device_compare_serials(device, set->devices[i]);
+	if (check_stalls(set, device, error) || device_grant(device, &access, error)) {
+		device_close(device, &ignored);
+		return -1;
+	}
+	set->names[set->device_count] = name;
+	set->devices[set->device_count++] = device;
+	return 0;
+}
+
+static void share_adapters(struct job_set *set)
+{
+	for (unsigned i = 0; i < set->device_count; i++) {
+		const char *host = set->devices[i]->view.host;
+		unsigned sharers = 0;
+
+		for (unsigned other = 0; *host && other < set->device_count; other++)
+			sharers += !strcmp(host, set->devices[other]->view.host);
+		device_share_adapter(set->devices[i], sharers);
+	}
+}
+
+static void note_siblings(const struct job_set *set, const struct device *device,
+			  struct measurement *run)
+{
+	for (unsigned i = 0; i < set->device_count && run->sibling_count < MAX_SIBLINGS; i++) {
+		const struct device *other = set->devices[i];
+		bool shares =
+			*device->view.uplink && !strcmp(device->view.uplink, other->view.uplink);
+
+		if (other != device && (shares || set->options.stripe))
+			run->siblings[run->sibling_count++] =
+				format_line("%s %s %s", other->drive.vendor, other->drive.model,
+					    other->drive.firmware);
+	}
+}
+
+static void describe(const struct job *job, struct measurement *run)
+{
+	const struct options *options = &job->set->options;
+	const struct volume *volume = &job->volume;
+	const struct device *first = volume->members[0];
+	bool writes = job->set->kind.writes;
+	time_t now = time(NULL);
+
+	TEXT_SET(run->tool, "%s", PACKAGE_STRING);
+	TEXT_SET(run->command, "%s", options->subcommand->name);
+	TEXT_SET(run->suite, "%s", options->plan.suite ? options->plan.suite->name : "");
+	/* A simulated run has no date, so that it repeats exactly. */
+	if (!first->drive.simulated)
+		strftime(run->started, sizeof(run->started), "%FT%TZ", gmtime(&now));
+	run->device = first->drive;
+	run->path = first->path;
+	run->conditions = (struct conditions){
+		.seed = options->seed,
+		.range = {volume->first, volume->end - volume->first},
+		.ata_commands = options->ata_commands,
+		.in_use = volume->in_use,
+		.allow_stalls = options->allow_stalls,
+		.writes = writes,
+		.verify = writes && !options->no_verify,
+		.max_latency_us = (double)options->max_latency / MICROSECOND,
+		.stripe_blocks = options->stripe,
+		.stripe_members = options->stripe ? volume->count : 0,
+	};
+	note_siblings(job->set, first, run);
+}
+
+static int make_job(struct job_set *set, unsigned first, unsigned count, struct error *error)
+{
+	struct job *job = &set->jobs[set->job_count];
+	struct session_options session = {.time_limit = set->kind.time_limit,
+					  .stop_signal = &set->stop_signal,
+					  .times_resumed = times_resumed,
+					  .progress = &job->progress};
+
+	job->set = set;
+	job->name = set->names[first];
+	job->tracer = (struct tracer){.trace = &set->trace,
+				      .stop_signal = &set->stop_signal,
+				      .drive = set->job_count + 1};
+	set->job_count++;
+	if (volume_init(&job->volume, set->devices + first, count, set->options.stripe, error) ||
+	    plan_check(&set->options.plan, &job->volume, error))
+		return -1;
+	if (set->kind.keeps_last_commands)
+		job->tracer.last = xcalloc(KEPT_COMMANDS, sizeof(*job->tracer.last));
+	job->result = result_new();
+	describe(job, &job->result->run);
+	warn_about_path(job);
+	record_health_before(job);
+	for (unsigned i = 0; i < count && !set->options.allow_degraded; i++)
+		if (device_check_health(job->volume.members[i], &job->health[i], error))
+			return -1;
+	/* Each drive that shares an adapter is measured once more at the end, alone. */
+	if (job->result->run.sibling_count && !job->volume.stripe)
+		session.time_limit -= MIN(session.time_limit / 5, set->device_count * TIME_ALONE);
+	if (set->options.trace || set->kind.keeps_last_commands)
+		session.observer = tracer_observer(&job->tracer, volume_now(&job->volume));
+	job->session = session_new(&job->volume, &job->result->run, &session);
+	return 0;
+}
+
+/* A stray word may be part of a mistyped --range, so no drive is opened until all are checked. */
+static int check_names(struct job_set *set)
+{
+	const struct options *options = &set->options;
+	struct error error;
+
+	for (unsigned i = 0; i < options->operand_count; i++) {
+		if (!device_check_name(options->operands[i], &error) ||
+		    (error.kind != ERROR_USAGE && !options->serial_count))
+			continue;
+		error.kind = ERROR_USAGE;
+		jobs_fail(set, options->operands[i], &error);
+		return -1;
+	}
+	return 0;
+}
+
+int open_drives(struct job_set *set)
+{
+	const struct options *options = &set->options;
+	unsigned members = options->stripe ? options->operand_count : 1;
+	struct error error;
+
+	if (check_names(set))
+		return -1;
+	for (unsigned i = 0; i < options->operand_count; i++) {
+		if (!open_drive(set, options->operands[i], &error))
+			continue;
+		jobs_fail(set, options->operands[i], &error);
+		if (error.kind != ERROR_FAILED || options->stripe) {
+			set->status = error.kind;
+			return -1;
+		}
+	}
+	share_adapters(set);
+	for (unsigned first = 0; first < set->device_count; first += members) {
+		if (make_job(set, first, members, &error)) {
+			jobs_fail(set, set->names[first], &error);
+			return -1;
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,126 @@
+/* Warns about a drive's health, a limited depth, a narrow range or a disk in use. */
+#include <string.h>
+
+#include "cli/jobs.h"
+#include "core/text.h"
+
+/* A run takes minutes, so this is said at once as well as kept. */
+static void warn_and_note(struct job *job, const char *text)
+{
+	print_message(job->name, "%s", text);
+	add_note(&job->result->run, "%s", text);
+}
+
+static const struct path *narrowest_path(const struct volume *volume)
+{
+	unsigned member = 0;
+
+	while (volume->members[member]->path.depth_limit != volume->depth_limit)
+		member++;
+	return &volume->members[member]->path;
+}
+
+static void warn_about_depth(struct job *job)
+{
+	const struct options *options = &job->set->options;
+	const struct path *path = narrowest_path(&job->volume);
+	unsigned asked = plan_deepest(&options->plan);
+	struct line line;
+
+	if (asked <= path->depth_limit)
+		return;
+	TEXT_SET(line.text, "Depth %u was not measured: the limit is %u, set by %s.", asked,
+		 path->depth_limit, path->limited_by);
+	if (!strcmp(path->limited_by, "queue_depth") && path->depth_writable &&
+	    !options->raise_depth)
+		TEXT_ADD(line.text, " It may be guarding against a fault; --raise-depth lifts it "
+				    "for the run, if the driver allows.");
+	warn_and_note(job, line.text);
+}
+
+void warn_about_path(struct job *job)
+{
+	const struct volume *volume = &job->volume;
+	double share = ratio_of(volume->end - volume->first, volume->capacity);
+
+	for (unsigned i = 0; i < volume->count; i++)
+		if (volume->members[i]->in_use)
+			print_message(
+				volume->members[i]->path.node,
+				"the disk is in use (%s), so it is only read and no setting is "
+				"changed",
+				volume->members[i]->usage.users);
+	warn_about_depth(job);
+	if (share < 0.5 && job->result->run.device.rpm != RPM_SOLID_STATE)
+		add_note(
+			&job->result->run,
+			"The range is only %s, so any seeks are shorter than over the whole drive.",
+			capacity_text((volume->end - volume->first) * volume->block_size).text);
+}
+
+/* A stripe's result has its first drive's name, so the others' warnings need their own. */
+static void warn(struct job *job, const struct device *device, struct line line)
+{
+	if (job->volume.stripe)
+		line = format_line("%s: %s", device->path.node, line.text);
+	warn_and_note(job, line.text);
+}
+
+static void warn_of_state(struct job *job, const struct device *device, const struct health *health)
+{
+	if (health_is_poor(health))
+		warn(job, device,
+		     format_line("The drive reports its health as %s. It may be failing: back it "
+				 "up, and judge its model by another.",
+				 health->overall));
+}
+
+static void warn_of_change(struct job *job, const struct device *device,
+			   const struct health *before, const struct health *after)
+{
+	if (strcmp(before->overall, after->overall) != 0)
+		warn_of_state(job, device, after);
+	if (count_rose(before->bad_sectors, after->bad_sectors))
+		warn(job, device,
+		     format_line("%s rose from %jd to %jd: the drive may be failing.",
+				 device->drive.ata ? "Bad sectors" : "Uncorrected errors",
+				 (intmax_t)before->bad_sectors, (intmax_t)after->bad_sectors));
+	if (count_rose(before->crc_errors, after->crc_errors))
+		warn(job, device,
+		     format_line("CRC errors on the link rose from %jd to %jd: check the cable and "
+				 "the connectors.",
+				 (intmax_t)before->crc_errors, (intmax_t)after->crc_errors));
+}
+
+void record_health_before(struct job *job)
+{
+	for (unsigned i = 0; i < job->volume.count; i++) {
+		device_health(job->volume.members[i], &job->health[i]);
+		warn_of_state(job, job->volume.members[i], &job->health[i]);
+	}
+	job->result->run.health_before = job->health[0];
+}
+
+void record_health_after(struct job *job)
+{
+	for (unsigned i = 0; i < job->volume.count; i++) {
+		struct health before = job->health[i];
+
+		device_health(job->volume.members[i], &job->health[i]);
+		warn_of_change(job, job->volume.members[i], &before, &job->health[i]);
+	}
+	job->result->run.health_after = job->health[0];
+}
+
+void note_stripe_mismatches(struct job *job)
+{
+	for (unsigned i = 0; job->volume.stripe && i < job->result->run.mismatch_count; i++) {
+		uint64_t lba = job->result->run.mismatches[i].lba, own;
+		unsigned member = stripe_place(&job->volume, lba, &own);
+
+		add_note(&job->result->run,
+			 "Block %ju of the stripe is block %ju of its drive %u, %s.",
+			 (uintmax_t)lba, (uintmax_t)own, member + 1,
+			 job->volume.members[member]->path.node);
+	}
+}

@@ -1,0 +1,184 @@
+/* What a run measured, with no conclusion drawn. docs/result-format.md describes each field. */
+#pragma once
+
+#include "core/cause.h"
+#include "core/drive.h"
+#include "core/error.h"
+#include "core/text.h"
+
+enum {
+	MAX_STREAMS = 64,
+	MAX_POINTS = 2048,
+	MAX_PROBES = 32,
+	MAX_NOTES = 24,
+	MAX_MISMATCHES = 8,
+	MAX_SIBLINGS = 32,
+};
+
+struct workload_kind;
+
+enum cache_mode { CACHE_AS_FOUND, CACHE_ON, CACHE_OFF };
+
+/* One experiment. Setups that differ only in depth and queuing form a series. */
+struct setup {
+	const struct workload_kind *kind;
+	unsigned size, streams;
+	bool same_blocks, fua;
+	enum cache_mode write_cache;
+	unsigned depth;
+	bool queuing;
+};
+
+/* What went wrong, counted over a whole trial: warm-up and drain too. */
+struct faults {
+	uint64_t errors;
+	uint64_t media_errors; /* those of `errors` whose address fails at depth 1 as well */
+	uint64_t recovered;
+	uint64_t retries; /* by the kernel, after TASK SET FULL or BUSY */
+	uint64_t foreign; /* commands of other users */
+	uint64_t checked, wrong; /* commands whose data was compared, and found wrong */
+	uint64_t overwritten; /* compared commands whose data another user may have changed */
+	uint64_t stalls; /* times that no command at all completed for a second */
+	uint64_t overtakes; /* commands that passed one that starved */
+};
+
+struct trial {
+	unsigned round;
+	bool confirming; /* requested by the analysis of earlier trials, and independent of them */
+	uint64_t commands, bytes; /* that succeeded within `seconds` */
+	double seconds;
+	double margin; /* half the relative 95% interval, from batches within the trial */
+	uint64_t sent;
+	uint64_t unqueued; /* those of `sent` that were flushes or queries */
+	struct faults faults;
+};
+
+/* In microseconds. */
+struct latency {
+	double mean, p50, p99, max;
+};
+
+struct stream {
+	double share, iops, bytes_per_second;
+	struct latency latency;
+};
+
+/* Reasons why a point is not evidence about the drive. */
+enum flag {
+	FLAG_CACHED = 1 << 0,
+	FLAG_UNWRITTEN = 1 << 1,
+	FLAG_CPU_BOUND = 1 << 2,
+	FLAG_SIBLING_BOUND = 1 << 3,
+	FLAG_FOREIGN_IO = 1 << 4,
+	FLAG_TASK_SET_FULL = 1 << 5,
+};
+
+/* How many completions left how many older commands waiting. */
+struct order {
+	uint64_t ranks[MAX_DEPTH];
+	unsigned rank_count;
+	uint64_t ties; /* completions that shared a wake-up, so that their order is unknown */
+};
+
+struct point {
+	struct setup setup;
+	struct trial *trials;
+	unsigned trial_count;
+	/* These follow from the trials. */
+	double iops, iops_low, iops_high, bytes_per_second;
+	struct faults faults;
+
+	double achieved_depth;
+	struct latency latency;
+	struct stream *streams;
+	unsigned stream_count;
+	struct order order;
+	unsigned flags;
+};
+
+enum mismatch_kind { MISMATCH_STALE, MISMATCH_MISPLACED, MISMATCH_TORN, MISMATCH_DAMAGED };
+
+struct mismatch {
+	enum mismatch_kind kind;
+	uint64_t lba;
+	unsigned depth;
+	bool on_read; /* the medium is right, and a read returned something else */
+	char workload[24];
+};
+
+/* The fault that ended the load, and that was therefore not repeated. */
+struct failure {
+	enum cause cause; /* CAUSE_NONE if there was none */
+	struct setup setup;
+	char probe[40]; /* that was running; empty outside a hunt */
+	unsigned clean_depth; /* of a soak, whose one point does not show it; otherwise 0 */
+};
+
+/* A probe that a hunt was asked to run. */
+struct probe_run {
+	char name[40];
+	enum cause omitted; /* why it was skipped or cut short; CAUSE_NONE if it ran to its end */
+};
+
+struct conditions {
+	uint64_t seed;
+	struct block_range range;
+	bool ata_commands, in_use, allow_stalls, writes, verify;
+	double max_latency_us;
+	unsigned stripe_blocks, stripe_members;
+};
+
+struct measurement {
+	bool complete;
+	char tool[32], command[16], suite[24], started[32];
+	double seconds;
+	struct drive device;
+	struct path path;
+	struct conditions conditions;
+	struct line siblings[MAX_SIBLINGS];
+	unsigned sibling_count;
+	struct health health_before, health_after;
+	struct point **points;
+	unsigned point_count;
+	struct mismatch mismatches[MAX_MISMATCHES];
+	unsigned mismatch_count;
+	bool rotating; /* by the drive's rpm, or else by the latency of its reads */
+	double longest_stall_us;
+	struct probe_run probes[MAX_PROBES];
+	unsigned probe_count;
+	struct failure failure;
+	struct line notes[MAX_NOTES];
+	unsigned note_count;
+	char ended[640]; /* why the run is not complete */
+};
+
+/* NULL-terminated, in the order of each enum. */
+extern const char *const cache_mode_names[], *const flag_names[], *const mismatch_names[];
+
+/* A level is a depth, or 0 for one command with queuing off. It orders a series. */
+static inline unsigned setup_level(const struct setup *setup)
+{
+	return setup->queuing ? setup->depth : 0;
+}
+
+static inline struct setup setup_at(struct setup setup, unsigned level)
+{
+	setup.depth = level ? level : 1;
+	setup.queuing = level > 0;
+	return setup;
+}
+
+bool same_series(const struct setup *a, const struct setup *b);
+void faults_add(struct faults *sum, const struct faults *more);
+
+void measurement_free(struct measurement *run);
+struct point *find_point(const struct measurement *run, const struct setup *setup);
+/* Points do not move, so pointers to them last as long as the measurement. */
+struct point *add_point(struct measurement *run, const struct setup *setup, struct error *error);
+/* The same note is kept once. */
+void add_note(struct measurement *run, const char *format, ...) PRINTF_LIKE(2, 3);
+void point_add_trial(struct point *point, const struct trial *trial);
+/* The sum over all points. */
+struct faults total_faults(const struct measurement *run);
+/* False for `run` and `soak`. */
+bool compares_depths(const struct measurement *run);

@@ -1,0 +1,212 @@
+/* The pipeline from a measurement to findings, constraints, a decision and remedies. */
+
+#include "core/known.h"
+#include "core/xalloc.h"
+#include "probe/probe.h"
+#include "result/result.h"
+
+struct result *result_new(void)
+{
+	struct result *result = xcalloc(1, sizeof(*result));
+
+	result->run.health_before = result->run.health_after = HEALTH_UNKNOWN;
+	return result;
+}
+
+void result_free(struct result *result)
+{
+	if (result)
+		measurement_free(&result->run);
+	free(result);
+}
+
+static void add_constraint(struct result *result, struct constraint constraint)
+{
+	/* No depth is safe to advise for a drive that gives wrong data for an unknown reason. */
+	if (constraint.setting == SETTING_QUEUE_DEPTH &&
+	    (result->recommendation.alerts & UNEXPLAINED_WRONG_DATA))
+		constraint.setting = SETTING_NONE;
+	/* What a stripe shows cannot be attributed to any one of its drives. */
+	if (constraint.cause && !result->run.conditions.stripe_blocks)
+		result->constraints[result->constraint_count++] = constraint;
+}
+
+static void add_depth_limit(struct result *result, struct constraint constraint, unsigned limit)
+{
+	constraint.setting = SETTING_QUEUE_DEPTH;
+	constraint.limit = constraint.good = limit;
+	constraint.confirmed = !cause_has(constraint.cause, UNCONFIRMED);
+	constraint.cured_at_1 = true;
+	if (path_is_usb(&result->run.path))
+		constraint.scope = SCOPE_BRIDGE;
+	add_constraint(result, constraint);
+}
+
+static void gather_constraints(struct result *result, const struct evidence *evidence,
+			       const struct recommendation *saved)
+{
+	const struct measurement *run = &result->run;
+	const struct decision *old = saved ? &saved->decision : NULL;
+	unsigned known = known_depth_limit(&run->device, &run->path);
+	struct link link = link_of(&run->path);
+
+	result->constraint_count = 0;
+	for (unsigned i = 0; i < result->finding_count; i++)
+		if (result->findings[i].cause != result->failure.cause)
+			add_constraint(result, constraint_of(&result->findings[i], &link));
+	add_constraint(result, constraint_of(&result->failure, &link));
+	if (known < MAX_DEPTH)
+		add_depth_limit(result, (struct constraint){.cause = CAUSE_KNOWN_QUIRK}, known);
+	if (!old && evidence->latency_good)
+		add_depth_limit(
+			result,
+			(struct constraint){.cause = CAUSE_MAX_LATENCY,
+					    .setup = evidence->latency_bad,
+					    .max_latency_us = run->conditions.max_latency_us},
+			evidence->latency_good);
+	if (old && old->capped)
+		add_depth_limit(result,
+				(struct constraint){.cause = old->verdict == VERDICT_HARMS
+								     ? CAUSE_RECORDED_HARM
+								     : CAUSE_RECORDED_LIMIT,
+						    .scope = old->limit.scope},
+				old->depth);
+}
+
+static void find_curves(struct result *result, const struct evidence *evidence,
+			const struct recommendation *saved)
+{
+	struct curves *curves = &result->curves;
+	struct decision capping = decide(result->constraints, result->constraint_count,
+					 &(struct curves){.doubt = CAUSE_NO_EVIDENCE});
+	unsigned wrong = result->recommendation.alerts & UNEXPLAINED_WRONG_DATA;
+
+	summarise_curves(evidence, capping.capped ? capping.depth : MAX_DEPTH, curves,
+			 &(struct trial_requests){0});
+	if (saved) {
+		curves->doubt = saved->decision.depth ? CAUSE_NONE : CAUSE_NO_EVIDENCE;
+		curves->saturation = MIN(saved->decision.depth, MAX_DEPTH);
+		curves->gainer.kind = NULL;
+		curves->gain = curves->gain_low = saved->decision.verdict == VERDICT_HELPS ? 2 : 0;
+		curves->slower_in_force = curves->has_writes = saved->decision.change;
+	}
+	if (wrong)
+		curves->doubt = __builtin_ctz(wrong);
+	if (result->run.conditions.stripe_blocks)
+		curves->doubt = CAUSE_STRIPE;
+}
+
+static void find_remedies(struct result *result)
+{
+	struct recommendation *advice = &result->recommendation;
+	const struct decision *decision = &advice->decision;
+	const struct measurement *run = &result->run;
+	struct link link = link_of(&run->path);
+	struct constraint binding[SETTING_WRITE_CACHE + 1] = {{0}};
+	const unsigned in_force[] = {[SETTING_QUEUE_DEPTH] = run->device.queue_depth,
+				     [SETTING_MAX_SECTORS] = run->path.max_sectors_kb,
+				     [SETTING_WRITE_CACHE] = run->device.write_cache != STATE_OFF};
+
+	for (const struct constraint *each = result->constraints;
+	     each < result->constraints + result->constraint_count; each++)
+		if (each->setting != SETTING_WRITE_CACHE || in_force[SETTING_WRITE_CACHE])
+			binding[each->setting] = is_tighter(each, &binding[each->setting])
+							 ? *each
+							 : binding[each->setting];
+	binding[SETTING_QUEUE_DEPTH] = decision->limit;
+	if (decision->action == ACTION_RAISE)
+		binding[SETTING_QUEUE_DEPTH] = (struct constraint){.cause = CAUSE_GAIN,
+								   .setting = SETTING_QUEUE_DEPTH,
+								   .limit = decision->depth,
+								   .confirmed = true};
+	else if (!decision->change && in_force[SETTING_QUEUE_DEPTH] <= decision->limit.limit &&
+		 in_force[SETTING_QUEUE_DEPTH])
+		binding[SETTING_QUEUE_DEPTH].cause = CAUSE_NONE;
+	for (enum setting setting = SETTING_QUEUE_DEPTH; setting <= SETTING_WRITE_CACHE;
+	     setting++) {
+		struct remedy remedy = remedy_for(&binding[setting], &link);
+
+		remedy.old_value = in_force[setting];
+		if (remedy.cause)
+			advice->remedies[advice->remedy_count++] = remedy;
+	}
+}
+
+/* On USB the change is to depth 1, whatever the cap. */
+static void count_cost(struct result *result)
+{
+	struct recommendation *advice = &result->recommendation;
+	unsigned depth = advice->decision.depth;
+	struct series series;
+
+	series_of(&result->run, &workload_randread, &series);
+	series_keep_evidence(&series, MAX_LEVELS);
+	const struct point *one = series_at(&series, 1), *chosen = series_at(&series, depth);
+	const struct point *in_force = series_up_to(&series, result->run.device.queue_depth);
+
+	if (!depth || !chosen)
+		return;
+	if (one)
+		advice->gain = quoted_rate(chosen) / quoted_rate(one);
+	if (advice->remedies->setting == SETTING_USB_QUIRK)
+		chosen = one;
+	if (advice->decision.action != ACTION_LOWER || !chosen || !in_force ||
+	    in_force->setup.depth <= depth)
+		return;
+	advice->price = MAX(0, 1 - quoted_rate(chosen) / quoted_rate(in_force));
+	advice->price_against = in_force->setup.depth;
+}
+
+void advise(struct result *result, const struct evidence *evidence,
+	    const struct recommendation *saved)
+{
+	struct recommendation *advice = &result->recommendation;
+	const struct decision *decision = &advice->decision;
+
+	*advice = (struct recommendation){
+		.alerts = find_alerts(evidence, result->findings, result->finding_count)};
+	gather_constraints(result, evidence, saved);
+	find_curves(result, evidence, saved);
+	advice->decision = decide(result->constraints, result->constraint_count, &result->curves);
+	advice->cause =
+		decision->depth || !result->failure.cause ? decision->cause : result->failure.cause;
+	if (advice->alerts)
+		advice->cause = __builtin_ctz(advice->alerts);
+	if (decision->capped && decision->limit.setup.kind)
+		result->curves.workloads |= 1U << workload_index(decision->limit.setup.kind);
+	find_remedies(result);
+	count_cost(result);
+	unsigned advised = decision->change ? decision->depth : result->run.device.queue_depth;
+
+	advice->wait = find_wait_trade(&result->run, advised);
+	advice->wait_cut_off =
+		has_cut_off_wait(&result->run, decision->change ? advised : MAX_DEPTH);
+}
+
+void analyse(struct result *result)
+{
+	struct evidence evidence;
+
+	analyse_trials(&result->run, &evidence);
+	result->finding_count = conclude_probes(&evidence, result->findings);
+	result->failure = conclude_failure(&result->run);
+	result->profile = conclude_scheduler(&evidence);
+	advise(result, &evidence, NULL);
+}
+
+bool found_trouble(const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+	bool trouble = (advice->alerts & ~CAUSE_BIT(CAUSE_FREEZES)) || result->failure.cause ||
+		       advice->decision.verdict == VERDICT_HARMS ||
+		       total_faults(&result->run).errors;
+	bool refused = false, normal = false;
+
+	for (unsigned i = 0; i < result->finding_count; i++) {
+		trouble |= result->findings[i].verdict == FINDING_FOUND;
+		normal |= result->findings[i].cause == CAUSE_DEEP_TASK_SET;
+	}
+	for (unsigned i = 0; i < result->run.point_count; i++)
+		refused |= (result->run.points[i]->flags & FLAG_TASK_SET_FULL) != 0;
+	return trouble || (refused && !normal);
+}
