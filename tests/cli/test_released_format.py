@@ -1,0 +1,66 @@
+"""Results that the first release saved open whole. The fixtures must never be written again."""
+import csv
+import json
+
+import jsonschema
+
+from harness import SOURCE, found
+from saved import FORMATS, SavedCase
+
+FOLDER = SOURCE / "tests/cli/data/format-1"
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+class Format1(SavedCase):
+    def test_every_point_finding_and_note_is_shown(self):
+        schema = json.loads((SOURCE / "docs/result.schema.json").read_text())
+        commands = set()
+        for path in sorted(FOLDER.iterdir()):
+            with self.subTest(path.name):
+                saved = json.loads(path.read_text())
+                jsonschema.validate(saved, schema)
+                commands.add(saved["command"])
+                table = self.tagdepth("report", "--format=csv", path).stdout
+                rows = list(csv.DictReader(table.splitlines()))
+                self.assertEqual([(row["workload"], int(row["depth"])) for row in rows],
+                                 [(point["workload"], point["depth"]) for point in saved["points"]])
+                for row, point in zip(rows, saved["points"]):
+                    self.assertAlmostEqual(float(row["iops"]), point["iops"], delta=0.01)
+                text = words(self.tagdepth("report", path).stdout)
+                for shown in ([finding["probe"] for finding in saved["findings"]] + saved["notes"]
+                              + [f"block {wrong['lba']}" for wrong in saved["mismatches"]]):
+                    self.assertIn(words(shown), text)
+                self.assertEqual("The drive's scheduler" in text and "Rotation" in text,
+                                 bool(saved["portrait"]))
+                self.assertIn("</html>", self.tagdepth("report", "--format=html", path).stdout)
+                for form in FORMATS:
+                    self.assertTrue(self.export(form, saved))
+        self.assertEqual(commands, {"run", "sweep", "hunt", "soak"})
+
+    def test_the_advice_follows_todays_rules(self):
+        for name, verdict, depth in (
+                ("sweep-dcas", "harms", 2), ("sweep-starvation", "harms", 2),
+                ("hunt-wrong-data", "harms", 1), ("hunt", "helps", 8),
+                ("sweep-small-loss", "no-effect", 1), ("run-wrong-data", "inconclusive", None),
+                ("sweep-reset", "inconclusive", None), ("sweep-stripe", "inconclusive", None)):
+            with self.subTest(name):
+                saved = json.loads((FOLDER / f"{name}.json").read_text())
+                row = self.row(saved)
+                self.assert_has(row, verdict=verdict, depth=depth)
+                if verdict == "harms":
+                    self.assertEqual({quirk["probe"] for quirk in row["quirks"]}, set(found(saved)))
+
+    def test_a_saved_reset_is_confirmed_by_a_second_one(self):
+        first, second = (json.loads((FOLDER / "sweep-reset.json").read_text()) for _ in "ab")
+        second["device"]["id"] = "other"
+        self.assert_has(self.row(first, second), verdict="harms",
+                        depth=first["findings"][0]["depth"])
+
+    def test_saved_mismatches_beside_another_users_commands_accuse_no_drive(self):
+        saved = json.loads((FOLDER / "hunt-wrong-data.json").read_text())
+        for trial in (t for point in saved["points"] for t in point["trials"] if "wrong" in t):
+            trial["foreign"] = 1
+        self.assert_has(self.row(saved), change=False)
