@@ -67,13 +67,12 @@ static void measure_loss(const struct span *span, unsigned slow, unsigned refere
 	struct comparison pooled = compare_groups(span->series, span->reference, span->high);
 	struct comparison best = fresh.pairs >= FEWEST_ROUNDS ? fresh : pooled;
 	double ratio = ratio_estimate(best);
-	bool shown = fmin(ratio_at_most(best, ACCUSING_CONFIDENCE),
-			  ratio_at_most(pooled, ACCUSING_CONFIDENCE)) < GOOD_RATIO;
-	bool settled =
-		ratio < FAULT_RATIO
-			? shown && fmin(ratio_at_most(best, USUAL_CONFIDENCE),
-					ratio_at_most(pooled, USUAL_CONFIDENCE)) < FAULT_RATIO
-			: ratio_at_least(best, USUAL_CONFIDENCE) > FAULT_RATIO;
+	double at_most = fmin(ratio_at_most(best, ACCUSING_CONFIDENCE),
+			      ratio_at_most(pooled, ACCUSING_CONFIDENCE));
+	bool shown = at_most < GOOD_RATIO;
+	/* A stream loses whole turns, so a few trials can agree by chance on too large a loss. */
+	bool settled = ratio < FAULT_RATIO ? at_most < FAULT_RATIO
+					   : ratio_at_least(best, USUAL_CONFIDENCE) > FAULT_RATIO;
 	bool open = fresh.pairs < (settled ? FEWEST_ROUNDS : MOST_ROUNDS);
 
 	*loss = (struct loss){.setup = span->series->setup,

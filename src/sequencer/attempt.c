@@ -23,7 +23,7 @@ struct trial_length usual_length(const struct session *session, const struct set
 		/* A cache takes random writes far faster than they can be read back. */
 		if (random && session->run->rotating)
 			length.enough = 800;
-	} else if (random && confirming) {
+	} else if (confirming) {
 		length.time *= 2;
 	}
 	length.time = session_scale(session, length.time);

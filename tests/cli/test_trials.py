@@ -56,6 +56,11 @@ class Lengths(TrialCase):
                                       status=1), "randread", 17)["trials"]
         self.assertEqual({round(trial["seconds"], 1) for trial in trials}, {1.2})
 
+    def test_streams_are_confirmed_in_longer_trials(self):
+        trials = point_of(self.result("sweep", DISK + ",read_cliff=8", "--workload=read", status=1),
+                          "read", 9)["trials"]
+        self.assertEqual({round(trial["seconds"], 1) for trial in trials}, {0.4})
+
     def test_readers_are_timed_for_whole_turns_unless_that_would_stall_other_users(self):
         self.assertGreater(self.trials(DISK, "readers", 16)[0]["seconds"], 2.9)
         self.assertLess(self.trials(DISK + ",mounted=1", "readers", 16)[0]["seconds"], 0.7)

@@ -173,6 +173,14 @@ TEST(a_loss_near_the_threshold_gets_more_rounds_but_not_for_ever)
 	assert_int_equal(requests->count, 0);
 }
 
+TEST(rounds_go_on_until_a_fifth_is_shown_with_the_confidence_of_an_accusation)
+{
+	start_swinging(0.78, 1.03, 8);
+	expect(LOSS_STEP, 1);
+	assert_true(ratio_at_most(loss->comparison, 0.95) < 0.805);
+	assert_int_equal(requests->rounds, 8);
+}
+
 TEST(a_stall_in_one_round_decides_nothing)
 {
 	start(falls_above_8);
