@@ -25,7 +25,9 @@ JOBS = {
 
 def tagdepth(job, kib, depth, seconds=SECONDS):
     workload, _, how, _ = JOBS[job]
-    consent = "" if job == "read" else '--destroy-data "$(tail -c +5 $(sysfs 0)/vpd_pg80)"'
+    # fio leaves its data on the same disk.
+    consent = "" if job == "read" else (
+        '--allow-nonblank --destroy-data "$(tail -c +5 $(sysfs 0)/vpd_pg80)"')
     return (f"tagdepth run /dev/sg0 --workload {workload} --size {kib}k --depth {depth} "
             f"--time {seconds} --json {how} {consent}")
 
