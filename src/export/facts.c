@@ -114,16 +114,16 @@ void list_caveats(const struct model *model, enum caveat first, enum caveat end,
 {
 	static const char *const texts[] = {
 		[CAVEAT_WRONG_DATA] =
-			"had wrong data at depth 1, or from an unknown cause, which no depth is "
-			"shown to cure: do not trust that drive with data",
+			("had wrong data at depth 1, or from an unknown cause, which no depth is "
+			 "shown to cure: do not trust that drive with data"),
 		[CAVEAT_FAILING_DRIVE] = "had a drive that reports that it is failing: replace it",
 		[CAVEAT_BAD_MEDIA] =
 			"met bad media, which no depth cures: copy that drive's data off",
 		[CAVEAT_BAD_LINK] = "had CRC errors on the link: check that drive's cable",
 		[CAVEAT_FREEZES] = "saw the whole drive freeze, which no depth is shown to cure",
 		[CAVEAT_FAILED_COMMANDS] = "had failed commands, which no limit is shown to cure",
-		[CAVEAT_KNOWN_QUIRK] = "did not write, and so cannot confirm or clear the "
-				       "known-quirk table's limit for this model",
+		[CAVEAT_KNOWN_QUIRK] = ("did not write, and so cannot confirm or clear the "
+					"known-quirk table's limit for this model"),
 		[CAVEAT_INCOMPLETE] = "did not finish, which counts only for faults",
 		[CAVEAT_FLAGGED] = "had flagged points, whose speed is not evidence",
 		[CAVEAT_LOWER_BOUND] =
