@@ -94,8 +94,9 @@ static void add_samples(const struct series *series, enum check check, bool chos
 		const struct point *point = series->points[i];
 		struct sample *sample = &samples[point->setup.depth];
 
-		for (const struct trial *trial = point->trials;
-		     trial < point->trials + point->trial_count; trial++) {
+		for (unsigned t = 0; t < point->trial_count; t++) {
+			const struct trial *trial = &point->trials[t];
+
 			if (chosen)
 				sample_add(sample, trial, count_of(check, trial));
 			else

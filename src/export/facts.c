@@ -151,8 +151,8 @@ void list_evidence(const struct model *model, struct fact_sink sink)
 	EMIT(sink, "Evidence", "%s on %s%s%s", counted(model->run_count, "run").text,
 	     counted(model->drive_count, model->drive.simulated ? "simulated drive" : "drive").text,
 	     model->workloads ? "; workloads: " : "", workload_names(model->workloads).text);
-	for (const struct quirk *quirk = model->quirks; quirk < model->quirks + model->quirk_count;
-	     quirk++)
+	for (const struct quirk *quirk = model->quirks;
+	     quirk && quirk < model->quirks + model->quirk_count; quirk++)
 		EMIT(sink, "Quirk", "%s, in %s on %s%s%s", quirk->probe,
 		     counted(quirk->runs, "run").text, counted(quirk->drives, "drive").text,
 		     quirk->confirmed ? "" : "; unconfirmed",

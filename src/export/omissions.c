@@ -26,8 +26,8 @@ static void list_omissions(struct omissions *omissions, const struct model *mode
 		 model->drive.simulated ? " (simulated)" : "");
 	if (model->decision.verdict == VERDICT_INCONCLUSIVE)
 		add_omission(omissions, NULL, "inconclusive, so it may need a limit.");
-	for (const struct quirk *quirk = model->quirks; quirk < model->quirks + model->quirk_count;
-	     quirk++) {
+	for (const struct quirk *quirk = model->quirks;
+	     quirk && quirk < model->quirks + model->quirk_count; quirk++) {
 		TEXT_SET(line.text, "no limit is shown to cure %s%s.", quirk->probe,
 			 quirk->confirmed ? "" : " (unconfirmed)");
 		if (quirk->uncured)

@@ -33,8 +33,8 @@ static struct mix_counts counts_of(const struct evidence *evidence,
 			continue;
 		if (mixed && point->setup.depth > counts.setup.depth)
 			counts.setup = point->setup;
-		for (const struct trial *trial = point->trials;
-		     trial < point->trials + point->trial_count; trial++) {
+		for (unsigned t = 0; t < point->trial_count; t++) {
+			const struct trial *trial = &point->trials[t];
 			uint64_t events = fault_events(CHECK_ERRORS, trial) + trial->faults.wrong +
 					  trial->faults.stalls;
 

@@ -59,8 +59,9 @@ static void migrate_mismatches(struct measurement *run)
 	for (unsigned i = 0; i < run->point_count; i++) {
 		struct point *point = run->points[i];
 
-		for (struct trial *trial = point->trials;
-		     trial < point->trials + point->trial_count; trial++) {
+		for (unsigned t = 0; t < point->trial_count; t++) {
+			struct trial *trial = &point->trials[t];
+
 			trial->faults.overwritten +=
 				trial->faults.foreign ? trial->faults.wrong : 0;
 			trial->faults.wrong = trial->faults.foreign ? 0 : trial->faults.wrong;

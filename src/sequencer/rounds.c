@@ -104,9 +104,11 @@ static void update_estimate(struct session *session, const struct setup *series,
 static void settle_frequent_fault(struct session *session, const struct trial *trial)
 {
 	enum { MANY = 5 };
+	/* Settling adds trials, which moves the earlier ones in memory. */
+	struct trial copy = *trial;
 
 	for (enum check check = 0; check < COUNTED_CHECKS; check++)
-		if (fault_events(check, trial) >= MANY)
+		if (fault_events(check, &copy) >= MANY)
 			session_settle(session, check, check);
 }
 
