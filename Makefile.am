@@ -20,6 +20,7 @@ include src/core/Makemodule.am
 include src/linux/Makemodule.am
 include src/sim/Makemodule.am
 include src/device/Makemodule.am
+include src/dump/Makemodule.am
 include src/tags/Makemodule.am
 include src/workload/Makemodule.am
 include src/analysis/Makemodule.am
@@ -27,6 +28,8 @@ include src/sequencer/Makemodule.am
 include src/probe/Makemodule.am
 include src/result/Makemodule.am
 include src/merge/Makemodule.am
+include src/compare/Makemodule.am
+include src/diagnose/Makemodule.am
 include src/report/Makemodule.am
 include src/export/Makemodule.am
 include src/cli/Makemodule.am

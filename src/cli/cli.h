@@ -22,7 +22,8 @@ struct subcommand {
 };
 
 extern const struct subcommand subcommand_list, subcommand_info, subcommand_run, subcommand_sweep,
-	subcommand_hunt, subcommand_soak, subcommand_report, subcommand_recommend;
+	subcommand_hunt, subcommand_soak, subcommand_report, subcommand_recommend,
+	subcommand_diagnose, subcommand_compare;
 
 /* Clears the progress bar. */
 #define ERASE_LINE "\r\033[K"

@@ -13,8 +13,9 @@
 #include "config.h"
 
 static const struct subcommand *const subcommands[] = {
-	&subcommand_list, &subcommand_info, &subcommand_run,	&subcommand_sweep,
-	&subcommand_hunt, &subcommand_soak, &subcommand_report, &subcommand_recommend,
+	&subcommand_diagnose,  &subcommand_list,    &subcommand_info, &subcommand_run,
+	&subcommand_sweep,     &subcommand_hunt,    &subcommand_soak, &subcommand_report,
+	&subcommand_recommend, &subcommand_compare,
 };
 
 static void describe_program(FILE *out)

@@ -1,6 +1,7 @@
 /* The table of all options, and the functions that read their values. */
 #include "cli/option_table.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "probe/probe.h"
@@ -191,6 +192,19 @@ static const char *take_seed(struct options *options, const char *value)
 	return problem;
 }
 
+/* A bare 0.1 could be a tenth or a thousandth. */
+static const char *take_tolerance(struct options *options, const char *value)
+{
+	char *end;
+	double percent = strtod(value, &end);
+
+	if (end == value || strcmp(end + strspn(end, " "), "%") != 0 ||
+	    !(percent >= 0 && percent < 100))
+		return "it is not a percentage from 0% to 99%, such as 10%";
+	options->tolerance = percent / 100;
+	return NULL;
+}
+
 static const char *take_serial(struct options *options, const char *value)
 {
 	if (options->serial_count == MAX_DRIVES)
@@ -240,7 +254,12 @@ const struct option_kind option_kinds[] = {
 	{"allow-degraded", NULL, "load a member of a degraded array, or a failing drive with data",
 	 MEMBER(allow_degraded)},
 	{"seed", "N", "repeat a run's addresses and order", .take = take_seed},
-	{"load", "FILE", "read a dump from 'skdump --save' or 'hdparm --Istdout'", MEMBER(load)},
+	{"keep-serials", NULL, "save each drive's serial number in its result",
+	 MEMBER(keep_serials)},
+	{"load", "FILE", "read what smartctl, 'hdparm --Istdout' or 'skdump --save' wrote",
+	 MEMBER(load)},
+	{"log", "FILE", "read a saved kernel log, or standard input for -", MEMBER(log)},
+	{"tolerance", "N%", "the loss that still passes (10%)", .take = take_tolerance},
 	{"format", "FORMAT", "one of", .take = take_format},
 	{"json", NULL, "print JSON, one document a line", MEMBER(json)},
 	{"output", "FILE", "save in FILE, whole or not at all", MEMBER(output)},

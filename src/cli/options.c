@@ -78,6 +78,7 @@ int options_parse(struct options *options, const struct subcommand *subcommand, 
 
 	*options = (struct options){.subcommand = subcommand,
 				    .words = words,
+				    .tolerance = -1,
 				    .end = {.in_percent = true, .percent = 100}};
 	for (int i = 0; i < OPTION_COUNT; i++)
 		known[i] = (struct option){option_kinds[i].name,

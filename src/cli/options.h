@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 #include "sequencer/sweep.h"
 
-enum { MAX_DRIVES = 64 };
+enum { MAX_DRIVES = 256 };
 
 struct options {
 	const struct subcommand *subcommand;
@@ -23,9 +23,12 @@ struct options {
 	unsigned stripe;
 	bool ata_commands, no_verify, raise_depth, allow_stalls, allow_nonblank, allow_degraded;
 
+	double tolerance; /* a share; negative if not given */
+	bool keep_serials;
+
 	bool json, help;
 	unsigned format; /* an index into the subcommand's `formats` */
-	const char *output, *trace, *load;
+	const char *output, *trace, *load, *log;
 };
 
 /* `words` starts with the subcommand's name. */

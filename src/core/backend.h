@@ -55,6 +55,9 @@ struct host_view {
 	unsigned block_size, physical_block_size; /* 0 if unknown */
 	unsigned queue_depth, can_queue, nr_requests;
 	bool simulated, untagged, read_only, host_managed, can_rescan;
+	bool suspended; /* by runtime power management */
+	enum tristate fua; /* whether sd sends FUA to it */
+	char access_state[24]; /* of an ALUA path, in the kernel's words; otherwise empty */
 	char host[32]; /* drives with the same one share `can_queue` */
 	char uplink[64]; /* drives with the same one share an adapter's bandwidth */
 	char attachment[320]; /* names this connection of this drive, and no later one */

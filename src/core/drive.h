@@ -46,6 +46,9 @@ struct path {
 	enum bus bus;
 	char driver[32];
 	char adapter[16], bridge[16]; /* PCI and USB vendor:product */
+	char bridge_quirks[32]; /* the usb-storage.quirks letters that are in force */
+	char ata_port[16]; /* libata's name for the drive, such as ata3.00 */
+	char array[64]; /* the md arrays that the disk is in; never saved */
 	char kernel[72];
 	bool libata;
 	enum tristate ncq; /* whether libata is queuing */

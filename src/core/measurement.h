@@ -13,6 +13,7 @@ enum {
 	MAX_NOTES = 24,
 	MAX_MISMATCHES = 8,
 	MAX_SIBLINGS = 32,
+	MAX_KERNEL_EVENTS = 16,
 };
 
 struct workload_kind;
@@ -133,6 +134,7 @@ struct measurement {
 	char tool[32], command[16], suite[24], started[32];
 	double seconds;
 	struct drive device;
+	char serial[SERIAL_SIZE]; /* empty without --keep-serials */
 	struct path path;
 	struct conditions conditions;
 	struct line siblings[MAX_SIBLINGS];
@@ -147,6 +149,8 @@ struct measurement {
 	struct probe_run probes[MAX_PROBES];
 	unsigned probe_count;
 	struct failure failure;
+	struct line kernel_events[MAX_KERNEL_EVENTS]; /* resets and link errors, from its log */
+	unsigned kernel_event_count;
 	struct line notes[MAX_NOTES];
 	unsigned note_count;
 	char ended[640]; /* why the run is not complete */
