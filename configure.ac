@@ -14,6 +14,8 @@ PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([DEPS], [json-c >= 0.15 smartcols blkid uuid libatasmart])
 AC_SEARCH_LIBS([sg_scsi_normalize_sense], [sgutils2], [],
 	[AC_MSG_ERROR([libsgutils2 is missing; ./bootstrap lists what to install])])
+AC_SEARCH_LIBS([io_submit], [aio], [],
+	[AC_MSG_ERROR([libaio is missing; ./bootstrap lists what to install])])
 AC_SEARCH_LIBS([log], [m])
 # Without this, libsgutils2's byte-order helpers shift into the sign bit.
 AC_CHECK_HEADERS([byteswap.h])
