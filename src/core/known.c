@@ -55,6 +55,17 @@ unsigned known_quirks(const struct drive *drive, const struct known_quirk *found
 	return count;
 }
 
+const struct known_quirk *known_effect(const struct drive *drive, const char *adapter,
+				       const char *effect)
+{
+	const struct known_quirk *found[MAX_KNOWN];
+
+	for (unsigned i = 0, count = known_quirks(drive, found); i < count; i++)
+		if (!strcmp(found[i]->effect, effect) && matches(found[i]->adapter, adapter))
+			return found[i];
+	return NULL;
+}
+
 unsigned known_depth_limit(const struct drive *drive, const struct path *path)
 {
 	const struct known_quirk *found[MAX_KNOWN];

@@ -63,6 +63,8 @@ void build_known_quirks(json_object *parent, const struct drive *drive)
 		build_text(row, "effect", quirk->effect);
 		build_real(row, "min_tags", quirk->min_tags < 0 ? NAN : quirk->min_tags);
 		build_real(row, "max_tags", quirk->max_tags < 0 ? NAN : quirk->max_tags);
+		if (quirk->max_transfer)
+			build_real(row, "max_transfer", quirk->max_transfer);
 		build_text(row, "adapter", quirk->adapter);
 		build_text(row, "reason", quirk->reason);
 	}

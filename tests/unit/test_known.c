@@ -77,6 +77,63 @@ TEST(the_first_entry_of_each_source_wins_with_all_its_effects)
 	expect(sata("Crucial CT960M500SSD1", "MU07"), "");
 }
 
+static bool has(const char *model, const char *firmware, const char *adapter, const char *effect)
+{
+	struct drive drive = sata(model, firmware);
+
+	return known_effect(&drive, adapter, effect);
+}
+
+TEST(link_power_management_rows)
+{
+	expect(sata("CT500BX100SSD1", "MU02"), "linux no-lpm");
+	expect(sata("Crucial_CT512MX100SSD1", "MU01"), "linux no-queued-trim, linux no-lpm");
+	expect(sata("Crucial_CT512MX100SSD1", "MU02"), "linux no-lpm");
+	expect(sata("Crucial_CT256MX100SSD1", "MU02"), "");
+	expect(sata("WDC WD2500JD-00HBB0", "08.02D08"), "linux no-lpm, linux no-fua");
+	expect(sata("ST2000DM008-2FR102", "0001"), "linux no-lpm, smartmontools hidden-smr");
+	assert_true(has("Samsung SSD 870 EVO 1TB", "SVT02B6Q", "1002:4391", "no-lpm"));
+	assert_false(has("Samsung SSD 870 EVO 1TB", "SVT02B6Q", "8086:a352", "no-lpm"));
+	assert_false(has("Samsung SSD 870 EVO 1TB", "SVT02B6Q", "", "no-lpm"));
+	assert_true(has("Samsung SSD 870 EVO 1TB", "SVT02B6Q", "", "no-queued-trim"));
+}
+
+TEST(each_shingled_family_is_told_from_its_conventional_siblings)
+{
+	static const char *const pairs[][2] = {
+		{"TOSHIBA MQ04UBB400", "TOSHIBA MQ03UBB200"},
+		{"TOSHIBA HDWD240", "TOSHIBA HDWD130"},
+		{"TOSHIBA HDWT860", "TOSHIBA HDWT360"},
+		{"TOSHIBA HDWL120", "TOSHIBA HDWJ110"},
+		{"ST8000DM004-2CX188", "ST8000DM002-1YW112"},
+		{"ST6000AS0002-1N917X", "ST6000NM0024-1HT17Z"},
+		{"WDC WD40EZAZ-00SF3B0", "WDC WD40EZRZ-00GXCB0"},
+		{"WDC WD10SPSX-00A6WT0", "WDC WD10JPLX-00MBPT0"},
+		{"WDC WD60EFAX-68SHWN0", "WDC WD80EFAX-68KNBN0"},
+		{"WDC WD20SPZX-22UA7T0", "WDC WD10SPCX-24HWST1"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+		assert_true(has(pairs[i][0], "0001", "", "hidden-smr"));
+		expect(sata(pairs[i][1], "0001"), "");
+	}
+}
+
+static unsigned largest_command(struct drive drive)
+{
+	const struct known_quirk *row = known_effect(&drive, "", "max-transfer");
+
+	assert_non_null(row);
+	return row->max_transfer;
+}
+
+TEST(size_rows_give_their_sizes)
+{
+	assert_int_equal(largest_command(sata("INTEL SSDSC2KG480G8", "XCV10120")), 8191 * 512);
+	assert_int_equal(largest_command(sata("LITEON EP1-KB480", "")), 512 * 1024);
+	assert_int_equal(largest_command(sata("SanDisk SD8SB8U1T001122", "X4162000")), 128 * 1024);
+}
+
 TEST(depth_limits)
 {
 	assert_int_equal(limit(scsi("IBM", "DCAS-34330W", "S65A"), ""), 1);
