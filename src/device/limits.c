@@ -36,7 +36,8 @@ void path_find_limits(struct path *path, const struct host_view *view, const str
 	if (drive->queuing_disabled == STATE_ON)
 		path_add_limit(path, "the drive's DQue bit", 1);
 	path_add_limit(path, adapter_layer(path), view->can_queue);
-	if (view->untagged && drive->tagged)
+	/* Some drivers ignore BLIST_NOTQ. Those that obey it lower queue_depth. */
+	if (view->untagged && drive->tagged && view->queue_depth == 1)
 		path_add_limit(path, "the kernel, which does not tag for this drive", 1);
 	path_add_limit(path, "queue_depth", view->queue_depth);
 	path_add_limit(path, "nr_requests", view->nr_requests);

@@ -69,3 +69,20 @@ bool btrfs_add_state(const char *folder, char *text, size_t size)
 	sysfs_text(folder, "exclusive_operation", operation, sizeof(operation));
 	return describe("btrfs", missing, !strcmp(operation, "device replace"), text, size);
 }
+
+/* NOLINTNEXTLINE(misc-no-recursion): the kernel allows no cycle among holders. */
+void list_arrays(const char *block, char *list, size_t size)
+{
+	char level[16];
+	glob_t holders;
+	size_t count = sysfs_glob_sorted(block, "{holders,*[0-9]/holders}/*", &holders);
+
+	for (size_t i = 0; i < count; i++) {
+		const char *holder = holders.gl_pathv[i];
+
+		if (sysfs_text(holder, "md/level", level, sizeof(level)))
+			list_once(list, size, strrchr(holder, '/') + 1);
+		list_arrays(holder, list, size);
+	}
+	globfree(&holders);
+}

@@ -71,10 +71,13 @@ static int claim_path(struct sg_device *device, const char *sysfs, enum claim *c
 
 void find_usage(struct backend *backend, struct usage *usage)
 {
+	struct scsi_table table;
 	struct uses uses;
 
 	uses_gather(&uses);
-	disk_usage(sg_device(backend)->sysfs, &uses, usage);
+	scsi_table_read(&table);
+	disk_usage(sg_device(backend)->sysfs, &table, &uses, usage);
+	scsi_table_free(&table);
 	free(uses.items);
 }
 
@@ -94,8 +97,7 @@ static bool has_lasting_users(struct backend *backend)
 int claim_disk(struct backend *backend, enum claim *claim, struct error *error)
 {
 	struct sg_device *device = sg_device(backend);
-	char real[PATH_MAX];
-	glob_t paths;
+	struct scsi_table table;
 
 	if (!take_lock(device->fd))
 		return fail(error, ERROR_UNSAFE,
@@ -103,15 +105,20 @@ int claim_disk(struct backend *backend, enum claim *claim, struct error *error)
 			    "that run to end");
 	*claim = CLAIM_HELD;
 	int status = claim_path(device, device->sysfs, claim, error);
-	size_t count = disk_paths(device->sysfs, &paths);
+
+	scsi_table_read(&table);
+	struct scsi_entry *own = scsi_table_find(&table, device->sysfs);
 
 	/* If the paths could not be listed, one of them may be in use. */
-	if (!count && *claim == CLAIM_HELD)
+	if (!own && *claim == CLAIM_HELD)
 		*claim = CLAIM_BUSY;
-	for (size_t i = 0; i < count && !status && *claim == CLAIM_HELD; i++)
-		if (realpath(paths.gl_pathv[i], real) && strcmp(real, device->sysfs) != 0)
-			status = claim_path(device, real, claim, error);
-	globfree(&paths);
+	for (size_t i = 0; i < table.count && !status && *claim == CLAIM_HELD; i++) {
+		struct scsi_entry *other = &table.entries[i];
+
+		if (other != own && match_paths(own, other) != MATCH_OTHER_DISK)
+			status = claim_path(device, other->sysfs, claim, error);
+	}
+	scsi_table_free(&table);
 	if (!status && *claim == CLAIM_HELD && has_lasting_users(backend))
 		*claim = CLAIM_BUSY;
 	if (status || *claim != CLAIM_HELD)

@@ -14,9 +14,12 @@ static void add_uses(const struct uses *uses, const char *folder, bool block, st
 {
 	struct node node = {sysfs_device_number(folder), block};
 
-	for (size_t i = 0; i < uses->count; i++)
-		if (same_node(uses->items[i].node, node))
-			add_user(usage, uses->items[i].text);
+	for (size_t i = 0; i < uses->count; i++) {
+		if (!same_node(uses->items[i].node, node))
+			continue;
+		add_user(usage, uses->items[i].text);
+		usage->degraded |= uses->items[i].degraded;
+	}
 }
 
 static void add_holder(const char *holder, struct usage *usage)
@@ -31,22 +34,6 @@ static void add_holder(const char *holder, struct usage *usage)
 	add_user(usage, user);
 }
 
-/* btrfs is no holder, and the mount table names only one of its disks. */
-static void add_btrfs(const char *block, struct usage *usage)
-{
-	char name[64], pattern[128], user[80] = "part of a file system";
-	glob_t found;
-
-	sysfs_name(block, ".", name, sizeof(name));
-	TEXT_SET(pattern, "sys/fs/btrfs/*/devices/%s", name);
-	if (sysfs_glob(linux_root(), pattern, &found)) {
-		*strstr(strstr(found.gl_pathv[0], "/btrfs/"), "/devices/") = '\0';
-		usage->degraded |= btrfs_add_state(found.gl_pathv[0], user, sizeof(user));
-		add_user(usage, user);
-	}
-	globfree(&found);
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): the kernel allows no cycle among holders. */
 static void add_block_devices(const struct uses *uses, const char *folder, const char *pattern,
 			      struct usage *usage)
@@ -59,7 +46,6 @@ static void add_block_devices(const struct uses *uses, const char *folder, const
 		*strrchr(block, '/') = '\0';
 		if (strstr(pattern, "holders"))
 			add_holder(block, usage);
-		add_btrfs(block, usage);
 		add_block_devices(uses, block, "holders/*/dev", usage);
 		add_block_devices(uses, block, "*/partition", usage);
 		add_uses(uses, block, true, usage);
@@ -67,20 +53,26 @@ static void add_block_devices(const struct uses *uses, const char *folder, const
 	globfree(&found);
 }
 
-void disk_usage(const char *sysfs, const struct uses *uses, struct usage *usage)
+static void add_path(const struct uses *uses, const char *sysfs, struct usage *usage)
 {
-	glob_t paths, nodes;
+	glob_t nodes;
+
+	add_block_devices(uses, sysfs, "block/*/dev", usage);
+	for (size_t i = sysfs_glob(sysfs, "{scsi_generic,bsg}/*/dev", &nodes); i--;) {
+		*strrchr(nodes.gl_pathv[i], '/') = '\0';
+		add_uses(uses, nodes.gl_pathv[i], false, usage);
+	}
+	globfree(&nodes);
+}
+
+void disk_usage(const char *sysfs, const struct scsi_table *table, const struct uses *uses,
+		struct usage *usage)
+{
+	struct scsi_entry *own = scsi_table_find(table, sysfs);
 
 	*usage = (struct usage){0};
 	TEXT_SET(usage->unchecked, "%s", uses->unchecked);
-	for (size_t i = disk_paths(sysfs, &paths); i--;) {
-		add_block_devices(uses, paths.gl_pathv[i], "block/*/dev", usage);
-		for (size_t n = sysfs_glob(paths.gl_pathv[i], "{scsi_generic,bsg}/*/dev", &nodes);
-		     n--;) {
-			*strrchr(nodes.gl_pathv[n], '/') = '\0';
-			add_uses(uses, nodes.gl_pathv[n], false, usage);
-		}
-		globfree(&nodes);
-	}
-	globfree(&paths);
+	for (size_t i = 0; own && i < table->count; i++)
+		if (match_paths(own, &table->entries[i]) != MATCH_OTHER_DISK)
+			add_path(uses, table->entries[i].sysfs, usage);
 }

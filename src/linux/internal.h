@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glob.h>
+#include <stdio.h>
 #include <sys/types.h>
 #include <time.h>
 
@@ -56,6 +57,11 @@ dev_t sysfs_device_number(const char *folder);
 bool sysfs_name(const char *folder, const char *pattern, char *name, size_t size);
 /* Always leaves `found` ready for globfree. */
 size_t sysfs_glob(const char *folder, const char *pattern, glob_t *found);
+/* The same, with sg2 before sg10. */
+size_t sysfs_glob_sorted(const char *folder, const char *pattern, glob_t *found);
+FILE *open_table(const char *folder, const char *name);
+/* Adds a name to a list that is separated by commas, unless it is there. */
+void list_once(char *list, size_t size, const char *name);
 /* These two are async-signal-safe. */
 bool attribute_read(int fd, uint32_t *value);
 bool attribute_write(int fd, uint32_t value);
@@ -68,13 +74,52 @@ void alarm_clear(timer_t timer);
 bool is_disk(const char *sysfs);
 
 /* paths.c */
-/* The folders of every path to the same disk, `sysfs` among them. Free with globfree. */
-size_t disk_paths(const char *sysfs, glob_t *paths);
+struct scsi_entry {
+	char *sysfs;
+	char wwid[512];
+	/* The rest is read only if another device has the same wwid. */
+	bool has_details, ata, single_path;
+	char serial[SERIAL_SIZE], model[17];
+	char map[132]; /* the UUID of the dm-multipath map that holds it */
+	uint64_t bytes;
+};
+
+/* Every SCSI device of the machine. */
+struct scsi_table {
+	struct scsi_entry *entries;
+	size_t count;
+};
+
+/* A possible second path is protected as one, and is counted as a disk of its own. */
+enum path_match { MATCH_OTHER_DISK, MATCH_POSSIBLE, MATCH_SAME_DISK };
+
+void scsi_table_read(struct scsi_table *table);
+void scsi_table_free(struct scsi_table *table);
+struct scsi_entry *scsi_table_find(const struct scsi_table *table, const char *sysfs);
+enum path_match match_paths(struct scsi_entry *one, struct scsi_entry *other);
 /* Whether another disk may give this serial number. `from_drive`: it is not a USB bridge's. */
 bool serial_is_shared(const char *sysfs, const char *serial, bool from_drive);
 
 /* disk_info.c */
 void view_from_sysfs(const char *sysfs, struct host_view *view);
+void read_kept_serial(const char *sysfs, char serial[SERIAL_SIZE]);
+bool is_suspended(const char *sysfs);
+
+/* adapter_info.c: fills in what lies between the disk and the PCI bus. Needs `view->inquiry`. */
+void view_adapter(const char *sysfs, struct host_view *view);
+
+/* mounts.c */
+struct mount_entry {
+	unsigned long id;
+	dev_t number;
+	char point[PATH_MAX], type[32], source[256]; /* not escaped */
+};
+
+/* `table` is a mountinfo file, or NULL. */
+bool mount_next(FILE *table, struct mount_entry *mount);
+bool mount_of(int fd, struct mount_entry *mount);
+/* The kernel's tables write a blank in a path as \040. Returns `path`. */
+char *unescape_path(char *path);
 
 /* node.c. A file that is not a device has the number 0. */
 struct node {
@@ -96,6 +141,7 @@ bool node_look_up(const char *loop, const char *path, struct node *node);
 struct use {
 	struct node node;
 	char text[240];
+	bool degraded; /* the user is an array that is degraded or rebuilding */
 };
 
 struct uses {
@@ -107,11 +153,14 @@ struct uses {
 void uses_gather(struct uses *uses);
 
 /* disk_users.c */
-void disk_usage(const char *sysfs, const struct uses *uses, struct usage *usage);
+void disk_usage(const char *sysfs, const struct scsi_table *table, const struct uses *uses,
+		struct usage *usage);
 
 /* array.c: each appends an array's state to `text`, and is true if it is degraded or rebuilding. */
 bool array_add_state(const char *holder, char *text, size_t size);
 bool btrfs_add_state(const char *folder, char *text, size_t size);
+/* Lists the md arrays above a block device or its partitions. */
+void list_arrays(const char *block, char *list, size_t size);
 
 /* claim.c */
 int claim_disk(struct backend *backend, enum claim *claim, struct error *error);

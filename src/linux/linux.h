@@ -23,3 +23,32 @@ typedef void linux_visitor(void *context, const struct host_view *view, const st
 /* Calls `visit` for each disk, without opening it: that could wake the drive. `node` is empty in
  * the view of a disk that has no sg node. */
 void linux_list(linux_visitor *visit, void *context);
+/* The same for one disk. */
+int linux_describe(const char *name, linux_visitor *visit, void *context, struct error *error);
+/* Whether opening the disk would resume it. False if the name leads to no disk. */
+bool linux_is_suspended(const char *name);
+
+enum { MAX_NAMED_DISKS = 1024 };
+
+struct named_disk {
+	char node[40]; /* /dev/sgN, or the block node if sg is not loaded */
+	char block[32], ata_port[16];
+};
+
+struct disk_set {
+	struct named_disk disks[MAX_NAMED_DISKS];
+	unsigned count;
+	char others[128]; /* members that are not SCSI disks: "nvme0n1, loop0" */
+	char volumes[128]; /* the layers above the disks, from the top: "dm-0, md0" */
+	char file_system[32]; /* its type; empty if none was named */
+};
+
+/* None of these opens a disk. The first two fail if no SCSI disk is behind the name. */
+/* Returns 1 for a mount point, an md or device-mapper volume or a libata name, with every path to
+ * its disks in `set`. Returns 0 for any other name, which is for linux_locate. */
+int linux_disks_behind(const char *name, struct disk_set *set, struct error *error);
+/* The disks of the file system that holds `directory`, with one path to each. */
+int linux_disks_of_directory(const char *directory, struct disk_set *set, struct error *error);
+/* Sets chosen[i] to the index of the name that is the best path to the disk of names[i]. */
+void linux_choose_paths(const char *const *names, unsigned count, unsigned *chosen);
+bool linux_same_disk(const char *name, const char *other);

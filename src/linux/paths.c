@@ -4,61 +4,178 @@
 
 #include "cdb/ata_reply.h"
 #include "core/text.h"
+#include "core/xalloc.h"
 #include "linux/internal.h"
 
-#define ALL_DEVICES "sys/class/scsi_device/*/device"
-
-enum { WWID_SIZE = 512 };
-
-/* USB and libata disks have one path, and often a placeholder for a world wide name. */
-static void read_multipath_name(const char *sysfs, const struct host_view *view, char *wwid)
+static void read_entry(const char *sysfs, struct scsi_entry *entry)
 {
-	sysfs_text(sysfs, "wwid", wwid, WWID_SIZE);
-	if (view->path.libata || path_is_usb(&view->path))
-		*wwid = '\0';
+	*entry = (struct scsi_entry){.sysfs = xcheck(strdup(sysfs))};
+	sysfs_text(sysfs, "wwid", entry->wwid, sizeof(entry->wwid));
 }
 
-static bool is_path_to(const char *sysfs, const char *wwid, const char *other)
+void scsi_table_read(struct scsi_table *table)
 {
-	char text[PATH_MAX];
+	char sysfs[PATH_MAX];
+	glob_t devices;
+	size_t count = sysfs_glob(linux_root(), "sys/class/scsi_device/*/device", &devices);
 
-	return (sysfs_text(other, "wwid", text, WWID_SIZE) && !strcmp(wwid, text)) ||
-	       (realpath(other, text) && !strcmp(text, sysfs));
+	*table = (struct scsi_table){.entries = xcalloc(count + 1, sizeof(*table->entries))};
+	for (size_t i = 0; i < count; i++)
+		if (realpath(devices.gl_pathv[i], sysfs))
+			read_entry(sysfs, &table->entries[table->count++]);
+	globfree(&devices);
 }
 
-size_t disk_paths(const char *sysfs, glob_t *paths)
+void scsi_table_free(struct scsi_table *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		free(table->entries[i].sysfs);
+	free(table->entries);
+}
+
+struct scsi_entry *scsi_table_find(const struct scsi_table *table, const char *sysfs)
+{
+	for (size_t i = 0; i < table->count; i++)
+		if (!strcmp(table->entries[i].sysfs, sysfs))
+			return &table->entries[i];
+	return NULL;
+}
+
+static void read_multipath_map(struct scsi_entry *entry)
+{
+	char uuid[sizeof(entry->map)];
+	glob_t holders;
+
+	for (size_t i = sysfs_glob(entry->sysfs, "block/*/holders/*/dm", &holders); i--;)
+		if (sysfs_text(holders.gl_pathv[i], "uuid", uuid, sizeof(uuid)) &&
+		    !strncmp(uuid, "mpath-", 6))
+			TEXT_SET(entry->map, "%s", uuid);
+	globfree(&holders);
+}
+
+static void read_details(struct scsi_entry *entry)
 {
 	struct host_view view;
-	char wwid[WWID_SIZE];
-	size_t kept = 0;
 
-	view_from_sysfs(sysfs, &view);
-	read_multipath_name(sysfs, &view, wwid);
-	sysfs_glob(linux_root(), ALL_DEVICES, paths);
-	/* The matches go to the front; the rest stay behind them for globfree. */
-	for (size_t i = 0; i < paths->gl_pathc; i++) {
-		char *path = paths->gl_pathv[i];
+	if (entry->has_details)
+		return;
+	view_from_sysfs(entry->sysfs, &view);
+	read_kept_serial(entry->sysfs, entry->serial);
+	read_multipath_map(entry);
+	TEXT_SET(entry->model, "%s", view.inquiry.model);
+	entry->bytes = view.bytes;
+	entry->ata = view.path.bus == BUS_SATA;
+	entry->single_path = view.path.libata || path_is_usb(&view.path);
+	entry->has_details = true;
+}
 
-		if (is_path_to(sysfs, wwid, path)) {
-			paths->gl_pathv[i] = paths->gl_pathv[kept];
-			paths->gl_pathv[kept++] = path;
-		}
+/* An NAA or EUI name has a maker's id of six digits, and then a number that the maker assigns.
+ * Firmware that was given no name leaves one of them all 0 or all f. */
+static bool is_placeholder(const char *wwid)
+{
+	enum { PREFIX = 4, MAKER = 6, SHORTEST = 16 };
+	bool naa = !strncmp(wwid, "naa.", PREFIX);
+
+	if ((!naa && strncmp(wwid, "eui.", PREFIX) != 0) || strlen(wwid) < PREFIX + SHORTEST)
+		return false;
+	/* NAA 2 has three more digits before the maker's id. NAA 3 is local, and has no such id. */
+	const char *maker = wwid + PREFIX + (!naa ? 0 : wwid[PREFIX] == '2' ? 4 : 1);
+	const char *number = maker + MAKER;
+
+	if (naa && wwid[PREFIX] == '3')
+		number = maker;
+	else if (strspn(maker, "0") >= MAKER || strspn(maker, "f") >= MAKER)
+		return true;
+	return !number[strspn(number, "0")] || !number[strspn(number, "f")];
+}
+
+static bool differ(const char *one, const char *other)
+{
+	return *one && *other && strcmp(one, other) != 0;
+}
+
+enum path_match match_paths(struct scsi_entry *one, struct scsi_entry *other)
+{
+	if (!strcmp(one->sysfs, other->sysfs))
+		return MATCH_SAME_DISK;
+	if (!*one->wwid || strcmp(one->wwid, other->wwid) != 0)
+		return MATCH_OTHER_DISK;
+	read_details(one);
+	read_details(other);
+	if (*one->map && !strcmp(one->map, other->map))
+		return MATCH_SAME_DISK;
+	if (one->single_path || other->single_path)
+		return MATCH_OTHER_DISK;
+	bool other_serial = differ(one->serial, other->serial);
+
+	if (is_placeholder(one->wwid))
+		return other_serial || differ(one->model, other->model) ||
+				       (one->bytes && other->bytes && one->bytes != other->bytes)
+			       ? MATCH_OTHER_DISK
+			       : MATCH_POSSIBLE;
+	/* Cheap SATA drives share names that look assigned. A storage array may give each of its
+	 * controllers a serial number. */
+	if (other_serial)
+		return one->ata && other->ata ? MATCH_OTHER_DISK : MATCH_POSSIBLE;
+	/* A t10 name is made from the serial number, and so does not prove a second path. */
+	return strncmp(one->wwid, "t10.", 4) != 0 ? MATCH_SAME_DISK : MATCH_POSSIBLE;
+}
+
+static int path_rank(const char *sysfs)
+{
+	char state[16], access[24];
+
+	sysfs_text(sysfs, "state", state, sizeof(state));
+	sysfs_text(sysfs, "access_state", access, sizeof(access));
+	if (strcmp(state, "running") != 0)
+		return 0;
+	if (!*access || !strcmp(access, "active/optimized"))
+		return 3;
+	return !strcmp(access, "active/non-optimized") ? 2 : 1;
+}
+
+void linux_choose_paths(const char *const *names, unsigned count, unsigned *chosen)
+{
+	struct scsi_entry *entries = xcalloc(count + 1, sizeof(*entries));
+	char sysfs[PATH_MAX];
+	struct error ignored;
+
+	for (unsigned i = 0; i < count; i++) {
+		chosen[i] = i;
+		if (linux_locate(names[i], sysfs, &ignored))
+			continue;
+		read_entry(sysfs, &entries[i]);
+		for (unsigned earlier = 0; earlier < i && chosen[i] == i; earlier++)
+			if (chosen[earlier] == earlier && entries[earlier].sysfs &&
+			    match_paths(&entries[earlier], &entries[i]) == MATCH_SAME_DISK)
+				chosen[i] = earlier;
+		unsigned rival = chosen[i];
+
+		if (rival != i && path_rank(sysfs) > path_rank(entries[rival].sysfs))
+			for (unsigned each = 0; each <= i; each++)
+				chosen[each] = chosen[each] == rival ? i : chosen[each];
 	}
-	return kept;
+	scsi_table_free(&(struct scsi_table){entries, count});
+}
+
+bool linux_same_disk(const char *name, const char *other)
+{
+	unsigned chosen[2];
+
+	linux_choose_paths((const char *const[]){name, other}, 2, chosen);
+	return chosen[0] == chosen[1];
 }
 
 static bool may_have_serial(const char *other, const char *serial, const char *bridge)
 {
-	char kept[SERIAL_SIZE] = "";
+	char kept[SERIAL_SIZE];
 	struct ata_identity ata;
 	struct host_view view;
 	struct bytes identify;
-	uint8_t page[256];
 	bool libata;
 
 	view_from_sysfs(other, &view);
-	parse_serial((struct bytes){page, sysfs_bytes(other, "vpd_pg80", page, sizeof(page))},
-		     kept);
+	read_kept_serial(other, kept);
 	if (parse_ata_information((struct bytes){view.ata_information, ATA_INFORMATION_SIZE},
 				  &libata, &identify) &&
 	    parse_identify(identify, &ata) && !strcmp(ata.serial, serial))
@@ -69,20 +186,21 @@ static bool may_have_serial(const char *other, const char *serial, const char *b
 
 bool serial_is_shared(const char *sysfs, const char *serial, bool from_drive)
 {
-	char wwid[WWID_SIZE], other[PATH_MAX];
+	struct scsi_table table;
+	struct scsi_entry own;
 	struct host_view view;
 	bool shared = false;
-	glob_t devices;
 
 	view_from_sysfs(sysfs, &view);
-	read_multipath_name(sysfs, &view, wwid);
-	/* A t10 name is made from the serial number, and so does not prove a second path. */
-	if (!strncmp(wwid, "t10.", 4))
-		*wwid = '\0';
-	for (size_t i = sysfs_glob(linux_root(), ALL_DEVICES, &devices); i-- && !shared;)
-		shared = realpath(devices.gl_pathv[i], other) && is_disk(other) &&
-			 !is_path_to(sysfs, wwid, other) &&
-			 may_have_serial(other, serial, from_drive ? "" : view.path.bridge);
-	globfree(&devices);
+	read_entry(sysfs, &own);
+	scsi_table_read(&table);
+	for (size_t i = 0; i < table.count && !shared; i++) {
+		struct scsi_entry *other = &table.entries[i];
+
+		shared = is_disk(other->sysfs) && match_paths(&own, other) != MATCH_SAME_DISK &&
+			 may_have_serial(other->sysfs, serial, from_drive ? "" : view.path.bridge);
+	}
+	scsi_table_free(&table);
+	free(own.sysfs);
 	return shared;
 }

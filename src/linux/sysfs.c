@@ -98,6 +98,32 @@ size_t sysfs_glob(const char *folder, const char *pattern, glob_t *found)
 	return found->gl_pathc;
 }
 
+static int by_name(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+size_t sysfs_glob_sorted(const char *folder, const char *pattern, glob_t *found)
+{
+	if (sysfs_glob(folder, pattern, found))
+		qsort(found->gl_pathv, found->gl_pathc, sizeof(char *), by_name);
+	return found->gl_pathc;
+}
+
+FILE *open_table(const char *folder, const char *name)
+{
+	char path[PATH_MAX];
+
+	TEXT_SET(path, "%s/%s", folder, name);
+	return fopen(path, "re");
+}
+
+void list_once(char *list, size_t size, const char *name)
+{
+	if (!strstr(format_line(", %s,", list).text, format_line(", %s,", name).text))
+		text_add(list, size, "%s%s", *list ? ", " : "", name);
+}
+
 bool sysfs_name(const char *folder, const char *pattern, char *name, size_t size)
 {
 	char path[PATH_MAX];
@@ -117,7 +143,8 @@ bool attribute_read(int fd, uint32_t *value)
 	if (length <= 0)
 		return false;
 	text[length] = '\0';
-	*value = (uint32_t)strtoul(text, NULL, 0);
+	/* The kernel prints its 32-bit counters sign-extended to 64 bits. */
+	*value = (uint32_t)strtoull(text, NULL, 0);
 	return true;
 }
 

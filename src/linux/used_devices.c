@@ -23,27 +23,9 @@ static void add_use(struct uses *uses, struct node node, const char *how, const 
 		return;
 	text_escape(shown, sizeof(shown), name, strlen(name));
 	uses->items = xgrow(uses->items, uses->count);
-	uses->items[uses->count].node = node;
+	uses->items[uses->count] = (struct use){.node = node};
 	TEXT_SET(uses->items[uses->count].text, "%s %s", how, shown);
 	uses->count++;
-}
-
-static FILE *open_table(const char *folder, const char *name)
-{
-	char path[PATH_MAX];
-
-	TEXT_SET(path, "%s/%s", folder, name);
-	return fopen(path, "re");
-}
-
-/* The kernel's tables write a blank in a path as \040. */
-static char *unescape(char *path)
-{
-	for (char *at = path; (at = strchr(at, '\\')) && strspn(at + 1, "01234567") >= 3; at++) {
-		*at = (char)((at[1] & 3) << 6 | (at[2] & 7) << 3 | (at[3] & 7));
-		memmove(at + 1, at + 4, strlen(at + 4) + 1);
-	}
-	return path;
 }
 
 static bool is_listed(const struct uses *uses, struct node node)
@@ -58,29 +40,41 @@ static bool is_listed(const struct uses *uses, struct node node)
 static void find_mounts(struct uses *uses, const char *process, const char *owner)
 {
 	FILE *table = open_table(process, "mountinfo");
-	char *line = NULL, number[32], point[1024], source[256];
-	size_t room = 0;
+	struct mount_entry mount;
 
-	while (table && getline(&line, &room, table) > 0) {
-		const char *tail = strstr(line, " - ");
-
-		if (sscanf(line, "%*s %*s %31s %*s %1023s", number, point) != 2)
-			continue;
-		struct node node = {parse_device_number(number), true};
+	while (mount_next(table, &mount)) {
+		struct node node = {mount.number, true};
 
 		/* btrfs gives its mounts numbers that are not those of its disks. */
-		if (!owner && tail && sscanf(tail, " - btrfs %255s", source) == 1)
-			node_look_up(NULL, unescape(source), &node);
+		if (!owner && !strcmp(mount.type, "btrfs"))
+			node_look_up(NULL, mount.source, &node);
 		if (!major(node.number) || (owner && is_listed(uses, node)))
 			continue;
-		unescape(point);
 		if (owner)
-			TEXT_ADD(point, " for %s", owner);
-		add_use(uses, node, "mounted on", point);
+			TEXT_ADD(mount.point, " for %s", owner);
+		add_use(uses, node, "mounted on", mount.point);
 	}
-	free(line);
 	if (table)
 		fclose(table);
+}
+
+/* btrfs is no holder, and the mount table names only one of its disks. */
+static void find_btrfs_members(struct uses *uses)
+{
+	glob_t systems, members;
+
+	for (size_t i = sysfs_glob(linux_root(), "sys/fs/btrfs/*/", &systems); i--;) {
+		struct use use = {.node.block = true, .text = "part of a file system"};
+
+		use.degraded = btrfs_add_state(systems.gl_pathv[i], use.text, sizeof(use.text));
+		for (size_t n = sysfs_glob(systems.gl_pathv[i], "devices/*", &members); n--;) {
+			use.node.number = sysfs_device_number(members.gl_pathv[n]);
+			uses->items = xgrow(uses->items, uses->count);
+			uses->items[uses->count++] = use;
+		}
+		globfree(&members);
+	}
+	globfree(&systems);
 }
 
 static void find_swap(struct uses *uses)
@@ -91,7 +85,7 @@ static void find_swap(struct uses *uses)
 
 	while (table && fgets(line, sizeof(line), table))
 		if (sscanf(line, "%1023s %15s", path, type) == 2 && !strcmp(type, "partition") &&
-		    node_look_up(NULL, unescape(path), &node))
+		    node_look_up(NULL, unescape_path(path), &node))
 			add_use(uses, node, "swap on", path);
 	if (table)
 		fclose(table);
@@ -265,6 +259,7 @@ void uses_gather(struct uses *uses)
 	*uses = (struct uses){0};
 	TEXT_SET(proc, "%s/proc", linux_root());
 	TEXT_SET(self, "%s/self", proc);
+	find_btrfs_members(uses);
 	find_mounts(uses, self, NULL);
 	find_swap(uses);
 	find_loop_devices(uses);

@@ -31,12 +31,16 @@ struct line attachment_text(const struct path *path)
 	struct line line = {""};
 
 	TEXT_LIST(line.text, "%s", bus_names[path->bus]);
+	if (*path->ata_port)
+		TEXT_LIST(line.text, "port %s", path->ata_port);
 	if (*path->driver)
 		TEXT_LIST(line.text, "driver %s", path->driver);
 	if (*path->adapter)
 		TEXT_LIST(line.text, "adapter %s", path->adapter);
 	if (*path->bridge)
 		TEXT_LIST(line.text, "bridge %s", path->bridge);
+	if (*path->bridge_quirks)
+		TEXT_ADD(line.text, " with quirks %s", path->bridge_quirks);
 	if (path->ncq != STATE_UNKNOWN)
 		TEXT_LIST(line.text, "NCQ %s", path->ncq == STATE_ON ? "on" : "off");
 	return line;
@@ -153,6 +157,8 @@ void report_info(FILE *out, const struct drive *drive, const struct path *path,
 	show_settings(&page, drive);
 	if (path)
 		show_path(&page, drive, path);
+	if (path)
+		page_fact(&page, TONE_PLAIN, "Array", "%s", path->array);
 	if (users)
 		page_fact(&page, TONE_PLAIN, "In use", "%s", *users ? users : "no");
 	page_gap(&page);

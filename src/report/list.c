@@ -3,6 +3,11 @@
 #include "report/report.h"
 #include "report/sections.h"
 
+static const char *or_dash(const char *text)
+{
+	return *text ? text : "-";
+}
+
 static void add_row(struct libscols_table *table, const struct listed_drive *listed)
 {
 	const struct drive *drive = &listed->drive;
@@ -10,11 +15,11 @@ static void add_row(struct libscols_table *table, const struct listed_drive *lis
 	struct drive unrevised = *drive;
 
 	*unrevised.firmware = '\0';
-	table_row(table, "%s\t%s\t%s\t%s\t%s\t%s\t%u\t%s\t%s", listed->path.node,
-		  *listed->path.block ? listed->path.block : "-", drive_title(&unrevised).text,
-		  drive->firmware,
+	table_row(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%u\t%s\t%s\t%s", listed->path.node,
+		  or_dash(listed->path.block), drive_title(&unrevised).text, drive->firmware,
 		  drive->blocks ? capacity_text(drive->blocks * drive->block_size).text : "-",
-		  bus_names[listed->path.bus], drive->queue_depth, *listed->users ? "yes" : "no",
+		  bus_names[listed->path.bus], or_dash(listed->path.ata_port), drive->queue_depth,
+		  *listed->users ? "yes" : "no", or_dash(listed->path.array),
 		  known_quirks(drive, found) ? "yes" : "-");
 }
 
@@ -46,8 +51,8 @@ static void show_details(struct page *page, const struct listed_drive *listed)
 
 void report_list(FILE *out, const struct listed_drive *drives, unsigned count)
 {
-	struct libscols_table *table =
-		table_new("<node\t<disk\t<model\t<firmware\tsize\t<bus\tdepth\t<in use\t<quirks");
+	struct libscols_table *table = table_new("<node\t<disk\t<model\t<firmware\tsize\t<bus\t<"
+						 "port\tdepth\t<in use\t<array\t<quirks");
 	struct page page = plain_page(out);
 
 	for (unsigned i = 0; i < count; i++)

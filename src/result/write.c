@@ -188,6 +188,8 @@ json_object *drive_json(const struct drive *drive, const struct path *path,
 	if (*drive->token)
 		build_text(device, "token", drive->token);
 	write_if_known(document, "path", path_fields, path);
+	if (path && *path->array)
+		build_text(json_object_object_get(document, "path"), "array", path->array);
 	write_if_known(document, "health", health_fields, health);
 	if (users) {
 		build_bool(document, "in_use", *users);

@@ -56,7 +56,8 @@ static void link_inside(const char *folder, const char *name, const char *target
 {
 	char path[PATH_MAX];
 
-	TEXT_SET(path, "%s", place(target, "."));
+	TEXT_SET(path, "%s", place(target, ""));
+	*strrchr(path, '/') = '\0';
 	put_link(folder, name, path);
 }
 
@@ -147,11 +148,14 @@ static void add_enclosure(const char *driver)
 
 static struct usage usage_of(const char *disk)
 {
+	struct scsi_table table;
 	struct usage usage;
 	struct uses uses;
 
 	uses_gather(&uses);
-	disk_usage(full(disk), &uses, &usage);
+	scsi_table_read(&table);
+	disk_usage(full(disk), &table, &uses, &usage);
+	scsi_table_free(&table);
 	free(uses.items);
 	return usage;
 }
@@ -167,10 +171,14 @@ static void check_users(const char *of_first)
 
 static size_t path_count(const char *disk)
 {
-	glob_t paths;
-	size_t count = disk_paths(full(disk), &paths);
+	struct scsi_table table;
+	size_t count = 0;
 
-	globfree(&paths);
+	scsi_table_read(&table);
+	for (size_t i = 0; i < table.count; i++)
+		count += match_paths(scsi_table_find(&table, full(disk)), &table.entries[i]) !=
+			 MATCH_OTHER_DISK;
+	scsi_table_free(&table);
 	return count;
 }
 
