@@ -70,6 +70,17 @@ bool arm_continues(const struct sim *sim, uint64_t lba, bool write)
 	return arm->filling && arm->filling->start <= lba && lba <= arm->head;
 }
 
+/* Only another stream is made to wait for a stream's read-ahead. */
+uint64_t arm_commitment(struct sim *sim)
+{
+	const struct arm *arm = &sim->arm;
+	const struct task *next = arm->waiting.count ? arm->waiting.tasks[0] : NULL;
+	bool of_stream = arm->head < arm->stream_to && next && next->meaning.action == CDB_READ &&
+			 !next->meaning.fua && cache_find(sim, next->meaning.lba);
+
+	return MAX(arm->committed_to, of_stream ? arm->stream_to : 0);
+}
+
 /* Time lost to a fault or to vibration is paid in whole turns. */
 static double whole_turns(struct sim *sim, double lost)
 {
@@ -125,11 +136,15 @@ static void finish_read(struct sim *sim, const struct job *job)
 	struct arm *arm = &sim->arm;
 	bool in_sequence = job->lba == arm->last_read_end;
 
-	if (!job->continues)
+	if (!job->continues) {
+		arm->stream_to =
+			job->resumes ? ahead_of(sim, job->lba, sim->spec.stream_ahead_kib) : 0;
 		arm->committed_to = ahead_of(sim, job->lba, sim->spec.min_ahead_kib);
+	}
 	arm->last_read_end = arm->filling->end = arm->head;
 	arm->ahead_to = ahead_of(sim, arm->head,
 				 sim->spec.shy > 0 && !in_sequence ? 0 : sim->spec.ahead_kib);
+	arm->ahead_to = MAX(arm->ahead_to, arm->stream_to);
 	arm->committed_to = MIN(arm->committed_to, arm->ahead_to);
 	cache_deliver(sim, arm->filling, job->task);
 }
@@ -170,6 +185,7 @@ static void start_job(struct sim *sim)
 		if (arm->filling && arm->filling->end < job->lba + job->blocks) {
 			job->blocks -= arm->filling->end - job->lba;
 			job->lba = arm->filling->end;
+			job->resumes = true;
 		} else {
 			arm->filling = cache_recycle(sim, job->lba);
 		}
@@ -203,7 +219,7 @@ static void start_work(struct sim *sim)
 		start_job(sim);
 	} else if ((arm->waiting.count || sim->cache.dirty_count) && !arm->awaits_read_ahead) {
 		/* Work is waiting for the read-ahead that the drive has committed to. */
-		double left = span_time(&arm->platter, arm->head, arm->committed_to);
+		double left = span_time(&arm->platter, arm->head, arm_commitment(sim));
 
 		arm->awaits_read_ahead = true;
 		events_add(sim->events,

@@ -82,6 +82,7 @@ struct job {
 	uint64_t lba, blocks;
 	double speed; /* the share of the media rate that a stream gets */
 	bool write, continues;
+	bool resumes; /* it goes on where a cached segment ends, so it belongs to a stream */
 };
 
 struct arm {
@@ -92,6 +93,7 @@ struct arm {
 	uint64_t head, head_time; /* the head was, or will be, at this block at this time */
 	struct segment *filling; /* by read-ahead, which runs to `ahead_to` */
 	uint64_t ahead_to, committed_to;
+	uint64_t stream_to; /* the end of the read-ahead for a stream that has been resumed */
 	uint64_t last_read_end, last_write_end, write_run, logged_blocks;
 	unsigned run; /* commands served without a seek */
 	double lost_time; /* lost time that has not yet added up to a turn */
@@ -205,4 +207,6 @@ bool choose_job(struct sim *sim, struct job *job);
 /* arm.c, flash.c */
 void arm_accept(struct task *task);
 bool arm_continues(const struct sim *sim, uint64_t lba, bool write);
+/* The block up to which the arm reads ahead before it moves. */
+uint64_t arm_commitment(struct sim *sim);
 void flash_accept(struct task *task);

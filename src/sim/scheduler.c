@@ -79,13 +79,13 @@ static unsigned oldest_elsewhere(const struct sim *sim)
 	return i;
 }
 
-static struct choice choose(const struct sim *sim)
+static struct choice choose(struct sim *sim)
 {
 	const struct arm *arm = &sim->arm;
 	const struct cache *cache = &sim->cache;
 	unsigned index = 0;
 
-	if (arm->filling && arm->head < arm->committed_to) {
+	if (arm->filling && arm->head < arm_commitment(sim)) {
 		while (index < arm->waiting.count &&
 		       !task_continues(sim, arm->waiting.tasks[index]))
 			index++;

@@ -15,7 +15,8 @@ static const char defaults[] =
 	"vendor=SIM,model=HDD-7200,firmware=S001,serial=" SIM_SERIAL
 	",gigabytes=4000,block=512,rpm=7200,"
 	"media_mb_s=200,settle_ms=2.5,stroke_ms=15,overhead_us=40,bus_mb_s=550,segments=16,"
-	"ahead_kib=2048,keep_kib=2048,cache_kib=16384,cache_segments=64,wce=1,window=256,"
+	"ahead_kib=2048,stream_ahead_kib=6144,keep_kib=2048,cache_kib=16384,cache_segments=64,"
+	"wce=1,window=256,"
 	"age_ms=1500,channels=8,read_us=70,program_us=400,actuators=1,ncq=32,max_kib=1024,"
 	"host_us=30,cpu_us=2,task_set=256,cliff_ratio=0.57,fault_rate=0.02,stall_s=3,freeze_s=3,"
 	"mixed_rate=1";
@@ -30,19 +31,21 @@ static const struct {
 	{"dcas",
 	 "vendor=IBM,model=DCAS-34330W,firmware=S65A,gigabytes=4.3352064,rpm=5400,"
 	 "media_mb_s=7.6,settle_ms=2,stroke_ms=15,overhead_us=200,bus_mb_s=13.4,segments=7,"
-	 "ahead_kib=128,keep_kib=64,cache_kib=384,cache_segments=7,host_us=150,write_cliff=2"},
+	 "ahead_kib=128,keep_kib=64,cache_kib=384,cache_segments=7,host_us=150,write_cliff=2,"
+	 "stream_ahead_kib=0"},
 	{"s12",
 	 "vendor=IBM,model=S12,gigabytes=2.2,rpm=5400,media_mb_s=4.05,settle_ms=1.5,"
 	 "stroke_ms=15,overhead_us=500,bus_mb_s=10,segments=2,ahead_kib=256,min_ahead_kib=176,"
 	 "keep_kib=64,cache_kib=256,cache_segments=4,host_us=200,queue_depth=8,elevator=1,"
-	 "age_ms=200"},
+	 "age_ms=200,stream_ahead_kib=0"},
 	{"lps1080",
 	 "vendor=QUANTUM,model=LPS1080S,gigabytes=1.08,rpm=5400,media_mb_s=1.36,"
 	 "settle_ms=3,stroke_ms=21,overhead_us=640,bus_mb_s=1.9,segments=4,ahead_kib=128,"
-	 "keep_kib=1024,cache_kib=128,cache_segments=4,host_us=340,queue_depth=8"},
+	 "keep_kib=1024,cache_kib=128,cache_segments=4,host_us=340,queue_depth=8,"
+	 "stream_ahead_kib=0"},
 	{"ide", "bus=sata,ncq=0,model=IDE 516 MB,gigabytes=0.516,rpm=4000,media_mb_s=2.5,"
 		"settle_ms=4,stroke_ms=26,overhead_us=700,bus_mb_s=4,segments=1,ahead_kib=64,"
-		"keep_kib=4,shy=1,wce=0,host_us=220,window=1,max_kib=128"},
+		"keep_kib=4,shy=1,wce=0,host_us=220,window=1,max_kib=128,stream_ahead_kib=0"},
 };
 
 static const char *const buses[] = {"scsi", "sata", "hba", "uas", "usb", NULL};

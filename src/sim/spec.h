@@ -17,6 +17,7 @@
 	X(segments, 1, 32) \
 	X(ahead_kib, 0, 65536) \
 	X(min_ahead_kib, 0, 65536) \
+	X(stream_ahead_kib, 0, 65536) \
 	X(keep_kib, 0, 65536) \
 	X(shy, 0, 1) \
 	X(cache_kib, 0, 1048576) \
