@@ -207,6 +207,7 @@ static int wake(struct device *device, struct error *error)
 		return fail(error, ERROR_FAILED, "the drive cannot be read (%s)",
 			    outcome_name(outcome));
 	device->spun_down = false;
+	device->spinning = true;
 	return 0;
 }
 

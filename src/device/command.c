@@ -93,6 +93,9 @@ static bool is_failure(const struct command *command, const struct reply *reply,
 	struct cdb_meaning meaning;
 
 	cdb_decode(&command->cdb, &meaning);
+	/* A drive aborts SMART commands if SMART was turned off since the kernel's IDENTIFY. */
+	if (meaning.ata_command == ATA_SMART)
+		return outcome == OUTCOME_TIMEOUT;
 	if (meaning.action != CDB_READ)
 		return outcome == OUTCOME_MEDIUM_ERROR || outcome == OUTCOME_BUSY ||
 		       outcome == OUTCOME_FAILED || outcome == OUTCOME_TIMEOUT;
@@ -230,7 +233,7 @@ unsigned device_unqueued_commands(const struct device *device)
 	/* Other translators than libata may turn INQUIRY into IDENTIFY. */
 	bool inquiry_is_safe = device->path.libata || device->path.bus == BUS_SCSI ||
 			       (!device->in_use && device->guard.avoid < AVOID_ATA);
-	bool ata = device_may_query_ata(device);
+	bool ata = device_may_query_ata(device) && !device->in_use;
 
 	return (unsigned)device->guard.may_write << OP_FLUSH |
 	       (unsigned)inquiry_is_safe << OP_INQUIRY | (unsigned)ata << OP_IDENTIFY |

@@ -42,7 +42,7 @@ struct device {
 	char token[24];
 	bool settled; /* from here on, a reset or a change of medium is an error */
 	bool unresponsive;
-	bool spun_down;
+	bool spun_down, spinning; /* both are false if the drive did not say */
 	bool fua_reads; /* a read can be forced to the medium */
 
 	struct ata_identity ata;

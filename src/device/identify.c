@@ -166,6 +166,9 @@ static void check_hazards(struct device *device)
 	const struct known_quirk *hazard = known_hazard(&device->drive);
 
 	device->guard.avoid = hazard ? hazard->avoid : AVOID_NOTHING;
+	/* Like smartd, this reads no log from a disk in use. */
+	if (device->in_use)
+		device->guard.avoid = MAX(device->guard.avoid, AVOID_READ_LOG);
 	if (device->guard.avoid == AVOID_ATA)
 		TEXT_SET(device->ata_withheld, "ATA queries are a known hazard for this model");
 }
@@ -182,23 +185,45 @@ static bool identify_through(struct device *device, enum ata_form form)
 	return true;
 }
 
-/* Like udev, this tries ATA on fixed USB disks but not on sticks and card readers. */
-static void identify_ata(struct device *device, const struct inquiry *inquiry)
+/* Returns whether the drive answered. */
+static bool check_power_mode(struct device *device)
 {
 	struct ata_registers registers;
 
+	if (!device_query_registers(device, ata_check_power_mode(device->ata_form), &registers))
+		return false;
+	device->spun_down = is_spun_down(&registers);
+	device->spinning = !device->spun_down;
+	return true;
+}
+
+/* IDENTIFY spins some drives up, and holds up the queue of a disk in use. Such disks are known by
+ * the kernel's copy of it, where there is one. */
+static bool read_identify(struct device *device)
+{
+	if (*device->ata.model && check_power_mode(device) &&
+	    (device->in_use || device->spun_down)) {
+		memcpy(device->identify, cached_identify(&device->view).data, ATA_PAGE);
+		return true;
+	}
+	return identify_through(device, ATA_FORM_16) || identify_through(device, ATA_FORM_12);
+}
+
+/* Like udev, this tries ATA on fixed USB disks but not on sticks and card readers. */
+static void identify_ata(struct device *device, const struct inquiry *inquiry)
+{
 	if (device->path.bus == BUS_SCSI || (path_is_usb(&device->path) && inquiry->removable))
 		return;
 	check_hazards(device);
-	if (device->in_use) {
-		TEXT_SET(device->ata_withheld, "a disk in use is sent no ATA command");
+	if (device->in_use && path_is_usb(&device->path)) {
+		TEXT_SET(device->ata_withheld,
+			 "the disk is in use, and some USB bridges hang on ATA commands");
 		return;
 	}
 	device->guard.may_use_ata = true;
 	if (device->guard.avoid == AVOID_ATA)
 		return;
-	device->ata_answers =
-		identify_through(device, ATA_FORM_16) || identify_through(device, ATA_FORM_12);
+	device->ata_answers = read_identify(device);
 	if (!device->ata_answers) {
 		TEXT_SET(device->ata_withheld, "this path does not pass ATA commands");
 		return;
@@ -208,8 +233,8 @@ static void identify_ata(struct device *device, const struct inquiry *inquiry)
 	check_hazards(device);
 	if (serial_is_usable(device->ata.serial))
 		TEXT_SET(device->drive.serial, "%s", device->ata.serial);
-	if (device_query_registers(device, ata_check_power_mode(device->ata_form), &registers))
-		device->spun_down = is_spun_down(&registers);
+	if (!device->spun_down && !device->spinning)
+		check_power_mode(device);
 }
 
 int device_identify(struct device *device, struct error *error)

@@ -32,7 +32,7 @@ int device_probe_queuing(struct device *device, struct error *error)
 
 	if (path->libata && (!device->drive.ncq_depth || device->queue_depth == 1)) {
 		path->ncq = STATE_OFF;
-	} else if (!device->spun_down && (path->libata || device->drive.supports_fua)) {
+	} else if (device->spinning && (path->libata || device->drive.supports_fua)) {
 		int outcome = device_read_one_block(device, true, error);
 
 		if (outcome < 0)

@@ -50,6 +50,16 @@ static void show_reason(struct page *page, const char *text)
 	}
 }
 
+/* A failing drive would outrank any advice on depth. */
+static void show_unread_health(struct page *page, const struct measurement *run)
+{
+	const struct health *before = &run->health_before, *after = &run->health_after;
+
+	if (!*before->overall && !*after->overall && *before->missing)
+		page_say(page, TONE_PLAIN, "The drive's health could not be read: %s.",
+			 before->missing);
+}
+
 void show_verdict(struct page *page, const struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
@@ -59,6 +69,7 @@ void show_verdict(struct page *page, const struct result *result)
 	page_gap(page);
 	show_reason(page, advice->reason);
 	page_say(page, TONE_PLAIN, "%s", advice->trade);
+	show_unread_health(page, &result->run);
 	if (advice->decision.depth && *advice->workloads)
 		page_say(page, TONE_QUIET, "The advice rests on: %s.", advice->workloads);
 	for (unsigned i = 0; i < advice->remedy_count; i++) {

@@ -52,9 +52,17 @@ TEST(link_errors_and_the_last_failed_command_show_after_a_load)
 	rig_close();
 }
 
-TEST(a_drive_in_use_or_at_risk_is_sent_no_ata_command)
+TEST(a_sata_disk_in_use_gives_smart_and_is_asked_for_no_log)
 {
-	struct health health = health_of("sim:sata,mounted=1");
+	assert_string_equal(health_of("sim:sata,mounted=1,failing=1").overall, "BAD_STATUS");
+	assert_int_equal(rig.spy.log_reads, 0);
+	assert_int_equal(health_of("sim:sata,bus=hba,mounted=1,bad_sectors=3").bad_sectors, 3);
+	assert_int_equal(rig.spy.log_reads, 0);
+}
+
+TEST(a_drive_at_risk_is_sent_no_ata_command)
+{
+	struct health health = health_of("sim:sata,bus=uas,mounted=1");
 
 	assert_contains(health.missing, "in use");
 	assert_int_equal(rig.spy.ata_commands, 0);
@@ -67,7 +75,8 @@ TEST(a_drive_in_use_or_at_risk_is_sent_no_ata_command)
 /* The spy comes too late for the commands of opening, but an IDENTIFY would have been answered. */
 TEST(nor_is_it_sent_identify_when_it_is_opened)
 {
-	static const char *const names[] = {"sim:sata,mounted=1", "sim:sata,model=SAMSUNG HD204UI",
+	static const char *const names[] = {"sim:sata,bus=uas,mounted=1",
+					    "sim:sata,model=SAMSUNG HD204UI",
 					    "sim:hdd,bus=uas,vendor=SAMSUNG,model=HD204UI",
 					    "sim:hdd,bus=uas,vendor=SAMSUNG,model=HD103SJ"};
 
