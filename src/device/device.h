@@ -119,7 +119,13 @@ int device_grant(struct device *device, const struct access *access, struct erro
 /* Fails if the drive predicts its own failure and has data to lose. */
 int device_check_health(struct device *device, const struct health *health, struct error *error);
 
-/* serial.c: gives `device` a token if `other` has the same serial number. */
+/* identify.c */
+void drive_from_ata(struct drive *drive, const struct ata_identity *ata);
+
+/* serial.c */
+bool serial_is_usable(const char *serial);
+void drive_set_id(struct drive *drive, const char *world_wide_name);
+/* Gives `device` a token if `other` has the same serial number. */
 void device_compare_serials(struct device *device, const struct device *other);
 
 /* limits.c */
@@ -148,6 +154,8 @@ int device_check_ncq(struct device *device, struct error *error);
 
 /* health.c */
 void device_health(struct device *device, struct health *health);
+/* `blob` is in the format of `skdump --save`. */
+void health_from_blob(struct bytes blob, struct health *health);
 
 /* dump.c: what `skdump --save` or `hdparm --Istdout` wrote. */
 enum { LARGEST_DUMP = 65536 };

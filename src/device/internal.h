@@ -19,13 +19,10 @@ int device_read_one_block(struct device *device, bool fua, struct error *error);
 
 /* identify.c */
 void drive_from_view(const struct host_view *view, struct drive *drive, struct ata_identity *ata);
-void drive_from_ata(struct drive *drive, const struct ata_identity *ata);
 int device_identify(struct device *device, struct error *error);
 struct bytes device_caching_page(struct device *device, uint8_t *data, struct caching_page *page);
 
 /* serial.c */
-bool serial_is_usable(const char *serial);
-void drive_set_id(struct drive *drive, const char *world_wide_name);
 /* Sets the drive's `token` if its serial is of no use, or is another drive's too. */
 void device_set_token(struct device *device);
 
@@ -44,8 +41,5 @@ void path_find_limits(struct path *path, const struct host_view *view, const str
 int device_probe_queuing(struct device *device, struct error *error);
 int device_raise_depth(struct device *device, unsigned depth, struct error *error);
 int device_restore(struct device *device, struct error *error);
-
-/* health.c */
-void health_from_blob(struct bytes blob, struct health *health);
 
 enum { MODE_REPLY_SIZE = 192 };

@@ -82,6 +82,7 @@ const struct field drive_fields[] = {
 	TEXT("inquiry_firmware", inquiry_firmware),
 	TEXT("id", id, UNCUT),
 	BOOL("simulated", simulated),
+	BOOL("raid_volume", raid_volume, SPARSE),
 	NUMBER(WIDE, "blocks", blocks, ANY_WIDE),
 	NUMBER(UNSIGNED, "block_size", block_size, UINT_MAX),
 	NUMBER(UNSIGNED, "physical_block_size", physical_block_size, UINT_MAX),
