@@ -71,6 +71,12 @@ struct counters {
 	uint64_t cpu_time; /* of the calling thread */
 };
 
+/* The block layer's count of reads and writes, which leaves out pass-through commands. */
+struct traffic {
+	uint64_t done;
+	unsigned in_flight;
+};
+
 enum claim { CLAIM_HELD, CLAIM_BUSY, CLAIM_NO_BLOCK_NODE };
 
 enum { UNCHECKED_SIZE = 256 };
@@ -96,6 +102,8 @@ struct undo {
 struct host_ops {
 	void (*view)(struct backend *, struct host_view *);
 	int (*counters)(struct backend *, struct counters *, struct error *);
+	/* Optional. False if the block layer keeps no such count. */
+	bool (*traffic)(struct backend *, struct traffic *);
 	int (*set_queue_depth)(struct backend *, unsigned depth, struct error *);
 	/* Shuts out other runs of tagdepth, and then claims the disk on all its paths if it can. */
 	int (*claim)(struct backend *, enum claim *, struct error *);

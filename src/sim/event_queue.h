@@ -12,7 +12,7 @@ struct event {
 };
 
 /* A command has one event pending at most, and a drive a few more. */
-enum { MAX_EVENTS = MAX_MEMBERS * (MAX_DEPTH + 8) };
+enum { MAX_EVENTS = MAX_MEMBERS * (MAX_DEPTH + 16) };
 
 struct event_queue {
 	uint64_t now, added;

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <scsi/sg_lib.h>
 
+#include "sim/adapter.h"
 #include "sim/internal.h"
 
 #define SPIN_UP (8 * SECOND)
@@ -62,7 +63,7 @@ bool is_durable(const struct task *task)
 bool is_blank(const struct task *task)
 {
 	return task->meaning.action == CDB_READ &&
-	       ratio_of(task->meaning.lba, task->sim->blocks) >= 1 - task->sim->spec.unwritten;
+	       medium_is_blank(task->sim->medium, task->meaning.lba);
 }
 
 static void freeze(struct sim *sim, uint64_t duration)
@@ -75,8 +76,9 @@ static uint64_t use_bus(struct task *task)
 {
 	struct sim *sim = task->sim;
 	const struct spec *spec = &sim->spec;
-	double time = spec->overhead_us * 1e3 +
-		      task->command.length * 1e3 * bus_sharers(sim) / spec->bus_mb_s;
+	double sharers = sim->leader->members * adapter_transfer(task->command.length);
+	double time =
+		spec->overhead_us * 1e3 + task->command.length * 1e3 * sharers / spec->bus_mb_s;
 
 	if (spec->rpm <= 0)
 		time *= 1 + firmware_drift(sim);

@@ -59,13 +59,18 @@ static void sim_view(struct backend *backend, struct host_view *view)
 static int sim_counters(struct backend *backend, struct counters *counters, struct error *error)
 {
 	const struct sim *sim = sim_of(backend);
-	uint64_t foreign = (uint64_t)(sim->spec.foreign_iops * to_seconds(sim_time(sim)));
 
 	if (is_removed(sim))
 		return fail(error, ERROR_FAILED, "the drive was removed");
-	*counters = (struct counters){sim->kernel.done + foreign, sim->kernel.failed,
-				      sim->kernel.queue_depth, sim->cpu_time};
+	*counters = (struct counters){sim->kernel.done, sim->kernel.failed, sim->kernel.queue_depth,
+				      sim->cpu_time};
 	return 0;
+}
+
+static bool sim_traffic(struct backend *backend, struct traffic *traffic)
+{
+	*traffic = sim_of(backend)->foreign.traffic;
+	return true;
 }
 
 static int sim_set_queue_depth(struct backend *backend, unsigned depth, struct error *error)
@@ -151,6 +156,7 @@ static struct undo *sim_guard(struct backend *backend, struct error *error)
 const struct host_ops sim_host = {
 	.view = sim_view,
 	.counters = sim_counters,
+	.traffic = sim_traffic,
 	.set_queue_depth = sim_set_queue_depth,
 	.claim = sim_claim,
 	.usage = sim_usage,

@@ -13,6 +13,8 @@
 #include "sim/sim.h"
 
 enum { MAX_TASKS = MAX_DEPTH + 1, MAX_SEGMENTS = 32, MAX_DIRTY = 256, MAX_CHANNELS = 64 };
+/* The most commands that another user has outstanding, and the tag that they all bear. */
+enum { FOREIGN_DEPTH = 4, FOREIGN_TAG = MAX_TASKS };
 
 struct task {
 	struct sim *sim;
@@ -32,8 +34,15 @@ struct task {
 
 /* In order of arrival. */
 struct task_queue {
-	struct task *tasks[MAX_TASKS];
+	struct task *tasks[MAX_TASKS + FOREIGN_DEPTH];
 	unsigned count;
+};
+
+struct foreign {
+	bool started;
+	uint64_t backlog;
+	struct traffic traffic;
+	struct task tasks[FOREIGN_DEPTH];
 };
 
 struct kernel {
@@ -111,12 +120,12 @@ struct sim {
 	struct event_queue *events, own_events;
 	struct sim *leader;
 	unsigned member, members;
-	bool on_shared_bus;
 	struct task tasks[MAX_TASKS]; /* the last is for single commands */
 	struct task *ready[MAX_MEMBERS * MAX_DEPTH];
 	unsigned ready_count;
 	struct undo undo;
 
+	struct foreign foreign;
 	struct kernel kernel;
 	struct firmware firmware;
 	struct cache cache;
@@ -160,7 +169,10 @@ static inline bool is_ata_drive(const struct sim *sim)
 void task_queue_add(struct task_queue *queue, struct task *task);
 struct task *task_queue_take(struct task_queue *queue, unsigned index);
 void task_ready(struct task *task);
-unsigned bus_sharers(const struct sim *sim);
+
+/* foreign.c. The other user starts with the first load. */
+void foreign_start(struct sim *sim);
+void foreign_finished(struct sim *sim);
 
 /* host.c */
 extern const struct host_ops sim_host;

@@ -9,6 +9,9 @@
 
 /* Writes are cut at the borders of chunks, and found through a hash of the chunk. */
 enum { CHUNK = 128, PIECES = 1 << 17, BUCKETS = 1 << 16 };
+/* Pieces are forgotten in time, so a coarser record keeps a filled part from turning blank again.
+ */
+enum { ZONE = 2048, LARGE_WRITE = 65536 };
 
 struct piece {
 	uint64_t lba;
@@ -20,18 +23,34 @@ struct piece {
 
 struct medium {
 	uint32_t block_size, latest;
-	uint64_t first_blank;
+	uint64_t first_blank, blocks;
+	uint8_t *filled; /* a bit for each zone that a large write has reached */
 	uint32_t buckets[BUCKETS];
 	struct piece pieces[PIECES];
 };
 
-struct medium *medium_new(uint32_t block_size, uint64_t first_blank)
+struct medium *medium_new(uint32_t block_size, uint64_t first_blank, uint64_t blocks)
 {
 	struct medium *medium = xcalloc(1, sizeof(*medium));
 
 	medium->block_size = block_size;
 	medium->first_blank = first_blank;
+	medium->blocks = blocks;
+	if (first_blank < blocks)
+		medium->filled = xcalloc(blocks / ZONE / NBBY + 1, 1);
 	return medium;
+}
+
+void medium_free(struct medium *medium)
+{
+	free(medium->filled);
+	free(medium);
+}
+
+static bool is_unfilled(const struct medium *medium, uint64_t lba)
+{
+	return medium->filled && lba / CHUNK >= medium->first_blank / CHUNK &&
+	       lba < medium->blocks && isclr(medium->filled, lba / ZONE);
 }
 
 static unsigned bucket_of(uint64_t lba)
@@ -65,6 +84,8 @@ void medium_write(struct medium *medium, uint64_t lba, uint32_t blocks, const st
 {
 	struct stamp stamp = *first;
 
+	if (medium->filled && blocks * medium->block_size >= LARGE_WRITE && lba < medium->blocks)
+		setbit(medium->filled, lba / ZONE);
 	for (uint32_t count; blocks; blocks -= count, lba += count, stamp.lba += count) {
 		medium->latest = medium->latest % (PIECES - 1) + 1;
 		struct piece *piece = &medium->pieces[medium->latest];
@@ -95,6 +116,11 @@ static const struct piece *find(const struct medium *medium, uint64_t lba, uint3
 	return NULL;
 }
 
+bool medium_is_blank(const struct medium *medium, uint64_t lba)
+{
+	return is_unfilled(medium, lba) && !find(medium, lba, &(uint32_t){1});
+}
+
 void medium_read(const struct medium *medium, uint64_t lba, uint32_t blocks, uint8_t *data)
 {
 	size_t size = medium->block_size;
@@ -107,7 +133,7 @@ void medium_read(const struct medium *medium, uint64_t lba, uint32_t blocks, uin
 		if (piece) {
 			stamp = piece->stamp;
 			stamp.lba += lba - piece->lba;
-		} else if (lba / CHUNK >= medium->first_blank / CHUNK) {
+		} else if (is_unfilled(medium, lba)) {
 			memset(data, 0, count * size);
 			continue;
 		}

@@ -8,8 +8,10 @@
 
 struct medium;
 
-/* The caller frees it. */
-struct medium *medium_new(uint32_t block_size, uint64_t first_blank);
+struct medium *medium_new(uint32_t block_size, uint64_t first_blank, uint64_t blocks);
+void medium_free(struct medium *medium);
+/* Whether a block has never been written. */
+bool medium_is_blank(const struct medium *medium, uint64_t lba);
 void medium_write(struct medium *medium, uint64_t lba, uint32_t blocks, const struct stamp *first,
 		  bool damaged);
 void medium_read(const struct medium *medium, uint64_t lba, uint32_t blocks, uint8_t *data);

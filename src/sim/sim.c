@@ -1,21 +1,12 @@
 /* Opens a simulated drive, and sends and collects its commands in virtual time. */
 #include <math.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "core/xalloc.h"
+#include "sim/adapter.h"
 #include "sim/internal.h"
 
 static const char prefix[] = "sim:";
-
-/* Drives with shared=1 each run on their own clock, so they split the bus evenly while they hold
- * buffers. */
-static atomic_uint shared_bus_users;
-
-unsigned bus_sharers(const struct sim *sim)
-{
-	return MAX(sim->leader->members, sim->on_shared_bus ? atomic_load(&shared_bus_users) : 1);
-}
 
 void task_queue_add(struct task_queue *queue, struct task *task)
 {
@@ -39,6 +30,8 @@ void task_ready(struct task *task)
 	task->finished = true;
 	if (task->tag < MAX_DEPTH)
 		leader->ready[leader->ready_count++] = task;
+	else if (task->tag == FOREIGN_TAG)
+		foreign_finished(task->sim);
 }
 
 static int submit(struct task *task, const struct command *command, struct error *error)
@@ -96,10 +89,6 @@ static int sim_reserve(struct backend *backend, unsigned tags, uint32_t bytes, s
 {
 	struct sim *sim = sim_of(backend);
 
-	if (sim->spec.shared > 0 && sim->on_shared_bus != (tags > 0)) {
-		sim->on_shared_bus = tags > 0;
-		atomic_fetch_add(&shared_bus_users, tags ? 1 : -1);
-	}
 	for (unsigned tag = 0; tag < (tags ? tags : MAX_DEPTH); tag++) {
 		struct task *task = &sim->tasks[tag];
 
@@ -123,6 +112,7 @@ static uint8_t *sim_buffer(struct backend *backend, unsigned tag)
 static int sim_send(struct backend *backend, unsigned tag, const struct command *command,
 		    struct error *error)
 {
+	foreign_start(sim_of(backend));
 	return submit(&sim_of(backend)->tasks[tag], command, error);
 }
 
@@ -141,6 +131,7 @@ static int sim_collect(struct backend *backend, struct completion *done, uint64_
 	uint64_t tick = sim_time(sim) + COLLECT_TICK;
 
 	(void)error;
+	adapter_pace();
 	if (!sim->ready_count) {
 		while (!sim->ready_count && events_step(sim->events, tick))
 			continue;
@@ -181,7 +172,7 @@ static void sim_join(struct backend *backend, struct backend *leader, unsigned m
 static void sim_close(struct backend *backend)
 {
 	sim_reserve(backend, 0, 0, NULL);
-	free(sim_of(backend)->medium);
+	medium_free(sim_of(backend)->medium);
 	free(backend);
 }
 
@@ -226,7 +217,7 @@ static int build(struct sim *sim, const char *name, uint64_t seed, struct error 
 	firmware_init(sim);
 	uint64_t written = (uint64_t)((double)sim->blocks * (1 - spec->unwritten));
 
-	sim->medium = medium_new(sim->block_size, spec->unwritten > 0 ? written : UINT64_MAX);
+	sim->medium = medium_new(sim->block_size, written, sim->blocks);
 	return 0;
 }
 

@@ -39,6 +39,7 @@
 	X(shared, 0, 1) \
 	X(mounted, 0, 1) \
 	X(foreign_iops, 0, 1e6) \
+	X(foreign_burst, 0, 1e6) \
 	X(foreign_write_rate, 0, 1) \
 	X(signature, 0, 1) \
 	X(data_from, 0, 1) \
