@@ -21,6 +21,7 @@ struct link link_of(const struct path *path)
 
 	TEXT_SET(link.id, "%s", fnmatch(HEX4 ":" HEX4, id, 0) ? "" : id);
 	TEXT_SET(link.driver, "%s", path->driver);
+	TEXT_SET(link.quirks, "%s", path->bridge_quirks);
 	return link;
 }
 

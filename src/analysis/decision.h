@@ -23,6 +23,7 @@ struct link {
 	char id[16]; /* vendor:product; empty unless it is well formed, and so safe in a command */
 	char driver[32];
 	bool libata, uas, depth_writable;
+	char quirks[32]; /* of a bridge: the usb-storage.quirks letters in force */
 };
 
 /* A fault or a demand of the user, and the setting that it limits, if it limits one. */
@@ -74,7 +75,7 @@ struct remedy {
 	bool confirmed;
 	bool tested; /* through the block layer */
 	/* In words; `value_text` is for the settings that take no number. */
-	char value_text[24], what[240], apply[200], undo[200];
+	char value_text[48], what[240], apply[320], undo[320];
 };
 
 /* constraint.c */
