@@ -3,6 +3,7 @@
 
 #include "export/comment.h"
 #include "export/export.h"
+#include "export/usb_quirk.h"
 
 static void print_glob(FILE *out, const char *text)
 {
@@ -43,21 +44,39 @@ static bool is_plain(const char *text)
 	return *text && !text[strspn(text, plain)];
 }
 
+/* With these drivers, BLIST_NOTQ makes queue_type read "none" and leaves the depth as it was. */
+static const char *const ignore_notq[] = {"hpsa", "megaraid_sas", "smartpqi", "virtio_scsi", NULL};
+
 static void explain_scsi(struct comment *comment, const struct model *model)
 {
 	const struct drive *drive = &model->drive;
 	const char *quote =
 		strchr(drive->vendor, ' ') || strchr(drive->inquiry_model, ' ') ? "\"" : "";
+	char drivers[80] = "";
 
 	if (is_plain(drive->vendor) && is_plain(drive->inquiry_model))
 		comment_say(comment, "Boot parameter: scsi_mod.dev_flags=%s%s:%s:0x20%s", quote,
 			    drive->vendor, drive->inquiry_model, quote);
 	else
 		comment_say(comment, "No boot parameter can carry these names safely.");
+	for (const char *const *driver = ignore_notq; *driver; driver++)
+		TEXT_LIST(drivers, "%s", *driver);
+	comment_say(comment,
+		    "Warning: some drivers go on queuing in spite of the parameter and the row, "
+		    "among them %s. If queue_depth does not then read 1, use --format udev.",
+		    drivers);
 	comment_say(comment, "For scsi_static_device_list in drivers/scsi/scsi_devinfo.c.");
 	comment_say(comment, "Warning: this table ignores the firmware, and takes any model that "
 			     "starts with this name, so it matches more drives than were tested.");
 	list_cut_names(model, comment_sink(comment));
+}
+
+static void explain_no_notq(struct comment *comment, const struct link *link)
+{
+	comment_say(comment,
+		    "There is no row and no boot parameter, because the %s driver goes on queuing "
+		    "in spite of the kernel's table. --format udev gives a rule that works.",
+		    link->driver);
 }
 
 static void explain_ata(struct comment *comment, const struct model *model,
@@ -82,6 +101,7 @@ static bool print_limit(FILE *out, const struct model *model, const struct const
 	const struct link *link = &source_of(model, limit)->link;
 	const struct drive *drive = &model->drive;
 	bool by_quirk = remedy_for(limit, link).setting == SETTING_USB_QUIRK;
+	bool ignored = !drive->ata && name_index(ignore_notq, link->driver) >= 0;
 	struct comment comment = {out, " * "};
 
 	if (!by_quirk && limit->limit > 1)
@@ -95,12 +115,11 @@ static bool print_limit(FILE *out, const struct model *model, const struct const
 		return true;
 	}
 	if (by_quirk)
-		comment_say(&comment,
-			    "Boot parameter, for every disk on such a bridge: "
-			    "usb-storage.quirks=%s:u",
-			    link->id);
+		explain_usb_quirk(&comment, link);
 	else if (limit->scope != SCOPE_BRIDGE && model->drive.ata)
 		explain_ata(&comment, model, limit);
+	else if (limit->scope == SCOPE_MODEL && ignored)
+		explain_no_notq(&comment, link);
 	else if (limit->scope == SCOPE_MODEL)
 		explain_scsi(&comment, model);
 	if (limit->scope != SCOPE_MODEL)
@@ -108,7 +127,7 @@ static bool print_limit(FILE *out, const struct model *model, const struct const
 			    scope_names[limit->scope],
 			    limit->scope == SCOPE_ADAPTER ? "; --format udev can" : "");
 	fputs(" */\n", out);
-	if (limit->scope == SCOPE_MODEL)
+	if (limit->scope == SCOPE_MODEL && !ignored)
 		print_row(out, &model->drive);
 	return true;
 }

@@ -3,6 +3,7 @@
 
 #include "export/comment.h"
 #include "export/export.h"
+#include "export/usb_quirk.h"
 
 #define ANY_DISK "ACTION==\"add|change\", SUBSYSTEM==\"block\", ENV{DEVTYPE}==\"disk\""
 
@@ -107,10 +108,7 @@ static bool explain_no_rule(struct comment *comment, const struct model *model,
 	if (limit->setting == SETTING_QUEUE_DEPTH && !link->depth_writable) {
 		comment_say(comment, "No rule can set that.");
 		if (remedy_for(limit, link).setting == SETTING_USB_QUIRK)
-			comment_say(
-				comment,
-				"To end queuing on this bridge, boot with usb-storage.quirks=%s:u",
-				link->id);
+			explain_usb_quirk(comment, link);
 		return true;
 	}
 	if (!*link->id)

@@ -33,6 +33,25 @@ static int host_counters(struct backend *backend, struct counters *counters, str
 	return 0;
 }
 
+/* See Documentation/block/stat.rst. Since Linux 6.13 the count can include pass-through. */
+static bool host_traffic(struct backend *backend, struct traffic *traffic)
+{
+	enum { READS = 0, WRITES = 4, IN_FLIGHT = 8, FIELDS };
+	const struct sg_device *device = sg_device(backend);
+	char block[PATH_MAX], line[320], *rest = line;
+	uint64_t field[FIELDS];
+
+	TEXT_SET(block, "%s/block/%s", device->sysfs, device->view.path.block);
+	if (!sysfs_text(block, "stat", line, sizeof(line)) ||
+	    sysfs_number(block, "queue/iostats_passthrough"))
+		return false;
+	for (size_t i = 0; i < FIELDS; i++)
+		field[i] = strtoull(rest, &rest, 10);
+	*traffic = (struct traffic){.done = field[READS] + field[WRITES],
+				    .in_flight = field[IN_FLIGHT]};
+	return true;
+}
+
 static int host_set_queue_depth(struct backend *backend, unsigned depth, struct error *error)
 {
 	if (!attribute_write(sg_device(backend)->attributes[ATTR_DEPTH], depth))
@@ -54,6 +73,7 @@ static void host_rescan(struct backend *backend)
 static const struct host_ops linux_host = {
 	.view = host_view,
 	.counters = host_counters,
+	.traffic = host_traffic,
 	.set_queue_depth = host_set_queue_depth,
 	.claim = claim_disk,
 	.usage = find_usage,

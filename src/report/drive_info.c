@@ -11,6 +11,9 @@ struct line known_quirk_text(const struct known_quirk *quirk)
 
 	if (quirk->max_tags > 0)
 		TEXT_ADD(line.text, ", at most %d tags", quirk->max_tags);
+	if (quirk->max_transfer)
+		TEXT_ADD(line.text, ", at most %u sectors (%u KiB)", quirk->max_transfer / 512,
+			 quirk->max_transfer / 1024);
 	if (strcmp(quirk->adapter, "*") != 0)
 		TEXT_ADD(line.text, ", on adapters %s", quirk->adapter);
 	TEXT_ADD(line.text, ": %s (%s)", quirk->reason, quirk->source);
@@ -87,6 +90,9 @@ void show_medium(struct page *page, const struct drive *drive)
 
 	if (drive->first_aligned)
 		TEXT_SET(alignment, ", aligned from block %u", drive->first_aligned);
+	if (drive->raid_volume)
+		page_fact(page, TONE_PLAIN, "Medium",
+			  "RAID volume; its names are the controller's, and not its disks'");
 	if (drive->blocks && drive->block_size)
 		page_fact(page, TONE_PLAIN, "Capacity", "%s, %ju blocks%s",
 			  capacity_text(drive->blocks * drive->block_size).text,
@@ -112,10 +118,13 @@ void show_settings(struct page *page, const struct drive *drive)
 	add_state(&cache, drive->write_cache, "write cache on", "write cache off");
 	add_state(&cache, drive->read_cache, "read cache on", "read cache off");
 	add_state(&cache, drive->read_ahead, "read-ahead on", "read-ahead off");
-	add_state(&cache, tristate(drive->supports_fua), "FUA", "no FUA");
+	if (!drive->features_unknown)
+		add_state(&cache, tristate(drive->supports_fua), "FUA", "no FUA");
 	page_fact(page, TONE_PLAIN, "Cache", "%s", cache.text);
 	if (drive->ncq_depth)
 		TEXT_SET(queue.text, "NCQ, %u deep", drive->ncq_depth);
+	else if (drive->features_unknown)
+		TEXT_SET(queue.text, "not stated in this output");
 	else
 		add_state(&queue, tristate(drive->tagged), "tagged",
 			  drive->ata ? "no NCQ" : "untagged");

@@ -30,6 +30,8 @@ static void show_details(struct page *page, const struct listed_drive *listed)
 
 	if (drive->simulated)
 		TEXT_LIST(medium, "%s", "simulated");
+	if (drive->raid_volume)
+		TEXT_LIST(medium, "%s", "RAID volume");
 	if (drive->block_size)
 		TEXT_LIST(medium, "sectors of %u/%u bytes", drive->block_size,
 			  drive->physical_block_size);

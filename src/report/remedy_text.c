@@ -1,4 +1,5 @@
 /* A remedy as a sentence, and as the shell commands that apply and undo it. */
+#include "core/bridges.h"
 #include "report/explain.h"
 
 #define QUIRKS "/sys/module/usb_storage/parameters/quirks"
@@ -16,6 +17,21 @@ static void set_by_echo(struct remedy *remedy, const char *block, const char *fo
 	else
 		TEXT_SET(remedy->undo,
 			 "# the earlier value was not recorded; a reboot restores it");
+}
+
+/* Only a bridge's first entry counts. The new one goes first, and takes over the letters of the one
+ * that it hides, which a saved result may not know of. No entry is removed. */
+static void set_usb_quirk(struct remedy *remedy, const struct link *link)
+{
+	TEXT_SET(remedy->value_text, "%s", bridge_entry_without_uas(link->id, link->quirks).text);
+	TEXT_SET(remedy->what, "USB allows no depth to be set. Disable uas for this bridge, "
+			       "which ends queuing, and plug it in again");
+	TEXT_SET(remedy->apply,
+		 "q=" QUIRKS "; echo \"%s$(grep -oi '%s:[a-z]*' $q | head -n1 | cut -d: -f3),"
+		 "$(cat $q)\" > $q",
+		 remedy->value_text, link->id);
+	TEXT_SET(remedy->undo, "q=" QUIRKS "; echo \"$(sed 's/%s[a-zA-Z]*,//' $q)\" > $q",
+		 remedy->value_text);
 }
 
 void explain_remedy(struct remedy *remedy, const struct path *path)
@@ -44,14 +60,6 @@ void explain_remedy(struct remedy *remedy, const struct path *path)
 		TEXT_SET(remedy->apply, SET_CACHE, remedy->value_text, block);
 		TEXT_SET(remedy->undo, SET_CACHE, "write back", block);
 	} else {
-		TEXT_SET(remedy->value_text, "%s:u", link.id);
-		TEXT_SET(remedy->what,
-			 "USB allows no depth to be set. Disable uas for this bridge, "
-			 "which ends queuing, and plug it in again");
-		/* Entries for other bridges must survive both. */
-		TEXT_SET(remedy->apply, "echo \"%s,$(cat " QUIRKS ")\" > " QUIRKS,
-			 remedy->value_text);
-		TEXT_SET(remedy->undo, "echo \"$(sed s/%s,// " QUIRKS ")\" > " QUIRKS,
-			 remedy->value_text);
+		set_usb_quirk(remedy, &link);
 	}
 }

@@ -187,6 +187,10 @@ json_object *drive_json(const struct drive *drive, const struct path *path,
 	build_text(device, "serial", drive->serial);
 	if (*drive->token)
 		build_text(device, "token", drive->token);
+	if (drive->features_unknown) {
+		build_null(device, "tagged");
+		build_null(device, "supports_fua");
+	}
 	write_if_known(document, "path", path_fields, path);
 	if (path && *path->array)
 		build_text(json_object_object_get(document, "path"), "array", path->array);

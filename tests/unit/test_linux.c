@@ -17,6 +17,7 @@
 #define SDA HOST "/0:0:0:0"
 #define SDB HOST "/0:0:1:0"
 #define MD0 "sys/devices/virtual/block/md0"
+#define DM0 "sys/devices/virtual/block/dm-0"
 #define CORE "sys/kernel/config/target/core"
 
 static char root[PATH_MAX];
@@ -113,6 +114,7 @@ static void add_disk(const char *disk, int index)
 	TEXT_SET(text, "8:%d\n", 16 * index);
 	put(folder, "dev", text);
 	put(folder, "size", "2097152\n");
+	link_inside(folder, "device", disk);
 }
 
 /* Two idle disks on one adapter. The first has a partition. */
@@ -144,6 +146,19 @@ static void add_enclosure(const char *driver)
 	link_inside(USB "/1-1:1.0", "driver", driver);
 	add_disk(USB "/1-1:1.0/host1/1:0:0:0", 2);
 	add_disk(USB "/1-1:1.0/host1/1:0:0:1", 3);
+}
+
+static void make_ata(const char *disk)
+{
+	put_bytes(disk, "inquiry", "\0\0\5\2\37\0\0\2ATA     SPINDLE         A001", 36);
+}
+
+static void stack(const char *volume, const char *number, const char *member)
+{
+	put(volume, "dev", number);
+	link_inside("sys/dev/block", number, volume);
+	link_inside(format_line("%s/slaves", volume).text, basename(member), member);
+	link_inside(format_line("%s/holders", member).text, basename(volume), volume);
 }
 
 static struct usage usage_of(const char *disk)
@@ -250,6 +265,211 @@ TEST(a_serial_is_shared_with_another_disk_but_not_with_a_second_path)
 	put(SDA, "wwid", "naa.5000c50000000001\n");
 	put(SDB, "wwid", "naa.5000c50000000001\n");
 	assert_false(serial_is_shared(full(SDA), "S1", false));
+}
+
+static enum path_match match_of(const char *wwid, const char *first, const char *second)
+{
+	struct scsi_table table;
+
+	put(SDA, "wwid", wwid);
+	put(SDB, "wwid", wwid);
+	put_serial(SDA, first);
+	put_serial(SDB, second);
+	scsi_table_read(&table);
+	enum path_match match = match_paths(&table.entries[0], &table.entries[1]);
+
+	scsi_table_free(&table);
+	return match;
+}
+
+TEST(a_placeholder_name_joins_only_disks_that_nothing_tells_apart)
+{
+	static const char *const placeholders[] = {"naa.5000000000000001",
+						   "naa.0000000000000000",
+						   "naa.5001b44000000000",
+						   "naa.ffffffffffffffff",
+						   "naa.3000000000000000",
+						   "eui.0000000000000001",
+						   "naa.60000000000000000000000000000007"};
+
+	new_machine();
+	put("proc/7", "mountinfo", "30 1 8:16 / /srv rw - xfs /dev/sdb rw\n");
+	for (size_t i = 0; i < COUNT_OF(placeholders); i++) {
+		assert_int_equal(match_of(placeholders[i], "S1", "S2"), MATCH_OTHER_DISK);
+		assert_string_equal(usage_of(SDA).users, "");
+		assert_int_equal(match_of(placeholders[i], "S1", ""), MATCH_POSSIBLE);
+		assert_int_equal(match_of(placeholders[i], "S1", "S1"), MATCH_POSSIBLE);
+		assert_string_equal(usage_of(SDA).users, "mounted on /srv");
+		assert_true(serial_is_shared(full(SDA), "S1", false));
+	}
+	put(SDB "/block/sdb", "size", "4194304\n");
+	assert_int_equal(match_of(placeholders[0], "", ""), MATCH_OTHER_DISK);
+}
+
+TEST(an_assigned_name_protects_every_path_unless_sata_drives_differ)
+{
+	static const char *const names[] = {"naa.5000c5001234abcd", "naa.20000004cf123456",
+					    "naa.30000000000007d0", "naa.502b2a201d1c1b1a"};
+
+	new_machine();
+	put(SDB "/block/sdb", "size", "4194304\n"); /* resized, and rescanned on one path */
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		assert_int_equal(match_of(names[i], "S1", "S1"), MATCH_SAME_DISK);
+		assert_int_equal(match_of(names[i], "S1", "S2"), MATCH_POSSIBLE);
+	}
+	make_ata(SDA);
+	make_ata(SDB);
+	assert_int_equal(match_of(names[3], "S1", "S2"), MATCH_OTHER_DISK);
+	assert_int_equal(match_of(names[0], "S1", "S1"), MATCH_SAME_DISK);
+}
+
+TEST(a_multipath_map_settles_a_doubtful_name)
+{
+	new_machine();
+	assert_int_equal(match_of("t10.ACME S1", "S1", "S1"), MATCH_POSSIBLE);
+	stack(DM0, "253:0", SDA "/block/sda");
+	stack(DM0, "253:0", SDB "/block/sdb");
+	put(DM0, "dm/uuid", "LVM-abc\n");
+	assert_int_equal(match_of("t10.ACME S1", "S1", "S1"), MATCH_POSSIBLE);
+	put(DM0, "dm/uuid", "mpath-1ACME_S1\n");
+	assert_int_equal(match_of("t10.ACME S1", "S1", "S1"), MATCH_SAME_DISK);
+}
+
+TEST(of_two_paths_the_working_one_is_chosen)
+{
+	const char *const names[] = {"/dev/null", "sim:hdd", "/dev/zero", "sim:hdd"};
+	unsigned chosen[4];
+
+	new_machine();
+	assert_false(linux_same_disk("/dev/null", "/dev/zero"));
+	match_of("naa.5000c5001234abcd", "S1", "S1");
+	put(SDA, "state", "running\n");
+	put(SDB, "state", "running\n");
+	linux_choose_paths(names, 4, chosen);
+	assert_memory_equal(chosen, ((unsigned[]){0, 1, 0, 3}), sizeof(chosen));
+	put(SDA, "access_state", "standby\n");
+	put(SDB, "access_state", "active/optimized\n");
+	linux_choose_paths(names, 4, chosen);
+	assert_memory_equal(chosen, ((unsigned[]){2, 1, 2, 3}), sizeof(chosen));
+}
+
+/* Lists the mount that really holds the tree as one of this device. */
+static void mount_tree(const char *number, const char *type)
+{
+	int fd = open(root, O_PATH | O_CLOEXEC);
+	char info[512], table[2 * PATH_MAX];
+
+	sysfs_raw_text("/proc/self/fdinfo", format_phrase("%d", fd).text, info, sizeof(info));
+	close(fd);
+	TEXT_SET(table, "%lu 1 %s / %s rw - %s none rw\n",
+		 strtoul(strstr(info, "mnt_id:") + 7, NULL, 10), number, root, type);
+	put("proc/7", "mountinfo", table);
+}
+
+TEST(a_directory_leads_through_stacked_volumes_to_each_disk_once)
+{
+	struct disk_set set;
+	struct host_view view;
+	struct error error;
+
+	new_machine();
+	put(SDA "/block/sda/sda2", "partition", "2\n");
+	stack(MD0, "9:0", SDA "/block/sda/sda1");
+	stack(MD0, "9:0", SDB "/block/sdb");
+	stack(MD0, "9:0", "sys/devices/virtual/block/loop0");
+	put(MD0, "md/level", "raid5\n");
+	stack(DM0, "253:0", MD0);
+	stack(DM0, "253:0", SDA "/block/sda/sda2");
+	mount_tree("253:0", "ext4");
+	assert_int_equal(linux_disks_behind(root, &set, &error), 1);
+	assert_int_equal(set.count, 2);
+	assert_string_equal(set.disks[0].node, "/dev/sg0");
+	assert_string_equal(set.disks[1].block, "sdb");
+	assert_string_equal(set.others, "loop0");
+	assert_string_equal(set.volumes, "dm-0, md0");
+	assert_string_equal(set.file_system, "ext4");
+	view_from_sysfs(full(SDA), &view);
+	assert_string_equal(view.path.array, "md0");
+
+	assert_int_equal(linux_disks_behind(full("proc"), &set, &error), -1);
+	assert_contains(error.message, "nothing is mounted on it");
+	assert_int_equal(linux_disks_of_directory(full("proc"), &set, &error), 0);
+	assert_int_equal(set.count, 2);
+	assert_int_equal(linux_disks_behind("/dev/null", &set, &error), 0);
+	mount_tree("0:40", "zfs");
+	assert_int_equal(linux_disks_behind(root, &set, &error), -1);
+	assert_contains(error.message, "zpool status");
+}
+
+TEST(libata_and_its_names_are_known_without_page_89)
+{
+	static const char *const disks[][2] = {
+		{PCI "/ata3/host2/target2:0:0/2:0:0:0", "ata3.00"},
+		{PCI "/ata3/host2/target2:4:0/2:4:0:0", "ata3.04"},
+		{PCI "/ata31/host9/target9:0:1/9:0:1:0", "ata31.01"}};
+	struct host_view view;
+	struct disk_set set;
+	struct error error;
+
+	new_machine();
+	for (int i = 0; i < 3; i++) {
+		add_disk(disks[i][0], 2 + i);
+		make_ata(disks[i][0]);
+		view_from_sysfs(full(disks[i][0]), &view);
+		assert_true(view.path.libata && view.path.bus == BUS_SATA);
+		assert_string_equal(view.path.ata_port, disks[i][1]);
+	}
+	assert_true(linux_disks_behind("ata3", &set, &error) == 1 && set.count == 2);
+	assert_true(linux_disks_behind("ata3.04:", &set, &error) == 1 && set.count == 1);
+	assert_string_equal(set.disks[0].block, "sdd");
+	assert_int_equal(linux_disks_behind("ata3.01", &set, &error), -1);
+	assert_int_equal(linux_disks_behind("ata3.json", &set, &error), 0);
+
+	make_ata(SDA);
+	link_inside(PCI, "driver", "sys/bus/pci/drivers/mpt3sas");
+	view_from_sysfs(full(SDA), &view);
+	assert_false(view.path.libata);
+	link_inside(PCI, "driver", "sys/bus/pci/drivers/mvsas");
+	view_from_sysfs(full(SDA), &view);
+	assert_true(view.path.libata && !*view.path.ata_port);
+	view_from_sysfs(full(SDB), &view);
+	assert_false(view.path.libata);
+}
+
+TEST(the_view_has_the_kernels_state_of_the_disk_and_the_bridges_quirks)
+{
+	struct host_view view;
+
+	new_machine();
+	view_from_sysfs(full(SDA), &view);
+	assert_true(!view.suspended && view.fua == STATE_UNKNOWN && !*view.access_state);
+	assert_false(linux_is_suspended("/dev/null"));
+	put(SDA, "power/runtime_status", "suspended\n");
+	put(SDA, "scsi_disk/0:0:0:0/FUA", "0\n");
+	put(SDA, "access_state", "standby\n");
+	view_from_sysfs(full(SDA), &view);
+	assert_true(view.suspended && view.fua == STATE_OFF && linux_is_suspended("/dev/null"));
+	assert_string_equal(view.access_state, "standby");
+	add_enclosure("sys/bus/usb/drivers/uas");
+	view_from_sysfs(full(USB "/1-1:1.0/host1/1:0:0:0"), &view);
+	assert_string_equal(view.path.bridge_quirks, "f");
+	put("sys/module/usb_storage/parameters", "quirks", "0bc2:2320:u,152d:0539:tg\n");
+	view_from_sysfs(full(USB "/1-1:1.0/host1/1:0:0:0"), &view);
+	assert_string_equal(view.path.bridge_quirks, "gt");
+}
+
+/* Only a machine whose long has 32 bits can get this wrong. */
+TEST(a_counter_past_two_to_the_31_keeps_counting)
+{
+	uint32_t value = 0;
+
+	new_machine();
+	put(SDA, "iodone_cnt", "0xffffffff80000005\n");
+	int fd = open(place(SDA, "iodone_cnt"), O_RDONLY | O_CLOEXEC);
+
+	assert_true(attribute_read(fd, &value));
+	close(fd);
+	assert_int_equal(value, 0x80000005);
 }
 
 TEST(under_usb_storage_a_bridges_serial_may_be_that_of_every_bay)

@@ -1,0 +1,34 @@
+"""btrfs on several disks, and the kernel's reading of the usb-storage.quirks remedy."""
+from harness import Case, steps
+
+QUIRKS = "/sys/module/usb_storage/parameters/quirks"
+
+
+class Names(Case):
+    disks = ["uas:null"]
+
+    @steps(f"""set -e; echo 1234:5678:t,46f4:0003:g >{QUIRKS}; tagdepth info /dev/sg0 --json
+               tagdepth sweep sim:hdd,bus=uas,read_cliff=5 --workload read |
+                   sed -n 's/ffff:0003/46f4:0003/g; s/^  now: //p' | sh
+               device=$(dirname $(realpath /sys/bus/usb/drivers/uas/*:1.0))
+               echo 0 >$device/authorized; echo 1 >$device/authorized; echo now=$(<{QUIRKS})""")
+    def test_the_kernel_takes_the_usb_remedy(self, done):
+        self.assertEqual(done.result["path"]["bridge_quirks"], "g")
+        self.assertEqual(done.said["now"], "46f4:0003:ug,1234:5678:t,46f4:0003:g")
+        self.assertIn("UAS is ignored for this device", done.log)
+
+    @steps("""set -e; fresh_scsi_debug add_host=3 per_host_store=1 dev_size_mb=128 delay=0
+              disks=(); for each in /sys/bus/pseudo/devices/*/host*/target*/*/block/*; do
+                  disks+=(${each##*/})
+              done
+              modprobe btrfs; mkfs.btrfs -qK /dev/${disks[0]} /dev/${disks[2]}
+              mount /dev/${disks[2]} /mnt; btrfs -q subvolume create /mnt/sub
+              mount -o subvol=sub /dev/${disks[0]} /srv
+              echo members=${disks[0]} ${disks[2]}; tagdepth info /mnt --json""",
+           "tagdepth info /srv --json")
+    def test_btrfs(self, top, subvolume):
+        for done in top, subvolume:
+            self.assertEqual([each["path"]["block"] for each in done.results],
+                             top.said["members"].split())
+            for each in done.results:
+                self.assertIn("btrfs, clean", each["users"])
