@@ -50,6 +50,8 @@ class Dumps(harness.Case):
             "no-break spaces": plain.replace(" ", "\u00a0"),
             "terminal session": f"$ sudo hdparm --Istdout /dev/sdb\n\n/dev/sdb:\n{plain}$ \n",
             "forum post": f"This is the drive from 2019:\n```\n{plain}```\n",
+            "a year before it": f"Bought in\n2019\nand failing now:\n{plain}",
+            "UTF-16": plain.encode("utf-16"),
             "quoted in a mail": "".join("> " + line for line in lines),
         }
         for name, text in forms.items():
@@ -75,12 +77,10 @@ class Dumps(harness.Case):
             ("", "neither"),
             ("ATA device, with non-removable media\n\tModel Number: Example\n", "hdparm --Istdout"),
             (text[:-40], "248 hexadecimal words"),
-            (f"/dev/sda:\n{text}/dev/sdb:\n{text}", "for one drive"),
             (text.replace("0000", "0001", 1), "checksum"),
-            (text.encode("utf-16"), "UTF-16"),
-            (text + " " * 65536, "64 KiB"),
+            (text + " " * 2 ** 24, "16 MiB"),
+            ("Model Number: Example\nPCI Vendor/Subsystem ID: 0x1234\n" * 1025, "1024 drives"),
             (blob[:-1], "cut short"),
-            (blob + blob, "more than one"),
         ]
         for content, cause in causes:
             with self.subTest(cause):

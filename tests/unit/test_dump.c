@@ -1,15 +1,18 @@
 /* Saved dumps, and health from SMART data. tests/cli/test_dumps.py has the forms of text. */
 #include "tests/unit/unit.h"
 
-#include "device/device.h"
+#include <stdlib.h>
+
+#include "dump/dump.h"
 #include "tests/unit/pages.h"
 
 enum { RECORD = 8 + ATA_PAGE };
 
-static uint8_t file[LARGEST_DUMP + 1];
+static uint8_t file[16 * RECORD];
 static size_t length;
 static struct drive drive;
 static struct health health;
+static unsigned count;
 
 static void add_record(const char tag[4], const void *payload, size_t size)
 {
@@ -48,12 +51,20 @@ static void add_smart(const struct attribute *attribute)
 	add_record("SMTH", &thresholds, ATA_PAGE);
 }
 
-/* The error message, or an empty one. */
+/* The error message, or an empty one. `drive` and `health` become those of the last drive. */
 static const char *load(size_t size)
 {
 	static struct error error;
+	struct dumps dumps;
+	int failed = dumps_parse(fenced(file, size), &dumps, &error);
 
-	return dump_parse(fenced(file, size), &drive, &health, &error) ? error.message : "";
+	count = dumps.count;
+	if (!failed) {
+		drive = dumps.items[count - 1].drive;
+		health = dumps.items[count - 1].health;
+	}
+	free(dumps.items);
+	return failed ? error.message : "";
 }
 
 static void load_smart(bool good, const struct attribute *attributes)
@@ -129,17 +140,27 @@ TEST(damage_is_named)
 	length = 0;
 	add_smart(ATTRIBUTES({5, 100, 0}));
 	assert_contains(load(length), "no IDENTIFY");
-	assert_contains(load(LARGEST_DUMP + 1), "over 64 KiB");
 }
 
-/* libatasmart drops all the health data of such a file, and does not say so. */
-TEST(two_dumps_in_one_file_or_an_unknown_record_are_refused)
+TEST(each_of_two_joined_files_keeps_its_own_health)
 {
 	struct page page = identify_page();
 
-	start(page);
+	load_smart(false, ATTRIBUTES({5, 100, 9}));
 	add_record("IDFY", &page, ATA_PAGE);
-	assert_contains(load(length), "more than one");
+	add_smart(ATTRIBUTES({5, 100, 2}));
+	assert_string_equal(load(length), "");
+	assert_true(count == 2 && health.bad_sectors == 2 && !*health.overall);
+}
+
+/* libatasmart drops all the health data of such a file, and does not say so. */
+TEST(a_repeated_or_an_unknown_record_is_refused)
+{
+	struct page page = identify_page();
+
+	load_smart(true, ATTRIBUTES({5, 100, 0}));
+	add_record("SMDT", &page, ATA_PAGE);
+	assert_contains(load(length), "damaged at byte 1572");
 	start(page);
 	add_record("SMXX", &page, ATA_PAGE);
 	assert_contains(load(length), "damaged at byte 520");
