@@ -39,6 +39,10 @@ static enum outcome sense_outcome(const struct reply *reply)
 	case SPC_SK_MEDIUM_ERROR:
 		return OUTCOME_MEDIUM_ERROR;
 	case SPC_SK_ILLEGAL_REQUEST:
+		/* Until 2025, libata made up "Unaligned write command" for link errors and aborts.
+		 */
+		if (sense.asc == 0x21 && sense.ascq == 0x04)
+			return OUTCOME_FAILED;
 		return sense.asc == 0x25 ? OUTCOME_GONE : OUTCOME_REJECTED;
 	case SPC_SK_DATA_PROTECT:
 		return OUTCOME_REJECTED;
@@ -86,6 +90,50 @@ bool reply_is_unsupported(const struct reply *reply)
 
 	return sense_of(reply, &sense) && sense.sense_key == SPC_SK_ILLEGAL_REQUEST &&
 	       (sense.asc == 0x20 || sense.asc == 0x24);
+}
+
+const char *reply_obstacle(const struct reply *reply)
+{
+	static const struct {
+		uint8_t key, asc, ascq;
+		const char *text;
+	} obstacles[] = {
+		{SPC_SK_DATA_PROTECT, 0x74, 0x71, OBSTACLE_LOCKED},
+		{SPC_SK_DATA_PROTECT, 0x20, 0x02, OBSTACLE_LOCKED},
+		{SPC_SK_NOT_READY, 0x04, 0x0b, OBSTACLE_STANDBY},
+		{SPC_SK_NOT_READY, 0x04, 0x0c, OBSTACLE_UNAVAILABLE},
+		{SPC_SK_NOT_READY, 0x04, 0x12, OBSTACLE_UNAVAILABLE},
+	};
+	struct sg_scsi_sense_hdr sense;
+
+	for (size_t i = 0; sense_of(reply, &sense) && i < SG_ARRAY_SIZE(obstacles); i++)
+		if (sense.sense_key == obstacles[i].key && sense.asc == obstacles[i].asc &&
+		    sense.ascq == obstacles[i].ascq)
+			return obstacles[i].text;
+	return NULL;
+}
+
+bool reply_may_become_ready(const struct reply *reply)
+{
+	enum { NO_CAUSE, BECOMING_READY, NEEDS_START, ALUA_TRANSITION = 0x0a, NEEDS_NOTIFY = 0x11 };
+	struct sg_scsi_sense_hdr sense;
+
+	return reply_outcome(reply) == OUTCOME_NOT_READY && sense_of(reply, &sense) &&
+	       (sense.asc != 0x04 || sense.ascq <= NEEDS_START || sense.ascq == ALUA_TRANSITION ||
+		sense.ascq == NEEDS_NOTIFY);
+}
+
+bool parse_power_condition(struct bytes reply, bool *standby)
+{
+	enum { LOW_POWER = 0x5e, Z_BY_TIMER = 2, Z_BY_COMMAND = 4, Y_BY_TIMER = 9, Y_BY_COMMAND };
+	struct sg_scsi_sense_hdr sense;
+
+	if (reply.length < 8 || !sg_scsi_normalize_sense(reply.data, (int)reply.length, &sense))
+		return false;
+	*standby =
+		sense.asc == LOW_POWER && (sense.ascq == Z_BY_TIMER || sense.ascq == Z_BY_COMMAND ||
+					   sense.ascq == Y_BY_TIMER || sense.ascq == Y_BY_COMMAND);
+	return true;
 }
 
 const char *outcome_name(enum outcome outcome)

@@ -12,6 +12,7 @@ enum host_status {
 	HOST_TIME_OUT = 0x03,
 	HOST_BAD_TARGET = 0x04,
 	HOST_RESET = 0x08,
+	HOST_SOFT_ERROR = 0x0b, /* from mpt3sas: aborted because another NCQ command failed */
 	HOST_TRANSPORT_LOST = 0x0f,
 };
 
@@ -57,6 +58,21 @@ static inline bool outcome_is_reset(enum outcome outcome)
 enum outcome reply_outcome(const struct reply *reply);
 /* The opcode or a field of the CDB was refused, so the command never reached the medium. */
 bool reply_is_unsupported(const struct reply *reply);
+
+#define OBSTACLE_LOCKED \
+	"the drive is locked with a password; unlock it with 'hdparm --security-unlock' or " \
+	"sedutil"
+#define OBSTACLE_STANDBY \
+	"this is an ALUA standby path, which takes no reads; use an active one from 'multipath " \
+	"-ll'"
+#define OBSTACLE_UNAVAILABLE "this ALUA path is unavailable; use an active one from 'multipath -ll'"
+
+/* One of the above, or NULL. */
+const char *reply_obstacle(const struct reply *reply);
+/* The drive is not ready, and starting it or waiting for it can change that. */
+bool reply_may_become_ready(const struct reply *reply);
+/* From the data of REQUEST SENSE. False if that is not sense data. */
+bool parse_power_condition(struct bytes reply, bool *standby);
 const char *outcome_name(enum outcome outcome);
 /* One line, such as "Medium Error: Unrecovered read error". */
 void reply_describe(const struct reply *reply, char *text, size_t size);

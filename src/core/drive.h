@@ -53,6 +53,7 @@ struct path {
 	char ata_port[16]; /* libata's name for the drive, such as ata3.00 */
 	char array[64]; /* the md arrays that the disk is in; never saved */
 	char kernel[72];
+	char obstacle[120]; /* why the drive cannot be read on this path; empty if it can */
 	bool libata;
 	enum tristate ncq; /* whether libata is queuing */
 	bool depth_writable;

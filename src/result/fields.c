@@ -126,6 +126,7 @@ const struct field path_fields[] = {
 	TEXT("bridge_quirks", bridge_quirks, SPARSE),
 	TEXT("ata_port", ata_port, SPARSE),
 	TEXT("kernel", kernel),
+	TEXT("obstacle", obstacle, SPARSE),
 	BOOL("libata", libata),
 	TRISTATE("ncq", ncq),
 	BOOL("depth_writable", depth_writable),
