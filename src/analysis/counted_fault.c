@@ -84,6 +84,8 @@ static void choose_series(const struct measurement *run, enum check check, unsig
 	if (check == CHECK_STARVATION && most > 0 && !has_bystander(&fault->setup))
 		fault->setup = (struct setup){.kind = &workload_bystander,
 					      .size = fault->setup.size,
+					      .via = fault->setup.via,
+					      .scratch = fault->setup.scratch,
 					      .streams = workload_bystander.streams};
 }
 

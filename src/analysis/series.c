@@ -28,6 +28,8 @@ void series_like(const struct measurement *run, const struct setup *like, struct
 static int compare_setups(const struct setup *one, const struct setup *other)
 {
 	const unsigned keys[][2] = {
+		{one->via, other->via},
+		{one->scratch, other->scratch},
 		{one->size, other->size},
 		{one->streams, other->streams},
 		{one->same_blocks, other->same_blocks},
@@ -52,7 +54,7 @@ int compare_points(const void *a, const void *b)
 }
 
 /* `cursor` is one more than the index of a point of the last series. */
-bool next_series(const struct measurement *run, unsigned *cursor, struct series *series)
+bool next_series_of_any_path(const struct measurement *run, unsigned *cursor, struct series *series)
 {
 	const struct setup *last = *cursor ? &run->points[*cursor - 1]->setup : NULL, *next = NULL;
 
@@ -68,6 +70,23 @@ bool next_series(const struct measurement *run, unsigned *cursor, struct series 
 	if (next)
 		series_like(run, next, series);
 	return next;
+}
+
+static bool has_lower_path(const struct measurement *run, const struct setup *setup)
+{
+	for (unsigned i = 0; setup->via != VIA_SG && i < run->point_count; i++)
+		if (run->points[i]->setup.kind == setup->kind &&
+		    run->points[i]->setup.via < setup->via)
+			return true;
+	return false;
+}
+
+bool next_series(const struct measurement *run, unsigned *cursor, struct series *series)
+{
+	while (next_series_of_any_path(run, cursor, series))
+		if (!has_lower_path(run, &series->setup))
+			return true;
+	return false;
 }
 
 bool series_of(const struct measurement *run, const struct workload_kind *kind,

@@ -15,6 +15,9 @@ struct series {
 int compare_points(const void *a, const void *b);
 /* Steps through a run's series, by workload and then by size, whatever order they were measured
  * in. `cursor` starts at 0. Points with no trial are left out. */
+bool next_series_of_any_path(const struct measurement *run, unsigned *cursor,
+			     struct series *series);
+/* The same, with each workload only by the path nearest the drive. Verdicts rest on these. */
 bool next_series(const struct measurement *run, unsigned *cursor, struct series *series);
 void series_like(const struct measurement *run, const struct setup *like, struct series *series);
 /* The first series of a workload; false if there is none. */

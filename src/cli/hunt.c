@@ -17,16 +17,18 @@ static void measure(struct job *job)
 
 static int hunt(const struct options *options)
 {
-	return run_jobs(options, &(struct job_kind){.writes = options->serial_count,
-						    .time_limit = options->time,
-						    .measure = measure});
+	return run_jobs(options,
+			&(struct job_kind){.writes = options->serial_count || options->scratch,
+					   .time_limit = options->time,
+					   .measure = measure});
 }
 
 const struct subcommand subcommand_hunt = {
 	.name = "hunt",
 	.operands = "DEVICE...",
 	.summary = "Probe for firmware quirks, and recommend a depth that avoids them",
-	.options = (const char *const[]){MEASURING_OPTIONS, "probe", "max-latency", NULL},
+	.options = (const char *const[]){MEASURING_OPTIONS, "probe", "max-latency", "try-settings",
+					 "scratch", NULL},
 	.examples = "  sudo tagdepth hunt /dev/sg2 --output hunt.json\n"
 		    "  tagdepth hunt sim:hdd,age_ms=0\n"
 		    "  sudo tagdepth hunt /dev/sg2 --destroy-data SERIAL\n",

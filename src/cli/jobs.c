@@ -6,6 +6,8 @@
 #include <sys/random.h>
 #include <sys/resource.h>
 
+#include "cli/scratch.h"
+
 void jobs_fail(struct job_set *set, const char *subject, const struct error *error)
 {
 	int status = print_error(subject, error);
@@ -62,7 +64,8 @@ static void conclude(struct job *job)
 	explain_result(job->result);
 	if (found_trouble(job->result))
 		set->status = MAX(set->status, EXIT_TROUBLE);
-	set->unanswered |= compares_depths(&job->result->run) && !job->volume.stripe &&
+	set->unanswered |= compares_depths(&job->result->run) &&
+			   measures_one_drive(&job->result->run) &&
 			   !job->result->recommendation.decision.depth;
 	if (failed)
 		jobs_fail(set, job->name, &error);
@@ -89,6 +92,8 @@ static void close_devices(struct job_set *set)
 {
 	struct error error;
 
+	for (unsigned i = 0; i < set->job_count; i++)
+		volume_close(&set->jobs[i].volume);
 	for (unsigned i = set->device_count; i--;)
 		if (device_close(set->devices[i], &error))
 			jobs_fail(set, set->names[i], &error);
@@ -110,7 +115,8 @@ static int prepare(struct job_set *set, struct error *error)
 	struct options *options = &set->options;
 	uint32_t seed;
 
-	if (options_count_operands(options, 1, options->stripe ? MAX_MEMBERS : MAX_DRIVES, error) ||
+	if (scratch_choose_disk(options, error) ||
+	    options_count_operands(options, 1, options->stripe ? MAX_MEMBERS : MAX_DRIVES, error) ||
 	    check_destinations(options, error))
 		return -1;
 	if (options->allow_nonblank && !options->serial_count)

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "cli/jobs.h"
+#include "cli/scratch.h"
 #include "config.h"
 #include "core/text.h"
 #include "core/xalloc.h"
@@ -17,8 +17,9 @@ static struct access access_for(const struct job_set *set)
 		.start = options->start,
 		.end = options->end,
 		.serials = options->serials,
-		.writes = set->kind.writes,
-		.fua = plan->fua,
+		.writes = set->kind.writes && !options->scratch,
+		.fua = plan->fua && !options->scratch,
+		.compares_paths = (plan->vias & 1U << VIA_SG) && plan->vias > 1U << VIA_SG,
 		.switches_cache = plan->cache_on || plan->cache_off,
 		.ata_commands = options->ata_commands,
 		.allow_nonblank = options->allow_nonblank,
@@ -108,6 +109,7 @@ static void describe(const struct job *job, struct measurement *run)
 		.ata_commands = options->ata_commands,
 		.in_use = volume->in_use,
 		.allow_stalls = options->allow_stalls,
+		.try_settings = options->try_settings,
 		.writes = writes,
 		.verify = writes && !options->no_verify,
 		.max_latency_us = (double)options->max_latency / MICROSECOND,
@@ -143,6 +145,8 @@ static int make_job(struct job_set *set, unsigned first, unsigned count, struct 
 	for (unsigned i = 0; i < count && !set->options.allow_degraded; i++)
 		if (device_check_health(job->volume.members[i], &job->health[i], error))
 			return -1;
+	if (scratch_open(job, error))
+		return -1;
 	/* Each drive that shares an adapter is measured once more at the end, alone. */
 	if (job->result->run.sibling_count && !job->volume.stripe)
 		session.time_limit -= MIN(session.time_limit / 5, set->device_count * TIME_ALONE);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "probe/probe.h"
 
@@ -89,8 +90,9 @@ static const char *take_probe(struct options *options, const char *value)
 static const char *take_depth(struct options *options, const char *value)
 {
 	struct plan *plan = &options->plan;
-	unsigned depth;
-	const char *problem = count_up_to(value, MAX_DEPTH, &depth);
+	unsigned depth = 0;
+	const char *problem =
+		strcasecmp(value, "off") ? count_up_to(value, MAX_DEPTH, &depth) : NULL;
 
 	return problem ? problem : add_once(plan->depths, &plan->depth_count, MAX_DEPTH, depth);
 }
@@ -116,6 +118,16 @@ static const char *take_streams(struct options *options, const char *value)
 static const char *take_stripe(struct options *options, const char *value)
 {
 	return count_up_to(value, LARGEST_STRIPE, &options->stripe);
+}
+
+static const char *take_via(struct options *options, const char *value)
+{
+	const char *problem;
+	int index = choose(via_names, value, &problem);
+
+	if (index >= 0)
+		options->plan.vias |= 1U << index;
+	return problem;
 }
 
 static const char *take_layout(struct options *options, const char *value)
@@ -224,12 +236,12 @@ const struct option_kind option_kinds[] = {
 	{"suite", "NAME", "a published experiment: two-readers, bonnie, iozone, lmdd or dbench",
 	 .take = take_suite},
 	{"probe", "A,B", "only these probes; tagdepth(8) lists them", LIST(take_probe)},
-	{"depth", "N", "tags to keep outstanding, 1 to 256", LIST(take_depth)},
+	{"depth", "N", "tags to keep outstanding: 1 to 256, or off for no NCQ", LIST(take_depth)},
 	{"depths", "A,B", "the depths to try (default: doublings up to the limit)",
 	 LIST(take_depth)},
 	{"size", "A,B", "bytes a command (default: 4k if random, 64k for streams)",
 	 LIST(take_size)},
-	{"streams", "N", "how many readers (2) or clients", .take = take_streams},
+	{"streams", "N", "how many readers (2), writers (1) or clients (48)", .take = take_streams},
 	{"layout", "apart|same", "whether readers read distant blocks (default) or the same",
 	 .take = take_layout},
 	{"time", "T", "how long to run, or the most to take: 30, 90s, 5m, 2h", .take = take_time},
@@ -237,8 +249,14 @@ const struct option_kind option_kinds[] = {
 	 .take = take_range},
 	{"commands", "scsi|ata", "READ and WRITE (default), or FPDMA in ATA PASS-THROUGH",
 	 .take = take_commands},
+	{"via", "A,B", "sg (default), or through the block layer: direct, buffered",
+	 LIST(take_via)},
 	{"max-latency", "T", "the p99 that every class of request must stay under: 250ms",
 	 .take = take_max_latency},
+	{"try-settings", NULL, "on a disk in use, change settings for a moment to test a remedy",
+	 MEMBER(try_settings)},
+	{"scratch", "DIR", "run the writes in a temporary file in DIR, which destroys nothing",
+	 MEMBER(scratch)},
 	{"destroy-data", "SERIAL", "consent to write to the drive with this serial number",
 	 .take = take_serial},
 	{"allow-nonblank", NULL, "write although the disk holds data that is not tagdepth's",

@@ -13,6 +13,6 @@ struct option_kind {
 	bool is_list; /* `take` is called for each item between commas */
 };
 
-enum { OPTION_COUNT = 30 };
+enum { OPTION_COUNT = 33 };
 
 extern const struct option_kind option_kinds[OPTION_COUNT];

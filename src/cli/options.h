@@ -24,11 +24,11 @@ struct options {
 	bool ata_commands, no_verify, raise_depth, allow_stalls, allow_nonblank, allow_degraded;
 
 	double tolerance; /* a share; negative if not given */
-	bool keep_serials;
+	bool keep_serials, try_settings;
 
 	bool json, help;
 	unsigned format; /* an index into the subcommand's `formats` */
-	const char *output, *trace, *load, *log;
+	const char *output, *trace, *load, *log, *scratch;
 };
 
 /* `words` starts with the subcommand's name. */

@@ -12,11 +12,11 @@ int check_options_apply(const struct plan *plan, struct error *error)
 	if ((plan->fua || plan->cache_on || plan->cache_off) && !plan_writes(plan))
 		return fail(error, ERROR_USAGE,
 			    "--%s applies to workloads that write, and there is none; see "
-			    "--workload and --destroy-data",
+			    "--workload, --destroy-data and --scratch",
 			    plan->fua ? "fua" : "write-cache");
 	if (plan->streams && !counts_streams)
 		return fail(error, ERROR_USAGE,
-			    "--streams applies to the workloads readers and clients");
+			    "--streams applies to the workloads readers, write and clients");
 	if (plan->same_blocks && !has_readers)
 		return fail(error, ERROR_USAGE, "--layout applies to the workload readers");
 	return 0;

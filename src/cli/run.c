@@ -13,9 +13,10 @@ static void measure(struct job *job)
 static int complete_plan(struct plan *plan, struct error *error)
 {
 	if (plan->workload_count > 1 || plan->depth_count > 1 || plan->size_count > 1 ||
-	    (plan->cache_on && plan->cache_off))
+	    (plan->cache_on && plan->cache_off) || __builtin_popcount(plan->vias) > 1)
 		return fail(error, ERROR_USAGE,
-			    "run takes one workload, depth, size and state of the cache; 'tagdepth "
+			    "run takes one workload, depth, size, path and state of the cache; "
+			    "'tagdepth "
 			    "sweep' takes several");
 	if (!plan->workload_count)
 		plan_add_workload(plan, &workload_randread);

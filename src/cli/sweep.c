@@ -15,7 +15,7 @@ static int sweep(const struct options *given)
 		print_message(NULL, "--suite chooses the workloads; leave out --workload");
 		return ERROR_USAGE;
 	}
-	plan_complete(&options.plan, options.serial_count, options.max_latency);
+	plan_complete(&options.plan, options.serial_count || options.scratch, options.max_latency);
 	if (check_options_apply(&options.plan, &error))
 		return print_error(NULL, &error);
 	return run_jobs(&options, &(struct job_kind){.writes = plan_writes(&options.plan),
@@ -28,10 +28,12 @@ const struct subcommand subcommand_sweep = {
 	.operands = "DEVICE...",
 	.summary = "Measure workloads against depths, and recommend a depth",
 	.options = (const char *const[]){MEASURING_OPTIONS, PLANNING_OPTIONS, "suite",
-					 "max-latency", NULL},
+					 "max-latency", "try-settings", NULL},
 	.examples = "  tagdepth sweep sim:hdd\n"
 		    "  sudo tagdepth sweep /dev/sg1 --output disk.json\n"
 		    "  sudo tagdepth sweep /dev/sg1 --max-latency 250ms\n"
+		    "  sudo tagdepth sweep /dev/sg1 --via sg,direct,buffered\n"
+		    "  sudo tagdepth sweep --scratch /srv/tmp --try-settings\n"
 		    "  sudo tagdepth sweep /dev/sg1 /dev/sg2 --output results/\n"
 		    "  tagdepth sweep sim:dcas --suite bonnie --destroy-data SIM0001\n",
 	.main = sweep,

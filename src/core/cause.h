@@ -80,6 +80,7 @@
 	X(OUT_OF_TIME,		"out-of-time",			INCONCLUSIVE, NONE, 0) \
 	X(INCOMPLETE,		"incomplete",			INCONCLUSIVE, NONE, 0) \
 	X(STRIPE,		"stripe",			INCONCLUSIVE, NONE, 0) \
+	X(FILE_SYSTEM,		"file-system",			INCONCLUSIVE, NONE, 0) \
 	X(ONE_POINT,		"no-depths-compared",		INCONCLUSIVE, NONE, 0) \
 	X(PATH_LIMIT_1,		"path-allows-one-tag",		INCONCLUSIVE, NONE, 0) \
 	X(TOO_FEW_DEPTHS,	"too-few-depths",		INCONCLUSIVE, NONE, 0) \
@@ -93,6 +94,7 @@
 	X(NEEDS_PLATTER,	"needs-platter",		SKIPPED, NONE, 0) \
 	X(NEEDS_STALLS,		"needs-allow-stalls",		SKIPPED, NONE, 0) \
 	X(NEEDS_UNUSED_DISK,	"needs-unused-disk",		SKIPPED, NONE, 0) \
+	X(NEEDS_RAW_DISK,	"needs-raw-disk",		SKIPPED, NONE, 0) \
 	X(NEEDS_CACHE_SWITCH,	"needs-cache-switch",		SKIPPED, NONE, 0) \
 	X(NEEDS_UNQUEUED,	"needs-unqueued-command",	SKIPPED, NONE, 0) \
 	/* The advice for a drive that needs no limit. */ \

@@ -59,7 +59,9 @@ struct path {
 	bool depth_writable;
 	bool degraded; /* the disk is in an array that is degraded or rebuilding; never saved */
 	unsigned max_transfer; /* bytes */
-	unsigned max_sectors_kb;
+	unsigned max_sectors_kb, read_ahead_kb, nr_requests;
+	char scheduler[32];
+	char link_power[32]; /* the SATA link's power policy */
 	struct depth_limit limits[MAX_LIMITS];
 	unsigned limit_count;
 	unsigned depth_limit; /* the least of `limits` */

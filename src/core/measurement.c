@@ -4,11 +4,18 @@
 #include "core/text.h"
 #include "core/xalloc.h"
 
+bool same_settings(const struct queue_settings *a, const struct queue_settings *b)
+{
+	return a->queue_depth == b->queue_depth && a->max_sectors_kb == b->max_sectors_kb &&
+	       a->read_ahead_kb == b->read_ahead_kb && a->scheduler == b->scheduler;
+}
+
 bool same_series(const struct setup *a, const struct setup *b)
 {
 	return a->kind == b->kind && a->size == b->size && a->streams == b->streams &&
 	       a->same_blocks == b->same_blocks && a->fua == b->fua &&
-	       a->write_cache == b->write_cache;
+	       a->write_cache == b->write_cache && a->via == b->via && a->scratch == b->scratch &&
+	       a->tests_remedy == b->tests_remedy && same_settings(&a->settings, &b->settings);
 }
 
 void faults_add(struct faults *sum, const struct faults *more)
@@ -25,39 +32,49 @@ void faults_add(struct faults *sum, const struct faults *more)
 	sum->overtakes += more->overtakes;
 }
 
+static void free_points(struct point **points, unsigned count)
+{
+	for (unsigned i = 0; i < count; i++) {
+		free(points[i]->trials);
+		free(points[i]->streams);
+		free(points[i]);
+	}
+	free(points);
+}
+
 void measurement_free(struct measurement *run)
 {
-	for (unsigned i = 0; i < run->point_count; i++) {
-		free(run->points[i]->trials);
-		free(run->points[i]->streams);
-		free(run->points[i]);
-	}
-	free(run->points);
+	free_points(run->points, run->point_count);
+	free_points(run->remedy_points, run->remedy_point_count);
 }
 
 struct point *find_point(const struct measurement *run, const struct setup *setup)
 {
-	for (unsigned i = 0; i < run->point_count; i++) {
-		struct point *point = run->points[i];
+	struct point **points = setup->tests_remedy ? run->remedy_points : run->points;
+	unsigned count = setup->tests_remedy ? run->remedy_point_count : run->point_count;
 
-		if (setup_level(&point->setup) == setup_level(setup) &&
-		    same_series(&point->setup, setup))
-			return point;
-	}
+	for (unsigned i = 0; i < count; i++)
+		if (setup_level(&points[i]->setup) == setup_level(setup) &&
+		    same_series(&points[i]->setup, setup))
+			return points[i];
 	return NULL;
 }
 
 struct point *add_point(struct measurement *run, const struct setup *setup, struct error *error)
 {
-	if (run->point_count == MAX_POINTS) {
-		error_set(error, ERROR_USAGE, "a result holds at most %d points", MAX_POINTS);
+	struct point ***points = setup->tests_remedy ? &run->remedy_points : &run->points;
+	unsigned *count = setup->tests_remedy ? &run->remedy_point_count : &run->point_count;
+	unsigned most = setup->tests_remedy ? MAX_REMEDY_POINTS : MAX_POINTS;
+
+	if (*count == most) {
+		error_set(error, ERROR_USAGE, "a result holds at most %u points", most);
 		return NULL;
 	}
 	struct point *point = xcalloc(1, sizeof(*point));
 
 	point->setup = *setup;
-	run->points = xgrow(run->points, run->point_count);
-	return run->points[run->point_count++] = point;
+	*points = xgrow(*points, *count);
+	return (*points)[(*count)++] = point;
 }
 
 void add_note(struct measurement *run, const char *format, ...)
@@ -85,10 +102,17 @@ struct faults total_faults(const struct measurement *run)
 
 	for (unsigned i = 0; i < run->point_count; i++)
 		faults_add(&sum, &run->points[i]->faults);
+	for (unsigned i = 0; i < run->remedy_point_count; i++)
+		faults_add(&sum, &run->remedy_points[i]->faults);
 	return sum;
 }
 
 bool compares_depths(const struct measurement *run)
 {
 	return name_index((const char *[]){"run", "soak", NULL}, run->command) < 0;
+}
+
+bool measures_one_drive(const struct measurement *run)
+{
+	return !run->conditions.stripe_blocks && !*run->conditions.scratch_indirect;
 }

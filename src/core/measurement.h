@@ -9,6 +9,7 @@
 enum {
 	MAX_STREAMS = 64,
 	MAX_POINTS = 2048,
+	MAX_REMEDY_POINTS = 256,
 	MAX_PROBES = 32,
 	MAX_NOTES = 24,
 	MAX_MISMATCHES = 8,
@@ -20,6 +21,17 @@ struct workload_kind;
 
 enum cache_mode { CACHE_AS_FOUND, CACHE_ON, CACHE_OFF };
 
+/* By pass-through, to the block node with O_DIRECT, or through the page cache. */
+enum via { VIA_SG, VIA_DIRECT, VIA_BUFFERED, VIA_COUNT };
+
+enum scheduler { SCHEDULER_AS_FOUND, SCHEDULER_NONE, SCHEDULER_DEADLINE, SCHEDULER_BFQ };
+
+/* What the kernel is set to for a moment, to test a remedy. 0 leaves a setting as it was found. */
+struct queue_settings {
+	unsigned queue_depth, max_sectors_kb, read_ahead_kb;
+	enum scheduler scheduler;
+};
+
 /* One experiment. Setups that differ only in depth and queuing form a series. */
 struct setup {
 	const struct workload_kind *kind;
@@ -28,6 +40,10 @@ struct setup {
 	enum cache_mode write_cache;
 	unsigned depth;
 	bool queuing;
+	bool scratch; /* it runs in the file of --scratch */
+	bool tests_remedy; /* its point is one of `remedy_points`, and may have `settings` */
+	enum via via;
+	struct queue_settings settings;
 };
 
 /* What went wrong, counted over a whole trial: warm-up and drain too. */
@@ -62,6 +78,7 @@ struct latency {
 struct stream {
 	double share, iops, bytes_per_second;
 	struct latency latency;
+	double p99_low, p99_high; /* its 95% interval, in the test of a remedy */
 };
 
 /* Reasons why a point is not evidence about the drive. */
@@ -90,6 +107,8 @@ struct point {
 	struct faults faults;
 
 	double achieved_depth;
+	/* What the block layer sent to the drive, by the kernel's counters; 0 if unknown. */
+	double drive_depth, drive_command_size;
 	struct latency latency;
 	struct stream *streams;
 	unsigned stream_count;
@@ -127,6 +146,9 @@ struct conditions {
 	bool ata_commands, in_use, allow_stalls, writes, verify;
 	double max_latency_us;
 	unsigned stripe_blocks, stripe_members;
+	bool try_settings;
+	uint64_t scratch_bytes; /* 0 without --scratch */
+	char scratch_indirect[160]; /* why its figures are the file system's, and not the drive's */
 };
 
 struct measurement {
@@ -142,6 +164,8 @@ struct measurement {
 	struct health health_before, health_after;
 	struct point **points;
 	unsigned point_count;
+	struct point **remedy_points; /* through the block layer, with and without a remedy */
+	unsigned remedy_point_count;
 	struct mismatch mismatches[MAX_MISMATCHES];
 	unsigned mismatch_count;
 	bool rotating; /* by the drive's rpm, or else by the latency of its reads */
@@ -157,7 +181,8 @@ struct measurement {
 };
 
 /* NULL-terminated, in the order of each enum. */
-extern const char *const cache_mode_names[], *const flag_names[], *const mismatch_names[];
+extern const char *const cache_mode_names[],
+	*const flag_names[], *const mismatch_names[], *const via_names[], *const scheduler_names[];
 
 /* A level is a depth, or 0 for one command with queuing off. It orders a series. */
 static inline unsigned setup_level(const struct setup *setup)
@@ -172,6 +197,7 @@ static inline struct setup setup_at(struct setup setup, unsigned level)
 	return setup;
 }
 
+bool same_settings(const struct queue_settings *a, const struct queue_settings *b);
 bool same_series(const struct setup *a, const struct setup *b);
 void faults_add(struct faults *sum, const struct faults *more);
 
@@ -184,5 +210,7 @@ void add_note(struct measurement *run, const char *format, ...) PRINTF_LIKE(2, 3
 void point_add_trial(struct point *point, const struct trial *trial);
 /* The sum over all points. */
 struct faults total_faults(const struct measurement *run);
+/* False for a stripe, and for a scratch file whose writes do not reach one disk as they are. */
+bool measures_one_drive(const struct measurement *run);
 /* False for `run` and `soak`. */
 bool compares_depths(const struct measurement *run);

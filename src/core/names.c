@@ -6,6 +6,8 @@ const char *const zoning_names[] = {"none", "host-aware", "drive-managed", "host
 const char *const cache_mode_names[] = {"as-found", "on", "off", NULL};
 const char *const flag_names[] = {"cached",	"unwritten",	 "cpu-bound", "sibling-bound",
 				  "foreign-io", "task-set-full", NULL};
+const char *const via_names[] = {"sg", "direct", "buffered", NULL};
+const char *const scheduler_names[] = {"as-found", "none", "mq-deadline", "bfq", NULL};
 const char *const mismatch_names[] = {"stale", "misplaced", "torn", "damaged", NULL};
 
 #define NAME_OF(constant, name, ...) name,

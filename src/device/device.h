@@ -55,6 +55,7 @@ struct device {
 	struct undo *undo;
 	unsigned queue_depth; /* what it should be while queuing */
 	bool queuing_off;
+	struct queue_settings tried; /* for the test of a remedy */
 	enum tristate write_cache;
 	enum mode_form mode_form;
 
@@ -99,6 +100,7 @@ struct access {
 	const char *const *serials; /* given as consent; NULL-terminated */
 	bool writes, fua, switches_cache, ata_commands;
 	bool allow_nonblank, allow_degraded;
+	bool compares_paths; /* pass-through with the block layer */
 	unsigned raise_to; /* 0 leaves queue_depth alone */
 };
 
@@ -146,6 +148,7 @@ bool device_takes_fua_writes(const struct device *device);
 /* settings.c: each does nothing if the setting is so already. */
 bool device_can_stop_queuing(const struct device *device);
 int device_set_queuing(struct device *device, bool on, struct error *error);
+int device_try_settings(struct device *device, const struct setup *setup, struct error *error);
 int device_set_write_cache(struct device *device, enum cache_mode mode, struct error *error);
 /* Puts back a queue_depth that the kernel lowered after `retried` commands. */
 int device_check_depth(struct device *device, bool retried, struct error *error);

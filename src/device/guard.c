@@ -6,16 +6,29 @@
 static const char *const no_consent = "it could change the drive, and there is no consent";
 static const char *const wrong_buffer = "its buffer does not match it";
 
+static inline const char *check_transfer(const struct guard *guard, bool write, uint64_t lba,
+					 uint64_t blocks)
+{
+	if (write && !guard->may_write)
+		return no_consent;
+	if (!blocks || lba < guard->first || lba >= guard->end || blocks > guard->end - lba)
+		return "it lies outside the range";
+	return NULL;
+}
+
+const char *guard_transfer(const struct guard *guard, bool write, uint64_t lba, uint64_t blocks)
+{
+	return check_transfer(guard, write, lba, blocks);
+}
+
 static const char *check_media(const struct guard *guard, const struct command *command,
 			       const struct cdb_meaning *meaning)
 {
 	bool write = meaning->action == CDB_WRITE;
+	const char *objection = check_transfer(guard, write, meaning->lba, meaning->blocks);
 
-	if (write && !guard->may_write)
-		return no_consent;
-	if (!meaning->blocks || meaning->lba < guard->first || meaning->lba >= guard->end ||
-	    meaning->blocks > guard->end - meaning->lba)
-		return "it lies outside the range";
+	if (objection)
+		return objection;
 	/* The kernel compares neither of these with the CDB. */
 	if (command->direction != (write ? DATA_OUT : DATA_IN) ||
 	    command->length != (uint64_t)meaning->blocks * guard->block_size)

@@ -13,6 +13,8 @@ struct guard {
 	uint32_t block_size;
 };
 
+/* NULL if these blocks may be read or written, or else the reason why not. */
+const char *guard_transfer(const struct guard *guard, bool write, uint64_t lba, uint64_t blocks);
 /* NULL if the command may be sent, or else the reason why not. `data` may be NULL, but MODE SELECT
  * is then refused. */
 const char *guard_objection(const struct guard *guard, const struct command *command,

@@ -1,7 +1,15 @@
-/* Changes and restores queue_depth and the write cache. Each change goes in the undo record first.
- */
+/* Changes and restores queue_depth, the queue's settings and the write cache. Each change goes in
+ * the undo record first. */
 #include "core/text.h"
 #include "device/internal.h"
+#include "linux/block.h"
+
+static unsigned expected_depth(const struct device *device)
+{
+	if (device->queuing_off)
+		return 1;
+	return device->tried.queue_depth ? device->tried.queue_depth : device->queue_depth;
+}
 
 static int write_queue_depth(struct device *device, unsigned depth, struct error *error)
 {
@@ -68,7 +76,7 @@ static int leave_ncq_off(struct device *device, struct error *error)
 
 int device_check_ncq(struct device *device, struct error *error)
 {
-	if (device->path.ncq != STATE_ON || device->queuing_off)
+	if (device->path.ncq != STATE_ON || expected_depth(device) == 1)
 		return 0;
 	/* Our own queued command would be refused for the same reason, but less clearly. */
 	bool ata_commands = device->ata_commands;
@@ -95,7 +103,40 @@ int device_set_queuing(struct device *device, bool on, struct error *error)
 	if (!on && device_check_ncq(device, error))
 		return -1;
 	device->queuing_off = !on;
-	return set_queue_depth(device, on ? device->queue_depth : 1, error);
+	return set_queue_depth(device, expected_depth(device), error);
+}
+
+/* The guardian sends this one on its own, so it passes the guard now. */
+static void prepare_ncq_probe(struct device *device)
+{
+	struct command probe = {.direction = DATA_IN, .length = device->drive.block_size};
+
+	scsi_transfer(&probe.cdb, &(struct transfer){device->guard.first, 1, .fua = true});
+	if (!guard_objection(&device->guard, &probe, NULL))
+		device->undo->ncq_probe = probe;
+}
+
+int device_try_settings(struct device *device, const struct setup *setup, struct error *error)
+{
+	struct queue_settings wanted = setup->settings;
+
+	/* A remedy is compared with the depth that the user has, not with a raised one. */
+	if (setup->tests_remedy && !wanted.queue_depth)
+		wanted.queue_depth = device->drive.queue_depth;
+	if (wanted.queue_depth == device->queue_depth)
+		wanted.queue_depth = 0;
+	if (same_settings(&wanted, &device->tried))
+		return 0;
+	bool changes_depth = wanted.queue_depth != device->tried.queue_depth;
+
+	/* Any depth above 1 would turn NCQ on if libata had dropped it. */
+	if (changes_depth && device_check_ncq(device, error))
+		return -1;
+	prepare_ncq_probe(device);
+	device->tried = wanted;
+	if (changes_depth && set_queue_depth(device, expected_depth(device), error))
+		return -1;
+	return block_set_queue(device->backend, &wanted, error);
 }
 
 int device_raise_depth(struct device *device, unsigned depth, struct error *error)
@@ -107,12 +148,8 @@ int device_raise_depth(struct device *device, unsigned depth, struct error *erro
 	    (device->path.ncq == STATE_OFF && device->queue_depth > 1))
 		return 0;
 	struct error refusal;
-	struct command probe = {.direction = DATA_IN, .length = device->drive.block_size};
 
-	/* The guardian sends this one on its own, so it passes the guard now. */
-	scsi_transfer(&probe.cdb, &(struct transfer){device->guard.first, 1, .fua = true});
-	if (!guard_objection(&device->guard, &probe, NULL))
-		device->undo->ncq_probe = probe;
+	prepare_ncq_probe(device);
 	/* A driver that will go no higher is a limit like any other. */
 	device->undo->depth_changed = true;
 	if (write_queue_depth(device, depth, &refusal))
@@ -123,7 +160,7 @@ int device_raise_depth(struct device *device, unsigned depth, struct error *erro
 
 int device_check_depth(struct device *device, bool retried, struct error *error)
 {
-	unsigned expected = device->queuing_off ? 1 : device->queue_depth;
+	unsigned expected = expected_depth(device);
 	unsigned found = device->counters.queue_depth;
 
 	if (found >= expected)
@@ -220,7 +257,7 @@ int device_restore(struct device *device, struct error *error)
 		return 0;
 	device->settled = false;
 	bool may_turn_ncq_on = device->undo->depth_changed && device->drive.queue_depth > 1 &&
-			       device->path.libata && !device->queuing_off;
+			       device->path.libata && expected_depth(device) > 1;
 	/* After a time-out the guardian looks at NCQ, once the drive is idle. */
 	bool left_to_guardian = may_turn_ncq_on && device->unresponsive;
 
@@ -231,5 +268,7 @@ int device_restore(struct device *device, struct error *error)
 	if (device->undo->depth_changed && !left_to_guardian &&
 	    !device_read_counts(device, &counts, &gone))
 		status |= set_queue_depth(device, device->drive.queue_depth, error);
+	if (!device->drive.simulated)
+		status |= block_set_queue(device->backend, &(struct queue_settings){0}, error);
 	return device_set_write_cache(device, CACHE_AS_FOUND, error) || status ? -1 : 0;
 }

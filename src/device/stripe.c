@@ -14,8 +14,22 @@ struct striped_request {
 	uint32_t size;
 };
 
-int stripe_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error)
+static void stripe_release(struct volume *volume)
 {
+	for (unsigned tag = 0; volume->striped && tag < MAX_DEPTH; tag++)
+		free(volume->striped[tag].data);
+	free(volume->striped);
+	volume->striped = NULL;
+}
+
+static int stripe_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error)
+{
+	if (pass_through_transport.reserve(volume, tags, bytes, error))
+		return -1;
+	if (!tags) {
+		stripe_release(volume);
+		return 0;
+	}
 	if (!volume->striped)
 		volume->striped = xcalloc(MAX_DEPTH, sizeof(*volume->striped));
 	for (struct striped_request *each = volume->striped; each < volume->striped + tags;
@@ -30,14 +44,6 @@ int stripe_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct 
 		each->size = bytes;
 	}
 	return 0;
-}
-
-void stripe_release(struct volume *volume)
-{
-	for (unsigned tag = 0; volume->striped && tag < MAX_DEPTH; tag++)
-		free(volume->striped[tag].data);
-	free(volume->striped);
-	volume->striped = NULL;
 }
 
 unsigned stripe_place(const struct volume *volume, uint64_t lba, uint64_t *member_lba)
@@ -78,7 +84,7 @@ static void split(struct volume *volume, unsigned tag, enum copy copy, struct re
 	}
 }
 
-uint8_t *stripe_buffer(struct volume *volume, unsigned tag)
+static uint8_t *stripe_buffer(struct volume *volume, unsigned tag)
 {
 	struct striped_request *whole = &volume->striped[tag];
 
@@ -88,8 +94,8 @@ uint8_t *stripe_buffer(struct volume *volume, unsigned tag)
 	return whole->data;
 }
 
-int stripe_send(struct volume *volume, unsigned tag, const struct request *request,
-		struct error *error)
+static int stripe_send(struct volume *volume, unsigned tag, const struct request *request,
+		       struct error *error)
 {
 	struct striped_request *whole = &volume->striped[tag];
 	struct request parts[MAX_MEMBERS] = {{0}};
@@ -109,9 +115,11 @@ int stripe_send(struct volume *volume, unsigned tag, const struct request *reque
 	return 0;
 }
 
-int stripe_merge(struct volume *volume, struct completion *done, int count)
+/* Turns the members' completions into the volume's, in place. */
+static int stripe_collect(struct volume *volume, struct completion *done, uint64_t *when,
+			  struct error *error)
 {
-	int merged = 0;
+	int count = pass_through_transport.collect(volume, done, when, error), merged = 0;
 
 	for (int i = 0; i < count; i++) {
 		struct striped_request *whole = &volume->striped[done[i].tag];
@@ -123,5 +131,12 @@ int stripe_merge(struct volume *volume, struct completion *done, int count)
 		whole->ungathered = whole->request.operation == OP_READ;
 		done[merged++] = (struct completion){done[i].tag, 0, whole->reply};
 	}
-	return merged;
+	return count < 0 ? -1 : merged;
 }
+
+const struct volume_transport stripe_transport = {
+	.reserve = stripe_reserve,
+	.buffer = stripe_buffer,
+	.send = stripe_send,
+	.collect = stripe_collect,
+};

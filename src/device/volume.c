@@ -33,7 +33,8 @@ int volume_init(struct volume *volume, struct device *const *devices, unsigned c
 {
 	uint64_t shortest = UINT64_MAX;
 
-	*volume = (struct volume){.first = devices[0]->guard.first,
+	*volume = (struct volume){.transport = stripe ? &stripe_transport : &pass_through_transport,
+				  .first = devices[0]->guard.first,
 				  .end = devices[0]->guard.end,
 				  .block_size = devices[0]->drive.block_size,
 				  .max_transfer = MAX_TRANSFER,
@@ -66,16 +67,45 @@ static int reserve_members(struct volume *volume, unsigned tags, uint32_t bytes,
 	return 0;
 }
 
+static uint8_t *member_buffer(struct volume *volume, unsigned tag)
+{
+	struct backend *backend = volume->members[0]->backend;
+
+	return backend->transport->buffer(backend, tag);
+}
+
+static int send_to_member(struct volume *volume, unsigned tag, const struct request *request,
+			  struct error *error)
+{
+	return device_send(volume->members[0], tag, request, error);
+}
+
+static int collect_members(struct volume *volume, struct completion *done, uint64_t *when,
+			   struct error *error)
+{
+	struct backend *backend = volume->members[0]->backend;
+	int count = backend->transport->collect(backend, done, when, error);
+
+	for (int i = 0; i < count; i++)
+		device_count(volume->members[done[i].member], &done[i].reply);
+	return count;
+}
+
+const struct volume_transport pass_through_transport = {
+	.reserve = reserve_members,
+	.buffer = member_buffer,
+	.send = send_to_member,
+	.collect = collect_members,
+};
+
 void volume_release(struct volume *volume)
 {
-	reserve_members(volume, 0, 0, NULL);
-	stripe_release(volume);
+	volume->transport->reserve(volume, 0, 0, NULL);
 }
 
 int volume_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error)
 {
-	if (!reserve_members(volume, tags, bytes, error) &&
-	    (!volume->stripe || !stripe_reserve(volume, tags, bytes, error)))
+	if (!volume->transport->reserve(volume, tags, bytes, error))
 		return 0;
 	/* Whatever ran out will be needed to save the result. */
 	volume_release(volume);
@@ -94,6 +124,7 @@ int volume_read_counts(struct volume *volume, struct kernel_counts *counts, stru
 		counts->extra_failed += own.extra_failed;
 		counts->cpu_time = own.cpu_time;
 	}
+	block_path_correct_counts(volume, counts);
 	return 0;
 }
 
@@ -110,6 +141,7 @@ int volume_apply(struct volume *volume, const struct setup *setup, struct error 
 {
 	for (unsigned i = 0; i < volume->count; i++)
 		if (device_set_queuing(volume->members[i], setup->queuing, error) ||
+		    device_try_settings(volume->members[i], setup, error) ||
 		    device_set_write_cache(volume->members[i], setup->write_cache, error))
 			return -1;
 	return 0;

@@ -16,6 +16,7 @@
 /* In memory that both processes share. */
 struct guardian {
 	struct undo undo;
+	struct saved_queue queue;
 	bool drained;
 	uint32_t failed_before; /* the count of failures when queue_depth was last seen intact */
 	uint8_t block[LARGEST_BLOCK];
@@ -34,7 +35,7 @@ static bool is_needed(const struct sg_device *device, int fd)
 	for (int i = 0; i < ATTR_COUNT; i++)
 		if (device->attributes[i] == fd)
 			return true;
-	return fd == device->fd;
+	return fd == device->fd || fd == device->queue;
 }
 
 static void wait_until_idle(const struct sg_device *device, uint64_t seconds)
@@ -98,6 +99,7 @@ static void restore(const struct sg_device *device, struct guardian *guardian)
 	if (undo->cache_switched)
 		attribute_write(device->attributes[ATTR_RESCAN], 1);
 	restore_depth(device, guardian);
+	restore_queue(device->queue, &guardian->queue);
 }
 
 /* The parent has threads, so nothing here may take a lock. */
@@ -152,6 +154,11 @@ struct undo *guardian_start(struct backend *backend, struct error *error)
 	guardian->pipe_end = ends[1];
 	device->guardian = guardian;
 	return &guardian->undo;
+}
+
+struct saved_queue *guardian_saved_queue(struct sg_device *device)
+{
+	return &device->guardian->queue;
 }
 
 void guardian_inform(struct sg_device *device, const struct counters *counters)

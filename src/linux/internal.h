@@ -23,6 +23,7 @@ struct sg_device {
 	int fd; /* for single commands; it also keeps the node's number from being reused */
 	dev_t number;
 	int attributes[ATTR_COUNT];
+	int queue; /* the block node's folder of that name; -1 if there is none */
 
 	int claims[MAX_PATHS]; /* block nodes opened exclusively, this path's first */
 	unsigned claim_count;
@@ -175,9 +176,26 @@ int find_signature(struct backend *backend, uint64_t offset, char *text, size_t 
 		   struct error *error);
 bool read_contents(struct backend *backend, uint64_t offset, uint8_t *data, size_t length);
 
+/* queue_settings.c */
+enum { SAVED_VALUE_SIZE = 32 };
+
+/* The files of a disk's `queue` folder, as they were found. */
+struct saved_queue {
+	bool changed;
+	unsigned count;
+	struct {
+		char name[48], value[SAVED_VALUE_SIZE];
+	} files[24];
+};
+
+void view_queue_settings(const char *sysfs, struct path *path);
+/* Async-signal-safe. */
+void restore_queue(int queue, struct saved_queue *saved);
+
 /* guardian.c */
 #define GUARDIAN_NAME "td-guardian"
 struct undo *guardian_start(struct backend *backend, struct error *error);
+struct saved_queue *guardian_saved_queue(struct sg_device *device);
 void guardian_inform(struct sg_device *device, const struct counters *counters);
 void guardian_dismiss(struct sg_device *device);
 

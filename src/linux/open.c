@@ -122,6 +122,8 @@ static int open_attributes(struct sg_device *device, struct error *error)
 			return fail(error, ERROR_FAILED, "cannot open %s: %s", file,
 				    strerror(errno));
 	}
+	TEXT_SET(file, "%s/block/%s/queue", device->sysfs, device->view.path.block);
+	device->queue = open(file, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	TEXT_SET(file, "%s/rescan", device->sysfs);
 	device->attributes[ATTR_RESCAN] = open(file, O_WRONLY | O_CLOEXEC);
 	device->view.can_rescan = device->attributes[ATTR_RESCAN] >= 0;
@@ -149,6 +151,7 @@ struct backend *linux_open(const char *name, struct error *error)
 
 	*device = (struct sg_device){.backend = {&sg_transport, &linux_host},
 				     .fd = -1,
+				     .queue = -1,
 				     .attributes = {-1, -1, -1, -1, -1},
 				     .poller = -1,
 				     .ticker = -1};
@@ -176,6 +179,7 @@ void linux_close(struct backend *backend)
 	release_claims(device);
 	for (int i = 0; i < ATTR_COUNT; i++)
 		close(device->attributes[i]);
+	close(device->queue);
 	close(device->fd);
 	free(device);
 }

@@ -121,7 +121,7 @@ void summarise_run(struct run_summary *summary, const struct result *result)
 	TEXT_SET(summary->command, "%s", run->command);
 	TEXT_SET(summary->name.model, "%s", run->device.inquiry_model);
 	TEXT_SET(summary->name.firmware, "%s", run->device.inquiry_firmware);
-	if (run->conditions.stripe_blocks)
+	if (!measures_one_drive(run))
 		return;
 	summarise_points(summary, result);
 	summary->caveats[CAVEAT_WRONG_DATA] = advice->alerts & UNEXPLAINED_WRONG_DATA;

@@ -62,6 +62,8 @@ void show_conditions(struct page *page, const struct measurement *run)
 	if (run->path.bus != BUS_SCSI || *run->path.node || *run->path.driver || *run->path.adapter)
 		page_fact(page, TONE_PLAIN, "Bus", "%s", attachment_text(&run->path).text);
 	page_fact(page, TONE_PLAIN, "Depth limits", "%s", limits_text(&run->path).text);
+	page_fact(page, TONE_PLAIN, "Block layer", "%s", queue_text(&run->path).text);
+	page_fact(page, TONE_PLAIN, "Link power", "%s", run->path.link_power);
 	page_fact(page, TONE_PLAIN, "Kernel", "%s", run->path.kernel);
 	page_fact(page, TONE_PLAIN, "Health before", "%s",
 		  health_text(&run->health_before, &run->device).text);

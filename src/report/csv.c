@@ -31,7 +31,8 @@ void report_csv_head(FILE *out)
 	      "workload,size,streams,layout,fua,write_cache,depth,queuing,"
 	      "achieved_depth,iops,iops_low,iops_high,bytes_per_second,"
 	      "mean_us,p50_us,p99_us,max_us,bystander_max_us,shares,"
-	      "trials,commands,errors,retries,checked,wrong,flags\n",
+	      "trials,commands,errors,retries,checked,wrong,flags,"
+	      "via,drive_depth,drive_command_size\n",
 	      out);
 }
 
@@ -93,6 +94,9 @@ static void put_point(FILE *out, const struct point *point)
 		if (point->flags & 1U << bit)
 			fprintf(out, "%s%s", point->flags & ((1U << bit) - 1) ? " " : "",
 				flag_names[bit]);
+	fprintf(out, ",%s", via_names[setup->via]);
+	put_figure(out, point->drive_depth > 0, 2, point->drive_depth);
+	put_figure(out, point->drive_command_size > 0, 0, point->drive_command_size);
 	fputc('\n', out);
 }
 
@@ -100,7 +104,7 @@ void report_csv(FILE *out, const struct saved_result *saved)
 {
 	struct series series;
 
-	for (unsigned cursor = 0; next_series(&saved->result->run, &cursor, &series);) {
+	for (unsigned cursor = 0; next_series_of_any_path(&saved->result->run, &cursor, &series);) {
 		for (unsigned i = 0; i < series.count; i++) {
 			put_result(out, saved);
 			put_point(out, series.points[i]);

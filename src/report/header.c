@@ -57,6 +57,18 @@ void show_header(struct page *page, const struct measurement *run)
 	if (conditions->stripe_blocks)
 		page_say(page, TONE_PLAIN, "A stripe of %u drives, %u blocks to each in turn",
 			 conditions->stripe_members, conditions->stripe_blocks);
+	if (*conditions->scratch_indirect)
+		page_say(page, TONE_WARNING,
+			 "Every workload ran in a scratch file of %s, and %s. The figures are what "
+			 "a "
+			 "program gets from that file system, and a depth is the program's "
+			 "requests. "
+			 "They say nothing about this drive or its model.",
+			 size_text(conditions->scratch_bytes).text, conditions->scratch_indirect);
+	else if (conditions->scratch_bytes)
+		page_say(page, TONE_PLAIN,
+			 "The writes went to a scratch file of %s, through the block layer",
+			 size_text(conditions->scratch_bytes).text);
 	show_depth_in_force(page, run);
 	for (unsigned i = 0; i < run->sibling_count; i++)
 		page_say(page, TONE_QUIET, "Measured beside %s", run->siblings[i].text);

@@ -19,6 +19,9 @@ static void show_throughput(struct page *page, const struct point *point)
 		  number_text(point->bytes_per_second / 1e6).text);
 	if (point->achieved_depth > 0)
 		page_fact(page, TONE_PLAIN, "Achieved depth", "%.2f", point->achieved_depth);
+	if (point->drive_command_size > 0)
+		page_fact(page, TONE_PLAIN, "At the drive", "depth %.2f, commands of %s KiB",
+			  point->drive_depth, number_text(point->drive_command_size / KIB).text);
 	page_fact(page, TONE_PLAIN, "Latency", "mean %s, p50 %s, p99 %s, max %s",
 		  latency_text(point->latency.mean).text, latency_text(point->latency.p50).text,
 		  latency_text(point->latency.p99).text, latency_text(point->latency.max).text);

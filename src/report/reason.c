@@ -45,6 +45,8 @@ static const char *const plain_reasons[CAUSE_COUNT] = {
 		"Commands fail at depth 1 too, so no depth helps. Check the cable and the power; "
 		"'tagdepth hunt' tells whether only large commands fail.",
 	[CAUSE_STRIPE] = "A stripe gives no recommendation; sweep each drive for that.",
+	[CAUSE_FILE_SYSTEM] = "No recommendation: these figures are the file system's. To measure "
+			      "its disks, leave out --scratch.",
 	[CAUSE_INCOMPLETE] = "No recommendation: the run did not finish.",
 	[CAUSE_ONE_POINT] = "This compares no depths; 'tagdepth sweep' does.",
 	[CAUSE_PATH_LIMIT_1] = "There is nothing to compare: the path takes one command at a time.",

@@ -6,6 +6,8 @@
 
 /* wording.c */
 struct line node_title(const struct path *path);
+/* The scheduler, nr_requests, read_ahead_kb and max_sectors_kb; empty if they are not known. */
+struct line queue_text(const struct path *path);
 struct phrase level_text(unsigned level);
 struct phrase latency_text(double microseconds);
 struct phrase speed_text(unsigned rpm);

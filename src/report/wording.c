@@ -28,6 +28,15 @@ struct line node_title(const struct path *path)
 	return format_line(*path->block ? "%s (%s)" : "%s", path->node, path->block);
 }
 
+struct line queue_text(const struct path *path)
+{
+	if (!*path->scheduler)
+		return (struct line){""};
+	return format_line("scheduler %s, nr_requests %u, read_ahead_kb %u, max_sectors_kb %u",
+			   path->scheduler, path->nr_requests, path->read_ahead_kb,
+			   path->max_sectors_kb);
+}
+
 struct phrase level_text(unsigned level)
 {
 	return level ? format_phrase("%u", level) : (struct phrase){"off"};

@@ -26,8 +26,8 @@ static void add_constraint(struct result *result, struct constraint constraint)
 	if (constraint.setting == SETTING_QUEUE_DEPTH &&
 	    (result->recommendation.alerts & UNEXPLAINED_WRONG_DATA))
 		constraint.setting = SETTING_NONE;
-	/* What a stripe shows cannot be attributed to any one of its drives. */
-	if (constraint.cause && !result->run.conditions.stripe_blocks)
+	/* What a stripe or a file system shows cannot be attributed to any one drive. */
+	if (constraint.cause && measures_one_drive(&result->run))
 		result->constraints[result->constraint_count++] = constraint;
 }
 
@@ -92,8 +92,9 @@ static void find_curves(struct result *result, const struct evidence *evidence,
 	}
 	if (wrong)
 		curves->doubt = __builtin_ctz(wrong);
-	if (result->run.conditions.stripe_blocks)
-		curves->doubt = CAUSE_STRIPE;
+	if (!measures_one_drive(&result->run))
+		curves->doubt =
+			result->run.conditions.stripe_blocks ? CAUSE_STRIPE : CAUSE_FILE_SYSTEM;
 }
 
 static void find_remedies(struct result *result)

@@ -207,14 +207,18 @@ static int decode_list(json_object *value, const struct field *field, char *reco
 	return 0;
 }
 
-static int decode_point(json_object *value, struct measurement *run, struct error *error)
+static int decode_point(json_object *value, struct measurement *run, bool of_remedy,
+			struct error *error)
 {
-	struct point *point = add_point(run, &(struct setup){.queuing = true}, error);
+	struct point *point =
+		add_point(run, &(struct setup){.queuing = true, .tests_remedy = of_remedy}, error);
 
 	if (!point || decode_fields(value, point_fields, point, error))
 		return -1;
 	if (!point->setup.streams)
 		point->setup.streams = point->setup.kind->streams;
+	if (!of_remedy && !same_settings(&point->setup.settings, &(struct queue_settings){0}))
+		return bad(error, "has settings, which only remedy_points may have");
 	if (!point->setup.queuing && point->setup.depth > 1)
 		return bad(error, "has queuing off at a depth over 1");
 	for (unsigned i = 0; i < point->trial_count; i++)
@@ -225,16 +229,17 @@ static int decode_point(json_object *value, struct measurement *run, struct erro
 	return 0;
 }
 
-static int decode_points(json_object *value, struct measurement *run, struct error *error)
+static int decode_points(json_object *value, struct measurement *run, bool of_remedy,
+			 struct error *error)
 {
 	size_t count;
 
 	if (expect_list(value, MAX_POINTS, &count, error))
 		return -1;
 	for (size_t i = 0; i < count; i++)
-		if (decode_point(json_object_array_get_idx(value, i), run, error))
+		if (decode_point(json_object_array_get_idx(value, i), run, of_remedy, error))
 			return within(error, NULL, i);
-	if (count)
+	if (count && !of_remedy)
 		qsort(run->points, count, sizeof(struct point *), compare_points);
 	return 0;
 }
@@ -275,7 +280,9 @@ static int decode_value(json_object *value, const struct field *field, char *rec
 	case FIELD_FIGURES:
 		return decode_figures(value, (struct finding *)record, error);
 	case FIELD_POINTS:
-		return decode_points(value, (struct measurement *)record, error);
+	case FIELD_REMEDY_POINTS:
+		return decode_points(value, (struct measurement *)record,
+				     field->type == FIELD_REMEDY_POINTS, error);
 	}
 	return 0;
 }

@@ -45,7 +45,8 @@
 		DEPTH("depth", setup.depth, REQUIRED, .least = 1), BOOL("queuing", setup.queuing), \
 		NUMBER(UNSIGNED, "stream_count", setup.streams, MAX_STREAMS, SPARSE), \
 		BOOL("same_blocks", setup.same_blocks, SPARSE), BOOL("fua", setup.fua, SPARSE), \
-		NAME("write_cache", setup.write_cache, cache_mode_names, SPARSE)
+		NAME("write_cache", setup.write_cache, cache_mode_names, SPARSE), \
+		NAME("via", setup.via, via_names), BOOL("scratch", setup.scratch, SPARSE)
 
 #define REQUIRED .rules = RULE_REQUIRED
 #define SPARSE .rules = RULE_SPARSE
@@ -132,6 +133,10 @@ const struct field path_fields[] = {
 	BOOL("depth_writable", depth_writable),
 	NUMBER(UNSIGNED, "max_transfer", max_transfer, UINT_MAX),
 	NUMBER(UNSIGNED, "max_sectors_kb", max_sectors_kb, UINT_MAX),
+	NUMBER(UNSIGNED, "read_ahead_kb", read_ahead_kb, UINT_MAX),
+	NUMBER(UNSIGNED, "nr_requests", nr_requests, UINT_MAX, NULLABLE),
+	TEXT("scheduler", scheduler, NULLABLE),
+	TEXT("link_power_policy", link_power, NULLABLE),
 	LIST("limits", limits, limit_count, MAX_LIMITS, limit_item),
 	DEPTH("depth_limit", depth_limit, NULLABLE),
 	TEXT("limited_by", limited_by),
@@ -163,6 +168,9 @@ static const struct field conditions_fields[] = {
 	REAL("max_latency_us", max_latency_us, .rules = RULE_NULLABLE | RULE_EXACT),
 	NUMBER(UNSIGNED, "stripe_blocks", stripe_blocks, UINT_MAX, SPARSE),
 	NUMBER(UNSIGNED, "stripe_members", stripe_members, UINT16_MAX, SPARSE),
+	BOOL("try_settings", try_settings, SPARSE),
+	NUMBER(WIDE, "scratch_bytes", scratch_bytes, MOST_REAL, SPARSE),
+	TEXT("scratch_indirect", scratch_indirect, SPARSE),
 	END,
 };
 #undef RECORD
@@ -183,6 +191,8 @@ static const struct field stream_fields[] = {
 	REAL("iops", iops),
 	REAL("bytes_per_second", bytes_per_second),
 	OBJECT("latency_us", latency, latency_fields),
+	REAL("p99_low_us", p99_low, .rules = RULE_SPARSE | RULE_EXACT),
+	REAL("p99_high_us", p99_high, .rules = RULE_SPARSE | RULE_EXACT),
 	END,
 };
 static const struct field stream_item = ITEM(RECORD, OBJECT, .inner = stream_fields);
@@ -214,10 +224,23 @@ static const struct field order_fields[] = {
 };
 #undef RECORD
 
+#define RECORD struct queue_settings
+static const struct field settings_fields[] = {
+	NUMBER(UNSIGNED, "queue_depth", queue_depth, MAX_DEPTH, SPARSE),
+	NUMBER(UNSIGNED, "max_sectors_kb", max_sectors_kb, MIB, SPARSE),
+	NUMBER(UNSIGNED, "read_ahead_kb", read_ahead_kb, MIB, SPARSE),
+	NAME("scheduler", scheduler, scheduler_names, SPARSE),
+	END,
+};
+#undef RECORD
+
 #define RECORD struct point
 const struct field point_fields[] = {
 	SETUP,
+	OBJECT("settings", setup.settings, settings_fields, SPARSE),
 	NUMBER(REAL, "achieved_depth", achieved_depth, 1e6),
+	NUMBER(REAL, "drive_depth", drive_depth, 1e6, .rules = RULE_SPARSE | RULE_EXACT),
+	REAL("drive_command_size", drive_command_size, .rules = RULE_SPARSE | RULE_EXACT),
 	REAL("iops", iops),
 	REAL("iops_low", iops_low),
 	REAL("iops_high", iops_high),
@@ -356,6 +379,7 @@ const struct field measurement_fields[] = {
 	REAL("longest_stall_us", longest_stall_us, .rules = RULE_SPARSE | RULE_EXACT),
 	LIST("probes", probes, probe_count, MAX_PROBES, probe_item),
 	{AT("points", points), .type = FIELD_POINTS, REQUIRED},
+	{AT("remedy_points", remedy_points), .type = FIELD_REMEDY_POINTS, SPARSE},
 	LIST("mismatches", mismatches, mismatch_count, MAX_MISMATCHES, mismatch_item),
 	LIST("kernel_events", kernel_events, kernel_event_count, MAX_KERNEL_EVENTS, line_item,
 	     SPARSE),

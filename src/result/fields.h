@@ -23,6 +23,7 @@ enum field_type {
 	FIELD_LIST,
 	FIELD_FIGURES, /* a finding's figures, as one object */
 	FIELD_POINTS,
+	FIELD_REMEDY_POINTS,
 };
 
 enum field_rule {

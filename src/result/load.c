@@ -100,6 +100,8 @@ static int decode_result(json_object *document, struct result *result, struct er
 		else if (point->bytes_per_second == 0)
 			point->bytes_per_second = point->iops * point->setup.size;
 	}
+	for (unsigned i = 0; i < run->remedy_point_count; i++)
+		point_summarise(run->remedy_points[i]);
 	if (!json_object_object_get(document, "probes") || (run->point_count && !has_trials(run)))
 		return decode_fields(document, conclusion_fields, result, error)
 			       ? -1

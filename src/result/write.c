@@ -45,6 +45,15 @@ static void write_points(json_object *parent, const char *key, const struct meas
 		write_object(list, NULL, point_fields, sorted[i]);
 }
 
+/* In the order in which they were measured. */
+static void write_remedy_points(json_object *parent, const char *key, const struct measurement *run)
+{
+	json_object *list = build_list(parent, key);
+
+	for (unsigned i = 0; i < run->remedy_point_count; i++)
+		write_object(list, NULL, point_fields, run->remedy_points[i]);
+}
+
 static void write_bits(json_object *parent, const struct field *field, unsigned bits)
 {
 	json_object *list = build_list(parent, field->key);
@@ -151,6 +160,9 @@ static void write_field(json_object *parent, const struct field *field, const ch
 		break;
 	case FIELD_POINTS:
 		write_points(parent, key, (const struct measurement *)record);
+		break;
+	case FIELD_REMEDY_POINTS:
+		write_remedy_points(parent, key, (const struct measurement *)record);
 		break;
 	}
 }

@@ -5,6 +5,7 @@
 
 #define LONGEST_WARMING (1600 * MILLISECOND)
 #define LONGEST_CACHE_FILL (8 * SECOND)
+#define READ_AHEAD_RAMP (300 * MILLISECOND)
 #define SLICE (10 * MILLISECOND)
 #define SHORTEST_TRIAL (100 * MILLISECOND)
 
@@ -26,6 +27,9 @@ struct trial_length usual_length(const struct session *session, const struct set
 	} else if (confirming) {
 		length.time *= 2;
 	}
+	/* Read-ahead delivers megabytes at a time, so a short trial would count whole windows. */
+	if (!chooses_depth(setup))
+		length = (struct trial_length){.time = 1500 * MILLISECOND};
 	length.time = session_scale(session, length.time);
 	return length;
 }
@@ -118,6 +122,9 @@ static void warm_up(struct session *session, struct attempt *attempt)
 	uint64_t depth = session->engine.tags.depth, start = session->engine.tags.now;
 
 	run_until(session, attempt, 1 + depth * (random ? 2 : 1), NEVER);
+	/* Read-ahead starts small, and doubles. */
+	if (!chooses_depth(&attempt->setup))
+		run_until(session, attempt, UINT64_MAX, start + READ_AHEAD_RAMP);
 	if (random && depth >= DEEP)
 		run_until(session, attempt, 5 * depth, start + LONGEST_WARMING);
 }
@@ -127,6 +134,7 @@ static void measure(struct session *session, struct attempt *attempt)
 	struct tags *tags = &session->engine.tags;
 	const struct io_stats *stats = attempt->totals.stats;
 	uint64_t start = tags->now, command_time = tags_command_time(tags);
+	struct drive_load load = volume_drive_load(session->volume);
 
 	tags->phase = PHASE_MEASURING;
 	while (tags->in_flight && !attempt->ending) {
@@ -143,6 +151,7 @@ static void measure(struct session *session, struct attempt *attempt)
 	}
 	attempt->totals.refill_time += tags->now - start;
 	attempt->totals.command_time += tags_command_time(tags) - command_time;
+	add_drive_load(session, &attempt->totals.drive_load, &load);
 }
 
 static unsigned tags_for(const struct setup *setup)
@@ -182,7 +191,12 @@ static void run_whole(struct session *session, struct attempt *attempt)
 	uint64_t start = session->engine.tags.now;
 
 	measure(session, attempt);
+	struct drive_load load = volume_drive_load(session->volume);
+
 	drain_and_flush(session, attempt);
+	/* Buffered writes reach the drive only now. */
+	if (!chooses_depth(&attempt->setup))
+		add_drive_load(session, &attempt->totals.drive_load, &load);
 	attempt->trial.seconds += to_seconds(session->engine.tags.now - start);
 }
 
@@ -241,35 +255,54 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 	struct kernel_counts before = {0}, after = {0};
 	struct error error;
 
-	if (volume_apply(session->volume, &attempt->setup, &error) ||
-	    volume_reserve(session->volume, tags_for(&attempt->setup),
+	if (volume_reserve(session->volume, tags_for(&attempt->setup),
 			   MAX(attempt->setup.size, ATA_PAGE), &error) ||
 	    volume_read_counts(session->volume, &before, &error)) {
 		session_fail(session, &error);
 		attempt->ending = ENDED_CUT_SHORT;
 		return;
 	}
-	uint64_t start = volume_now(session->volume);
+	uint64_t start = volume_now(session->volume), finished = attempt->totals.stats->finished;
+	uint64_t drive_bytes = volume_drive_load(session->volume).bytes;
 
 	tags_start(&session->engine.tags, attempt->setup.kind->name, &workload->source,
 		   tags_for(&attempt->setup), attempt->totals.stats);
-	if (attempt->setup.kind == &workload_write && !attempt->length.exact)
+	/* A wait for the page cache does not show that the drive stopped. */
+	if (attempt->setup.via == VIA_BUFFERED)
+		session->engine.tags.stall_threshold = NEVER;
+	if (attempt->setup.kind == &workload_write && !attempt->length.exact &&
+	    chooses_depth(&attempt->setup))
 		run_cached_stream(session, attempt);
 	else if (workload->source.sending || attempt->length.budget)
 		run_whole(session, attempt);
 	else
 		run_steady(session, attempt);
+	attempt->totals.drive_bytes += volume_drive_load(session->volume).bytes - drive_bytes;
+	attempt->totals.bytes += (attempt->totals.stats->finished - finished) * attempt->setup.size;
 	if (!volume_read_counts(session->volume, &after, &error)) {
 		attempt->totals.cpu_time += after.cpu_time - before.cpu_time;
 		attempt->totals.wall_time += session->engine.tags.now - start;
 		attempt->trial.faults.retries += MAX(0, after.extra_failed - before.extra_failed);
 	}
 	check_foreign_io(session, attempt);
+	count_hidden_errors(session, attempt);
 	if (!session_running(session) && !attempt->ending)
 		attempt->ending = ENDED_CUT_SHORT;
 	if (!attempt->ending && !verify_log_is_full(&session->engine.state.log))
 		attempt->ending = ENDED_AS_PLANNED;
-	read_back(session, attempt);
+}
+
+/* Settings come first, because a buffered reader takes its read-ahead when it opens the disk. */
+static void prepare_stretch(struct session *session, struct attempt *attempt)
+{
+	struct error error;
+
+	volume_deselect(session->volume);
+	if (!volume_apply(session->volume, &attempt->setup, &error) &&
+	    !select_load_path(session, &attempt->setup, &error))
+		return;
+	session_fail(session, &error);
+	attempt->ending = ENDED_CUT_SHORT;
 }
 
 void run_attempt(struct session *session, struct attempt *attempt)
@@ -285,11 +318,18 @@ void run_attempt(struct session *session, struct attempt *attempt)
 	}
 	session->engine.setup = attempt->setup;
 	attempt->last_foreign_check = volume_now(session->volume);
+	prepare_stretch(session, attempt);
 	workload_start(&session->engine.workload, &session->engine.state, &attempt->setup,
 		       attempt->length.budget ? attempt->length.budget : UINT64_MAX);
-	while (!attempt->ending)
+	while (!attempt->ending) {
 		run_stretch(session, attempt);
-	workload_stop(&session->engine.workload);
+		if (attempt->ending)
+			workload_stop(&session->engine.workload);
+		select_checking_path(session, &attempt->setup);
+		read_back(session, attempt);
+		if (!attempt->ending)
+			prepare_stretch(session, attempt);
+	}
 
 	trial->commands = stats->commands;
 	trial->bytes = io_stats_blocks(stats) * session->volume->block_size;
@@ -301,4 +341,5 @@ void run_attempt(struct session *session, struct attempt *attempt)
 	trial->faults.stalls = stats->stalls;
 	trial->unqueued = stats->unqueued;
 	count_errors(session, stats, &trial->faults);
+	volume_deselect(session->volume);
 }

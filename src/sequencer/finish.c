@@ -88,7 +88,7 @@ int session_finish(struct session *session, struct error *error)
 			 session->stop == STOP_FAILED ? session->error.message : "interrupted");
 	record_failure(session);
 	for (unsigned i = 0; i < run->point_count; i++)
-		summarise_point(session, i);
+		summarise_point(session, run->points[i]);
 	note_faults(session);
 	note_unfilled_queues(run);
 	*error = session->error;

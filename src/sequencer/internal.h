@@ -50,6 +50,8 @@ struct point_totals {
 	struct io_stats *stats;
 	uint64_t refill_time, command_time; /* the second over the first is the depth achieved */
 	uint64_t cpu_time, wall_time;
+	struct drive_load drive_load;
+	uint64_t drive_bytes, bytes; /* from start to end: at the drive, and in our requests */
 	bool unflushed;
 	uint64_t last_duration;
 };
@@ -68,7 +70,7 @@ struct session {
 	struct drive_state drive;
 	struct engine engine;
 	struct evidence evidence;
-	struct point_totals totals[MAX_POINTS];
+	struct point_totals totals[MAX_POINTS], remedy_totals[MAX_REMEDY_POINTS];
 };
 
 enum ending { ENDED_NOT, ENDED_AS_PLANNED, ENDED_CUT_SHORT, ENDED_OVERDUE, ENDED_BY_ERRORS };
@@ -98,6 +100,19 @@ void run_attempt(struct session *session, struct attempt *attempt);
 struct trial_length usual_length(const struct session *session, const struct setup *setup,
 				 bool confirming);
 
+/* block_trial.c: what differs in a trial through the block layer. */
+/* Selects the path of the setup's load, or that of the commands which check it afterwards. */
+int select_load_path(struct session *session, const struct setup *setup, struct error *error);
+void select_checking_path(struct session *session, const struct setup *setup);
+/* The setup with which an attempt's writes are read back. */
+struct setup checking_setup(const struct setup *setup);
+/* Adds what has reached the drive since `before`. */
+void add_drive_load(struct session *session, struct drive_load *sum,
+		    const struct drive_load *before);
+/* The block layer repeats a failed command unseen. Ends the run if the disk is in use. */
+void count_hidden_errors(struct session *session, struct attempt *attempt);
+void summarise_block_point(struct point *point, const struct point_totals *totals);
+
 /* foreign_io.c */
 void check_foreign_io(struct session *session, struct attempt *attempt);
 
@@ -113,7 +128,7 @@ unsigned reported_streams(const struct setup *setup);
 /* Returns the point's last trial, or NULL. `totals` is NULL for a trial that was not timed. */
 const struct trial *record_trial(struct session *, const struct setup *, const struct trial *,
 				 const struct point_totals *totals, bool onto_last);
-void summarise_point(struct session *session, unsigned index);
+void summarise_point(struct session *session, struct point *point);
 /* How long a trial of this setup is likely to take, with its warm-up, drain and read-back. */
 uint64_t expected_duration(const struct session *session, const struct setup *setup);
 

@@ -51,7 +51,7 @@ static unsigned flags_of(const struct session *session, const struct point *poin
 		refused += fault_events(CHECK_RETRIES, &point->trials[i]) > 0;
 	if (refused && 2 * refused >= point->trial_count)
 		flags |= FLAG_TASK_SET_FULL;
-	if (!has_trait(&point->setup, TRAIT_WRITES))
+	if (!has_trait(&point->setup, TRAIT_WRITES) && !point->setup.scratch)
 		flags |= session->drive.read_flags;
 	if (bypasses_medium(session, point, all) || stays_in_cache(session, point, totals))
 		flags |= FLAG_CACHED;
@@ -62,10 +62,21 @@ static unsigned flags_of(const struct session *session, const struct point *poin
 	return flags;
 }
 
-void summarise_point(struct session *session, unsigned index)
+static struct point_totals *totals_of(struct session *session, const struct point *point)
 {
-	struct point *point = session->run->points[index];
-	const struct point_totals *totals = &session->totals[index];
+	bool of_remedy = point->setup.tests_remedy;
+	struct point *const *points =
+		of_remedy ? session->run->remedy_points : session->run->points;
+	unsigned index = 0;
+
+	while (points[index] != point)
+		index++;
+	return (of_remedy ? session->remedy_totals : session->totals) + index;
+}
+
+void summarise_point(struct session *session, struct point *point)
+{
+	const struct point_totals *totals = totals_of(session, point);
 	const struct io_stats *stats = totals->stats;
 	struct stream_stats all = {0};
 
@@ -81,17 +92,20 @@ void summarise_point(struct session *session, unsigned index)
 		double share = ratio_of(own->blocks, all.blocks);
 
 		point->streams[i] =
-			(struct stream){share, point->iops * ratio_of(own->commands, all.commands),
-					point->bytes_per_second * share, latency_of(own)};
+			(struct stream){.share = share,
+					.iops = point->iops * ratio_of(own->commands, all.commands),
+					.bytes_per_second = point->bytes_per_second * share,
+					.latency = latency_of(own)};
 	}
 	point->latency = latency_of(&all);
 	point->achieved_depth = ratio_of(totals->command_time, totals->refill_time);
-	if (point->setup.kind == &workload_randread) {
+	if (point->setup.kind == &workload_randread && !point->setup.tests_remedy) {
 		point->order = stats->order;
 		point->order.rank_count = point->setup.depth;
 	}
 	point->flags = flags_of(session, point, totals, &all);
-	if (point->setup.kind == &workload_randread)
+	summarise_block_point(point, totals);
+	if (point->setup.kind == &workload_randread && point->setup.via == VIA_SG)
 		session->drive.read_flags |= point->flags & FLAG_CACHED;
 }
 
@@ -118,36 +132,40 @@ const struct trial *record_trial(struct session *session, const struct setup *se
 {
 	struct measurement *run = session->run;
 	struct point *point = find_point(run, setup);
-	unsigned index = 0, streams = reported_streams(setup);
+	unsigned streams = reported_streams(setup);
 	struct error error;
 
 	if (!point && !(point = add_point(run, setup, &error))) {
 		session_fail(session, &error);
 		return NULL;
 	}
-	while (run->points[index] != point)
-		index++;
+	struct point_totals *sum = totals_of(session, point);
+
 	if (!point->trial_count) {
 		point->streams = xcalloc(streams, sizeof(*point->streams));
 		point->stream_count = streams > 1 ? streams : 0;
-		session->totals[index].stats = io_stats_new(streams);
+		sum->stats = io_stats_new(streams);
 	}
 	if (onto_last && point->trial_count)
 		add_to_trial(&point->trials[point->trial_count - 1], trial);
 	else
 		point_add_trial(point, trial);
-	struct point_totals *sum = &session->totals[index];
-
 	if (totals) {
 		io_stats_merge(sum->stats, totals->stats);
 		sum->refill_time += totals->refill_time;
 		sum->command_time += totals->command_time;
 		sum->cpu_time += totals->cpu_time;
 		sum->wall_time += totals->wall_time;
+		sum->drive_load.commands += totals->drive_load.commands;
+		sum->drive_load.bytes += totals->drive_load.bytes;
+		sum->drive_load.busy_sum += totals->drive_load.busy_sum;
+		sum->drive_load.busy_samples += totals->drive_load.busy_samples;
+		sum->drive_bytes += totals->drive_bytes;
+		sum->bytes += totals->bytes;
 		sum->unflushed |= totals->unflushed;
 		sum->last_duration = totals->last_duration;
 	}
-	summarise_point(session, index);
+	summarise_point(session, point);
 	return &point->trials[point->trial_count - 1];
 }
 

@@ -126,7 +126,8 @@ static void add_mismatch(struct measurement *run, const struct setup *setup,
 {
 	if (run->mismatch_count == MAX_MISMATCHES)
 		return;
-	mismatch.depth = depth;
+	mismatch.depth =
+		setup->settings.queue_depth ? MIN(depth, setup->settings.queue_depth) : depth;
 	mismatch.on_read = on_read;
 	TEXT_SET(mismatch.workload, "%s", setup->kind->name);
 	run->mismatches[run->mismatch_count++] = mismatch;
@@ -142,16 +143,18 @@ static void attribute_mismatches(struct session *session, struct attempt *attemp
 
 	faults->checked += reading->checked;
 	check_foreign_io(session, attempt);
+	bool shared = faults->foreign && !attempt->setup.scratch;
+
 	for (const struct suspect *suspect = reading->suspects; suspect < reading->suspects + kept;
 	     suspect++) {
 		transient += suspect->right_again;
-		if (suspect->right_again || !faults->foreign)
+		if (suspect->right_again || !shared)
 			add_mismatch(session->run, &attempt->setup, suspect->mismatch,
 				     suspect->right_again ? depth : attempt->setup.depth,
 				     suspect->right_again || reading->log->of_reads);
 	}
 	own->wrong = kept ? reading->wrong * transient / kept : 0;
-	*(faults->foreign ? &faults->overwritten : &faults->wrong) += reading->wrong - own->wrong;
+	*(shared ? &faults->overwritten : &faults->wrong) += reading->wrong - own->wrong;
 }
 
 /* The deepest at which reads have been screened without a fault. */
@@ -173,7 +176,7 @@ static unsigned prepare(struct session *session, const struct attempt *attempt)
 
 	if (session->engine.state.log.of_reads)
 		return 1;
-	struct setup queued = session_level(session, attempt->setup, 1);
+	struct setup queued = session_level(session, checking_setup(&attempt->setup), 1);
 
 	if (volume_apply(session->volume, &queued, &error))
 		session_fail(session, &error);
@@ -202,7 +205,7 @@ void read_back(struct session *session, struct attempt *attempt)
 		session->drive.readback_failed |=
 			fault_events(CHECK_ERRORS, &own) || own.faults.wrong;
 		if (depth == attempt->setup.depth || attempt->length.exact ||
-		    attempt->length.budget) {
+		    attempt->length.budget || attempt->setup.tests_remedy) {
 			faults_add(&attempt->trial.faults, &own.faults);
 		} else if (own.faults.errors || own.faults.wrong) {
 			struct setup reread = session_setup(session, &workload_reread, depth);

@@ -37,6 +37,11 @@ static unsigned levels_of(const struct session *session, const struct setup *ser
 	const struct onset *starving = &evidence->faults[CHECK_STARVATION].onset;
 	unsigned top = session_top(session), count = 0;
 
+	/* The page cache fills the queue, and would provoke a fault that is known by now. */
+	if (!chooses_depth(series) &&
+	    (evidence->faults[CHECK_ERRORS].onset.state == ONSET_SHOWN ||
+	     evidence->faults[CHECK_WRONG_DATA].onset.state == ONSET_SHOWN))
+		return 0;
 	if (has_trait(series, TRAIT_TAKES_TURNS) && starving->state == ONSET_SHOWN)
 		top = MIN(top, starving->good);
 	/* Queuing off is measured beside depth 1. */
@@ -46,7 +51,7 @@ static unsigned levels_of(const struct session *session, const struct setup *ser
 
 		add_depth(levels, &count, setup_level(&setup));
 	}
-	if (evidence->good_level && evidence->good_level < top)
+	if (evidence->good_level && evidence->good_level < top && chooses_depth(series))
 		add_depth(levels, &count, evidence->good_level);
 	return count;
 }

@@ -37,6 +37,8 @@ void session_free(struct session *session)
 		return;
 	for (unsigned i = 0; i < MAX_POINTS; i++)
 		free(session->totals[i].stats);
+	for (unsigned i = 0; i < MAX_REMEDY_POINTS; i++)
+		free(session->remedy_totals[i].stats);
 	verify_log_free(&session->engine.state.log);
 	free(session->engine.untimed_stats);
 	free(session);
@@ -84,12 +86,29 @@ unsigned session_top(const struct session *session)
 	return MIN(schedule->depths[schedule->depth_count - 1], session->evidence.safe_level);
 }
 
-unsigned session_fit(const struct session *session, unsigned bytes)
+unsigned session_fit_via(const struct session *session, unsigned bytes, enum via via)
 {
 	const struct volume *volume = session->volume;
-	uint64_t most = MIN(volume->max_transfer / volume->block_size, volume->end - volume->first);
+	/* The block layer splits what is too large. */
+	uint32_t largest = via == VIA_SG ? volume->max_transfer : MAX_TRANSFER;
+	uint64_t most = MIN(largest / volume->block_size, volume->end - volume->first);
 
 	return MIN(MAX(1, bytes / volume->block_size), most) * volume->block_size;
+}
+
+unsigned session_fit(const struct session *session, unsigned bytes)
+{
+	return session_fit_via(session, bytes, VIA_SG);
+}
+
+struct setup session_route(const struct session *session, struct setup setup, enum via via)
+{
+	const struct conditions *conditions = &session->run->conditions;
+
+	setup.scratch = conditions->scratch_bytes &&
+			(has_trait(&setup, TRAIT_WRITES) || *conditions->scratch_indirect);
+	setup.via = setup.scratch ? MAX(via, VIA_DIRECT) : via;
+	return setup;
 }
 
 struct setup session_setup(const struct session *session, const struct workload_kind *kind,
@@ -97,13 +116,19 @@ struct setup session_setup(const struct session *session, const struct workload_
 {
 	struct setup setup = {kind, session_fit(session, kind->size), .streams = kind->streams};
 
-	return session_level(session, setup, MIN(level, session_top(session)));
+	return session_level(session, session_route(session, setup, VIA_SG),
+			     MIN(level, session_top(session)));
 }
 
 struct setup session_level(const struct session *session, struct setup setup, unsigned level)
 {
 	const struct volume *volume = session->volume;
 
+	/* Each program has one call under way. */
+	if (!chooses_depth(&setup))
+		return setup_at(setup, has_trait(&setup, TRAIT_COUNTS_STREAMS | TRAIT_TAKES_TURNS)
+					       ? setup.streams
+					       : MAX(1, setup.kind->most_in_flight));
 	if (!volume->queues)
 		return setup_at(setup, 0);
 	/* Without NCQ, libata refuses FUA. */

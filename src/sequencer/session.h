@@ -43,6 +43,9 @@ bool session_may_stall(const struct session *session);
 unsigned session_top(const struct session *session);
 /* The nearest size of command that this volume takes. */
 unsigned session_fit(const struct session *session, unsigned bytes);
+unsigned session_fit_via(const struct session *session, unsigned bytes, enum via via);
+/* The setup by this path, unless it has to run in the scratch file. */
+struct setup session_route(const struct session *session, struct setup setup, enum via via);
 /* A workload with its default size and streams, at the nearest level that may be loaded. */
 struct setup session_setup(const struct session *, const struct workload_kind *, unsigned level);
 

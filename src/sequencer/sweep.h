@@ -11,7 +11,8 @@ struct plan {
 	unsigned sizes[MAX_SIZES], depths[MAX_DEPTH];
 	unsigned workload_count, size_count, depth_count; /* none means the default */
 	unsigned streams;
-	bool same_blocks, fua, cache_on, cache_off;
+	unsigned vias; /* a bit for each path; none means pass-through */
+	bool default_workloads, same_blocks, fua, cache_on, cache_off;
 	const struct suite *suite;
 };
 
@@ -21,6 +22,7 @@ struct suite {
 	bool same_blocks;
 	const struct workload_kind *workloads[4];
 	unsigned sizes[4];
+	bool buffered; /* it runs through the page cache too, where there is one */
 };
 
 /* Ends with an empty name. */
@@ -32,6 +34,8 @@ unsigned plan_deepest(const struct plan *plan);
 /* Fills in the workloads that were not given. */
 void plan_complete(struct plan *plan, bool may_write, bool with_bystander);
 bool plan_writes(const struct plan *plan);
+/* A bit for each path that the plan takes on this volume. */
+unsigned plan_vias(const struct plan *plan, const struct volume *volume);
 /* Fails if this volume cannot run the plan. */
 int plan_check(const struct plan *plan, const struct volume *volume, struct error *error);
 /* Returns the number of series. */

@@ -45,7 +45,8 @@ static void discard_timing(struct session *session, struct attempt *attempt, uin
 /* Emptying a cache of random writes takes the arm some rotations. */
 static void check_flush(struct session *session, const struct attempt *attempt)
 {
-	if (attempt->setup.kind == &workload_randwrite && session->run->rotating &&
+	if (attempt->setup.kind == &workload_randwrite && attempt->setup.via == VIA_SG &&
+	    session->run->rotating &&
 	    histogram_share_below(&attempt->totals.stats->streams[0].latencies, FASTEST_SEEK) >
 		    0.02)
 		session->drive.instant_flushes =

@@ -14,22 +14,20 @@ static bool next_in_stream(struct workload *workload, unsigned tag, struct reque
 
 const struct workload_kind workload_read = {"read", "read", TRAITS_OF_A_SPEED_TEST,
 					    STREAM(OP_READ)};
-const struct workload_kind workload_write = {
-	"write", "write", TRAITS_OF_A_SPEED_TEST | TRAIT_WRITES, STREAM(OP_WRITE)};
 const struct workload_kind workload_sized_read = {"sized-read", "read", 0, STREAM(OP_READ)};
 const struct workload_kind workload_sized_write = {"sized-write", "write", TRAIT_WRITES,
 						   STREAM(OP_WRITE)};
 
-static void start_readers(struct workload *workload)
+static void start_streams(struct workload *workload)
 {
 	place_streams(workload, workload->setup.streams, workload->setup.same_blocks);
 }
 
-static bool next_reader(struct workload *workload, unsigned tag, struct request *request)
+static bool next_of_streams(struct workload *workload, unsigned tag, struct request *request)
 {
 	unsigned stream = claim_stream(workload, tag);
 
-	return make_request(workload, request, OP_READ,
+	return make_request(workload, request, workload->setup.kind->operation,
 			    stream_advance(workload, &workload->cursors[stream], workload->blocks),
 			    stream);
 }
@@ -40,8 +38,20 @@ const struct workload_kind workload_readers = {
 	.traits = TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS | TRAIT_COUNTS_STREAMS,
 	.size = LARGE,
 	.streams = 2,
-	.start = start_readers,
-	.next = next_reader,
+	.start = start_streams,
+	.next = next_of_streams,
+	.finished = release_stream,
+};
+
+const struct workload_kind workload_write = {
+	.name = "write",
+	.title = "write",
+	.traits = TRAITS_OF_A_SPEED_TEST | TRAIT_WRITES | TRAIT_COUNTS_STREAMS,
+	.size = LARGE,
+	.streams = 1,
+	.operation = OP_WRITE,
+	.start = start_streams,
+	.next = next_of_streams,
 	.finished = release_stream,
 };
 

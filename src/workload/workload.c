@@ -57,13 +57,25 @@ struct line setup_title(const struct setup *setup)
 {
 	struct line title = {""};
 
-	if (has_trait(setup, TRAIT_COUNTS_STREAMS))
+	if (has_trait(setup, TRAIT_COUNTS_STREAMS) && setup->streams + setup->kind->streams > 2)
 		TEXT_SET(title.text, "%u ", setup->streams);
 	TEXT_ADD(title.text, "%s %s%s%s", setup->kind->title, size_text(setup->size).text,
 		 setup->same_blocks ? ", same blocks" : "", setup->fua ? ", FUA" : "");
 	if (setup->write_cache != CACHE_AS_FOUND)
 		TEXT_ADD(title.text, ", cache %s", cache_mode_names[setup->write_cache]);
+	if (setup->via != VIA_SG)
+		TEXT_ADD(title.text, ", %s%s", via_names[setup->via],
+			 setup->scratch ? " file" : "");
 	return title;
+}
+
+uint64_t random_streams(const struct setup *setup)
+{
+	if (has_trait(setup, TRAIT_RANDOM))
+		return UINT64_MAX;
+	return setup->kind == &workload_bystander || setup->kind == &workload_write_bystander
+		       ? 1 << BYSTANDER
+		       : 0;
 }
 
 static struct workload *workload_of(struct source *source)

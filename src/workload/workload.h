@@ -48,10 +48,22 @@ unsigned workload_index(const struct workload_kind *kind);
 /* Such as "random read 4 KiB" or "2 readers 64 KiB, cache off". */
 struct line setup_title(const struct setup *setup);
 
+/* In the page cache, read-ahead and writeback set the depth, except for random reads. */
+static inline bool chooses_depth(const struct setup *setup)
+{
+	return setup->via != VIA_BUFFERED ||
+	       (setup->kind->traits & (TRAIT_RANDOM | TRAIT_WRITES)) == TRAIT_RANDOM;
+}
+
 static inline bool has_trait(const struct setup *setup, enum trait trait)
 {
-	return setup->kind->traits & trait;
+	unsigned of_depth = TRAIT_SPEED_COUNTS | TRAIT_BY_DEPTH;
+
+	return setup->kind->traits & trait & (chooses_depth(setup) ? ~0U : ~of_depth);
 }
+
+/* A bit for each stream whose addresses do not ascend. */
+uint64_t random_streams(const struct setup *setup);
 
 /* The mixed loads send one unqueued command in so many: enough for the queue to fill again. */
 static inline unsigned unqueued_spacing(const struct setup *setup)

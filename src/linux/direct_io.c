@@ -1,0 +1,97 @@
+/* Direct I/O with libaio, which works where io_uring is switched off. */
+#include <errno.h>
+#include <libaio.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "core/xalloc.h"
+#include "linux/block_internal.h"
+
+struct direct_io {
+	io_context_t context;
+	struct iocb blocks[MAX_DEPTH];
+	struct iocb *batch[MAX_DEPTH];
+	unsigned batched;
+	struct block_result flushes[MAX_DEPTH];
+	unsigned flush_count;
+};
+
+int direct_start(struct block_io *io)
+{
+	io->direct = xcalloc(1, sizeof(*io->direct));
+	errno = -io_setup(MAX_DEPTH, &io->direct->context);
+	return errno ? -1 : 0;
+}
+
+void direct_stop(struct block_io *io)
+{
+	if (io->direct && io->direct->context)
+		io_destroy(io->direct->context);
+	free(io->direct);
+}
+
+static int submit(struct direct_io *direct)
+{
+	unsigned count = direct->batched;
+
+	direct->batched = 0;
+	for (unsigned sent = 0; sent < count;) {
+		int taken = io_submit(direct->context, count - sent, direct->batch + sent);
+
+		if (taken < 0) {
+			errno = -taken;
+			return -1;
+		}
+		sent += taken;
+	}
+	return 0;
+}
+
+int direct_send(struct block_io *io, unsigned tag)
+{
+	const struct block_request *request = &io->requests[tag];
+	struct direct_io *direct = io->direct;
+	struct iocb *block = &direct->blocks[tag];
+
+	/* Before Linux 4.18, libaio cannot flush. */
+	if (!request->length) {
+		if (submit(direct))
+			return -1;
+		direct->flushes[direct->flush_count++] =
+			(struct block_result){tag, fdatasync(io->fd) ? -errno : 0};
+		return 0;
+	}
+	(request->write ? io_prep_pwrite : io_prep_pread)(block, io->fd, io->buffers[tag],
+							  request->length, (off_t)request->offset);
+	block->aio_rw_flags = request->fua && request->write ? RWF_DSYNC : 0;
+	direct->batch[direct->batched++] = block;
+	/* The kernel merges the neighbours in one call, so a stream's requests go singly. */
+	return io->mode.random_streams >> request->stream & 1 ? 0 : submit(direct);
+}
+
+int direct_wait(struct block_io *io, struct block_result *results)
+{
+	struct timespec tick = {0, COLLECT_TICK};
+	struct direct_io *direct = io->direct;
+	struct io_event events[MAX_DEPTH];
+	int count = (int)direct->flush_count;
+
+	if (submit(direct))
+		return -1;
+	if (count) {
+		memcpy(results, direct->flushes, count * sizeof(*results));
+		direct->flush_count = 0;
+		return count;
+	}
+	/* The wait is interrupted when the process is stopped. */
+	do
+		count = io_getevents(direct->context, 1, MAX_DEPTH, events, &tick);
+	while (count == -EINTR);
+	for (int i = 0; i < count; i++)
+		results[i] =
+			(struct block_result){events[i].obj - direct->blocks, (long)events[i].res};
+	if (count < 0)
+		errno = -count;
+	return MAX(count, -1);
+}

@@ -1,0 +1,92 @@
+/* What differs in a trial through the block layer: its path, its errors and the drive's load. */
+#include <math.h>
+
+#include "sequencer/internal.h"
+
+int select_load_path(struct session *session, const struct setup *setup, struct error *error)
+{
+	return volume_select(session->volume, setup, random_streams(setup), error);
+}
+
+/* Pass-through can force a read to the medium. But only the block layer finds a file's blocks, and
+ * obeys a remedy that is under test. */
+struct setup checking_setup(const struct setup *setup)
+{
+	struct setup checking = *setup;
+
+	checking.via = setup->scratch || setup->tests_remedy ? VIA_DIRECT : VIA_SG;
+	return checking;
+}
+
+void select_checking_path(struct session *session, const struct setup *setup)
+{
+	struct setup checking = checking_setup(setup);
+	struct error error;
+
+	if (setup->via != VIA_SG && !session->engine.tags.failed &&
+	    volume_select(session->volume, &checking, 0, &error)) {
+		session_fail(session, &error);
+		volume_deselect(session->volume);
+	}
+}
+
+void add_drive_load(struct session *session, struct drive_load *sum,
+		    const struct drive_load *before)
+{
+	struct drive_load now = volume_drive_load(session->volume);
+
+	sum->commands += now.commands - before->commands;
+	sum->bytes += now.bytes - before->bytes;
+	sum->busy_sum += now.busy_sum - before->busy_sum;
+	sum->busy_samples += now.busy_samples - before->busy_samples;
+}
+
+void count_hidden_errors(struct session *session, struct attempt *attempt)
+{
+	struct faults *faults = &attempt->trial.faults;
+	struct error error;
+
+	/* libata never answers TASK SET FULL. On other paths the counter cannot tell. */
+	if (attempt->setup.via == VIA_SG || !session->run->path.libata ||
+	    faults->retries < FEWEST_RETRIES)
+		return;
+	faults->errors += faults->retries;
+	faults->retries = 0;
+	if (!session->volume->in_use)
+		return;
+	error_set(&error, ERROR_FAILED,
+		  "commands failed at depth %u on a disk in use, and the kernel sent them again",
+		  attempt->setup.depth);
+	session->run->failure.cause = CAUSE_FAILED_COMMAND;
+	session_fail(session, &error);
+}
+
+/* The number of waits below the true p99 is binomial. With few waits, the longest is the bound. */
+static void bound_p99(struct stream *stream, const struct histogram *waits)
+{
+	double count = 0;
+
+	for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++)
+		count += (double)waits->counts[i];
+	double spread = count > 0 ? 1.96 * sqrt(0.99 * 0.01 / count) + 1 / count : 0;
+
+	stream->p99_low = histogram_quantile(waits, fmax(0, 0.99 - spread)) / 1e3;
+	stream->p99_high = 0.99 + spread < 1 ? histogram_quantile(waits, 0.99 + spread) / 1e3
+					     : stream->latency.max;
+}
+
+void summarise_block_point(struct point *point, const struct point_totals *totals)
+{
+	const struct drive_load *load = &totals->drive_load;
+
+	/* Rounded as the result file has them. */
+	point->drive_depth = round(100 * ratio_of(load->busy_sum, load->busy_samples)) / 100;
+	point->drive_command_size = round(ratio_of(load->bytes, load->commands));
+	/* A stream that wraps in a small range finds its own blocks in the page cache. */
+	if (point->setup.via == VIA_BUFFERED && !point->setup.same_blocks &&
+	    !has_trait(&point->setup, TRAIT_WRITES) && totals->drive_bytes &&
+	    totals->drive_bytes < totals->bytes / 2)
+		point->flags |= FLAG_CACHED;
+	for (unsigned i = 0; point->setup.tests_remedy && i < point->stream_count; i++)
+		bound_p99(&point->streams[i], &totals->stats->streams[i].latencies);
+}
