@@ -177,5 +177,7 @@ void report_info(FILE *out, const struct drive *drive, const struct path *path,
 		page_fact(&page, TONE_PLAIN, "Known quirks", "none");
 	show_known_quirks(&page, drive, "Known quirks");
 	page_gap(&page);
+	if (path && *path->obstacle)
+		page_say(&page, TONE_WARNING, "Warning: %s.", path->obstacle);
 	warn_of_health(&page, health);
 }

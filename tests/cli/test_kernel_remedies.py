@@ -15,7 +15,7 @@ def behind(**path):
 
 class UsbQuirks(SavedCase):
     def remedy(self, result):
-        text = self.tagdepth("report", *self.save(result), status=1).stdout
+        text = self.tagdepth("report", *self.save(result)).stdout
         return dict(re.findall(r"(?m)^  (now|undo): +(.*)", text))
 
     def test_every_output_keeps_the_flags(self):

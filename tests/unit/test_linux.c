@@ -458,6 +458,55 @@ TEST(the_view_has_the_kernels_state_of_the_disk_and_the_bridges_quirks)
 	assert_string_equal(view.path.bridge_quirks, "gt");
 }
 
+static void count_disk(void *count, const struct host_view *view, const struct kept_answers *kept,
+		       const struct usage *usage)
+{
+	(void)view;
+	(void)kept;
+	(void)usage;
+	++*(int *)count;
+}
+
+static uint64_t reads_so_far(void)
+{
+	char text[256];
+
+	sysfs_raw_text("/proc/self", "io", text, sizeof(text));
+	if (!strstr(text, "syscr:"))
+		skip();
+	return strtoull(strstr(text, "syscr:") + 6, NULL, 10);
+}
+
+static uint64_t reads_to_list(int disks, const char *wwid)
+{
+	int listed = 0;
+
+	new_machine();
+	for (int i = 0; i < disks; i++) {
+		struct line disk = format_line(HOST "/0:0:%d:0", i);
+
+		add_disk(disk.text, i);
+		put(disk.text, "wwid",
+		    *wwid ? wwid : format_line("naa.5000c500123456%02x", i).text);
+		put_serial(disk.text, format_phrase("S%d", i).text);
+		link_inside("sys/fs/btrfs/uuid/devices", format_phrase("sd%c", 'a' + i).text,
+			    format_line("%s/block/sd%c", disk.text, 'a' + i).text);
+		put(format_line("sys/fs/btrfs/uuid/devinfo/%d", i).text, "missing", "0\n");
+	}
+	uint64_t before = reads_so_far();
+
+	linux_list(count_disk, &listed);
+	assert_int_equal(listed, disks);
+	return reads_so_far() - before;
+}
+
+TEST(twice_the_disks_take_no_more_than_twice_the_reads_to_list)
+{
+	assert_in_range(reads_to_list(24, ""), 24, 2 * reads_to_list(12, ""));
+	assert_in_range(reads_to_list(24, "naa.5000000000000001"), 24,
+			2 * reads_to_list(12, "naa.5000000000000001"));
+}
+
 /* Only a machine whose long has 32 bits can get this wrong. */
 TEST(a_counter_past_two_to_the_31_keeps_counting)
 {

@@ -1,4 +1,4 @@
-"""btrfs on several disks, and the kernel's reading of the usb-storage.quirks remedy."""
+"""The usb-storage.quirks remedy, btrfs on several disks, and the work of listing many."""
 from harness import Case, steps
 
 QUIRKS = "/sys/module/usb_storage/parameters/quirks"
@@ -25,10 +25,23 @@ class Names(Case):
               mount /dev/${disks[2]} /mnt; btrfs -q subvolume create /mnt/sub
               mount -o subvol=sub /dev/${disks[0]} /srv
               echo members=${disks[0]} ${disks[2]}; tagdepth info /mnt --json""",
-           "tagdepth info /srv --json")
+           "tagdepth info /srv --json; status=$?; umount /mnt /srv; exit $status")
     def test_btrfs(self, top, subvolume):
         for done in top, subvolume:
             self.assertEqual([each["path"]["block"] for each in done.results],
                              top.said["members"].split())
             for each in done.results:
                 self.assertIn("btrfs, clean", each["users"])
+
+    @steps("""set -e; fresh_scsi_debug max_luns=1 delay=0 no_uld=1
+              host=$(basename /sys/bus/pseudo/devices/adapter0/host*)
+              for luns in 1 13 25; do
+                  echo $luns >/sys/bus/pseudo/drivers/scsi_debug/max_luns
+                  echo - - - >/sys/class/scsi_host/$host/scan
+                  echo reads$luns=$(tagdepth list --json >/run/list; grep syscr /proc/$BASHPID/io)
+              done
+              echo listed=$(wc -l </run/list)""")
+    def test_list_reads_no_more_for_each_further_disk(self, done):
+        few, some, many = (int(done.said[f"reads{luns}"].split()[1]) for luns in (1, 13, 25))
+        self.assertEqual(done.said["listed"], "26")
+        self.assertLess(many - some, some - few + 100)

@@ -11,26 +11,30 @@ def blocks(done):
 
 
 class Names(Case):
-    """sda and sdb have one placeholder WWN, sdc and sdd are SATA, and scsi_debug adds the rest."""
+    """sda and sdb have one placeholder WWN, and sdb has BLIST_NOTQ. sdc and sdd are SATA."""
 
-    disks = [*(Drive("scsi", f"wwn=0x5000000000000001,serial={serial}", gigabytes=1, **BRISK)
-               for serial in ("BAY1", "BAY2")),
-             *(Drive("sata", f"serial={serial}", gigabytes=1, **BRISK) for serial in "CD")]
-    prepare = f"""modprobe -a raid1 dm-mod
-                  MDADM_NO_UDEV=1 mdadm -qCR /dev/md0 -l 1 -n 2 -z 4M --assume-clean /dev/sd[cd]
-                  printf '0 4096 linear /dev/md0 0\\n4096 4096 linear /dev/sda 0' | {DM} create lv
-                  mkfs.ext2 -q /dev/dm-0; mount -r /dev/dm-0 /mnt"""
+    disks = [Drive("scsi", f"wwn=0x5000000000000001,{names}", gigabytes=1, **BRISK)
+             for names in ("serial=BAY1", "serial=BAY2,product=UNTAGGED")]
+    qemu = "-device ich9-ahci,id=ahci " + " ".join(
+        f"-blockdev node-name=n{n},driver=null-co,read-zeroes=on "
+        f"-device ide-hd,bus=ahci.{n},drive=n{n}" for n in (0, 2))
+    prepare = f"""rmmod virtio_scsi sd_mod sg scsi_mod
+                  modprobe scsi_mod scan=sync dev_flags=QEMU:UNTAGGED:0x20
+                  modprobe -a sg sd_mod virtio_scsi ahci raid1 dm-mod; await test -e /dev/sdd
+                  MDADM_NO_UDEV=1 mdadm -qB /dev/md0 -l 1 -n 2 --assume-clean /dev/sd[cd]
+                  printf '0 4096 linear /dev/sda 0\\n4096 4096 linear /dev/md0 0' | {DM} create lv
+                  mkfs.ext2 -q /dev/dm-0 1M; mount -r /dev/dm-0 /mnt"""
 
-    @steps("tagdepth info /mnt --json", "tagdepth info /dev/md0 ata7.00 /dev/sdc --json",
+    @steps("tagdepth info /mnt --json", "tagdepth info /dev/md0 ata3.00 /dev/sdc --json",
            "tagdepth run /dev/md0 --time 0.1 --json", "tagdepth list; tagdepth info ata1.00")
     def test_names_lead_to_each_disk_once(self, mount, mixed, run, text):
         self.assertEqual([(d["path"]["block"], d["path"].get("ata_port"), d["path"].get("array"))
                           for d in mount.results],
-                         [("sdc", "ata1.00", "md0"), ("sdd", "ata7.00", "md0"),
+                         [("sdc", "ata1.00", "md0"), ("sdd", "ata3.00", "md0"),
                           ("sda", None, None)])
         self.assertIn("/mnt: stands for /dev/sg2 (sdc), /dev/sg3 (sdd), /dev/sg0", mount.stderr)
         self.assertEqual((blocks(mixed), blocks(run)), (["sdc", "sdd"],) * 2)
-        self.assertRegex(text.stdout, r"(?m)^/dev/sg3 +sdd .* ata7\.00 .* md0")
+        self.assertRegex(text.stdout, r"(?m)^/dev/sg3 +sdd .* ata3\.00 .* md0")
         self.assertRegex(text.stdout, r"(?ms)^Bus +sata, port ata1\.00.*^Array +md0$")
 
     @steps(f"""echo before={COMMANDS}
@@ -84,25 +88,8 @@ class Names(Case):
                          (done.said["before"], "suspended"))
         self.assertEqual(done.result["device"]["serial"], "BAY2")
 
-    @steps("""set -e; fresh_scsi_debug max_luns=1 delay=0 no_uld=1
-              host=$(basename /sys/bus/pseudo/devices/adapter0/host*)
-              for luns in 1 13 25; do
-                  echo $luns >/sys/bus/pseudo/drivers/scsi_debug/max_luns
-                  echo - - - >/sys/class/scsi_host/$host/scan
-                  echo reads$luns=$(tagdepth list --json >/run/list; grep syscr /proc/$BASHPID/io)
-              done
-              echo listed=$(wc -l </run/list)""")
-    def test_list_reads_no_more_for_each_further_disk(self, done):
-        few, some, many = (int(done.said[f"reads{luns}"].split()[1]) for luns in (1, 13, 25))
-        self.assertEqual(done.said["listed"], "29")
-        self.assertLess(many - some, some - few + 100)
-
-    @steps(Step("""set -e; host=$(basename $(realpath $(sysfs 1)/../..))
-                   echo 1 >$(sysfs 1)/delete
-                   echo 0x20 >/sys/module/scsi_mod/parameters/default_dev_flags
-                   echo 0 0 0 >/sys/class/scsi_host/$host/scan; await test -e /dev/sdb
-                   echo type=$(<$(sysfs 1)/queue_type); tagdepth info /dev/sg1 --json
-                   tagdepth run /dev/sg1 --depth 8 --time 0.5 --json""", drive=1, rpm=3000))
+    @steps(Step("""echo type=$(<$(sysfs 1)/queue_type); tagdepth info /dev/sg1 --json
+                   tagdepth run /dev/sg1 --depth 8 --time 0.3 --json""", drive=1, rpm=3000))
     def test_a_driver_that_ignores_blist_notq(self, done):
         info, run = done.results
         self.assertEqual((done.said["type"], info["path"]["depth_limit"]), ("none", 128))
