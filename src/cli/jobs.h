@@ -11,7 +11,7 @@
 #define MEASURING_OPTIONS \
 	"depth", "depths", "time", "range", "commands", "destroy-data", "raise-depth", \
 		"allow-stalls", "allow-nonblank", "allow-degraded", "seed", "json", "output", \
-		"trace"
+		"trace", "keep-serials"
 
 struct job_set;
 
@@ -21,11 +21,14 @@ struct job {
 	const char *name;
 	struct volume volume;
 	struct result *result;
-	struct session *session;
+	struct session *session; /* NULL for a drive that could not be opened, or has ended */
+	unsigned first_device; /* its index in the set's `devices` */
+	struct adapter *adapter; /* NULL unless other jobs share it */
 	struct progress progress;
 	struct tracer tracer;
 	struct health health[MAX_MEMBERS];
 	pthread_t thread;
+	bool has_thread, ended;
 	bool faulted; /* a soak stopped at a fault */
 };
 
@@ -34,6 +37,7 @@ struct job_kind {
 	bool writes;
 	bool stalls; /* a disk in use needs --allow-stalls */
 	bool keeps_last_commands;
+	bool ignores_speed;
 	uint64_t time_limit;
 	void (*measure)(struct job *);
 	void (*conclude)(struct job *); /* after the last trial; may be NULL */
@@ -44,11 +48,13 @@ struct job_set {
 	struct job_kind kind;
 	atomic_int stop_signal;
 	struct trace trace;
-	struct device *devices[MAX_DRIVES];
+	struct device *devices[MAX_DRIVES]; /* NULL once closed */
 	const char *names[MAX_DRIVES];
 	unsigned device_count;
 	struct job jobs[MAX_DRIVES];
 	atomic_uint job_count; /* the progress bar reads it */
+	pthread_mutex_t lock; /* for what follows, and for saving */
+	unsigned ended_count;
 	int status; /* the highest so far */
 	bool unanswered; /* some sweep or hunt gave no depth */
 };
@@ -57,9 +63,14 @@ struct job_set {
 int run_jobs(const struct options *options, const struct job_kind *kind);
 void jobs_fail(struct job_set *set, const char *subject, const struct error *error);
 
-/* open_drives.c. Opens the drives and makes the jobs. A drive that fails is left out; any other
- * error returns -1, so that nothing is written to any drive. */
+/* job_threads.c */
+void measure_and_save(struct job_set *set);
+
+/* open_drives.c. Opens the drives and makes the jobs. One of several that fails gets a job with
+ * only a result; any other error returns -1, so that nothing is written to any drive. */
 int open_drives(struct job_set *set);
+void close_devices(struct job_set *set, unsigned first, unsigned count);
+bool devices_share_adapter(const struct device *one, const struct device *other);
 
 /* warnings.c: what the reader of a result should know. */
 void warn_about_path(struct job *job);
@@ -70,7 +81,8 @@ void note_stripe_mismatches(struct job *job);
 
 /* save.c */
 int check_destinations(const struct options *options, struct error *error);
-void save_results(struct job_set *set);
+/* Called once for each job, as it ends. */
+void save_result(struct job *job);
 void print_results(struct job_set *set);
 
 /* signal_thread.c: a thread that takes the signals and draws the progress bar. */

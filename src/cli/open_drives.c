@@ -6,6 +6,7 @@
 #include "config.h"
 #include "core/text.h"
 #include "core/xalloc.h"
+#include "sim/sim.h"
 
 #define TIME_ALONE (3 * SECOND)
 
@@ -72,19 +73,55 @@ static void share_adapters(struct job_set *set)
 	}
 }
 
+bool devices_share_adapter(const struct device *one, const struct device *other)
+{
+	return *one->view.uplink && !strcmp(one->view.uplink, other->view.uplink);
+}
+
 static void note_siblings(const struct job_set *set, const struct device *device,
 			  struct measurement *run)
 {
 	for (unsigned i = 0; i < set->device_count && run->sibling_count < MAX_SIBLINGS; i++) {
 		const struct device *other = set->devices[i];
-		bool shares =
-			*device->view.uplink && !strcmp(device->view.uplink, other->view.uplink);
 
-		if (other != device && (shares || set->options.stripe))
+		if (other != device &&
+		    (devices_share_adapter(device, other) || set->options.stripe))
 			run->siblings[run->sibling_count++] =
 				format_line("%s %s %s", other->drive.vendor, other->drive.model,
 					    other->drive.firmware);
 	}
+}
+
+/* Adds a job, with what its result says whether or not the drive has been opened. */
+static struct job *add_job(struct job_set *set, const char *name, bool simulated)
+{
+	const struct options *options = &set->options;
+	struct job *job = &set->jobs[set->job_count];
+	time_t now = time(NULL);
+
+	job->set = set;
+	job->name = name;
+	job->result = result_new();
+	struct measurement *run = &job->result->run;
+
+	TEXT_SET(run->tool, "%s", PACKAGE_STRING);
+	TEXT_SET(run->command, "%s", options->subcommand->name);
+	TEXT_SET(run->suite, "%s", options->plan.suite ? options->plan.suite->name : "");
+	/* A simulated run has no date, so that it repeats exactly. */
+	if (!simulated)
+		strftime(run->started, sizeof(run->started), "%FT%TZ", gmtime(&now));
+	set->job_count++;
+	return job;
+}
+
+static void add_unopened(struct job_set *set, const char *name, const struct error *error)
+{
+	struct measurement *run = &add_job(set, name, sim_is_named(name))->result->run;
+
+	text_escape(run->path.node, sizeof(run->path.node), name, strlen(name));
+	text_escape(run->ended, sizeof(run->ended), error->message, strlen(error->message));
+	run->device.simulated = sim_is_named(name);
+	run->conditions.seed = set->options.seed;
 }
 
 static void describe(const struct job *job, struct measurement *run)
@@ -93,15 +130,10 @@ static void describe(const struct job *job, struct measurement *run)
 	const struct volume *volume = &job->volume;
 	const struct device *first = volume->members[0];
 	bool writes = job->set->kind.writes;
-	time_t now = time(NULL);
 
-	TEXT_SET(run->tool, "%s", PACKAGE_STRING);
-	TEXT_SET(run->command, "%s", options->subcommand->name);
-	TEXT_SET(run->suite, "%s", options->plan.suite ? options->plan.suite->name : "");
-	/* A simulated run has no date, so that it repeats exactly. */
-	if (!first->drive.simulated)
-		strftime(run->started, sizeof(run->started), "%FT%TZ", gmtime(&now));
 	run->device = first->drive;
+	if (options->keep_serials)
+		TEXT_SET(run->serial, "%s", first->drive.serial);
 	run->path = first->path;
 	run->conditions = (struct conditions){
 		.seed = options->seed,
@@ -121,24 +153,20 @@ static void describe(const struct job *job, struct measurement *run)
 
 static int make_job(struct job_set *set, unsigned first, unsigned count, struct error *error)
 {
-	struct job *job = &set->jobs[set->job_count];
+	struct job *job = add_job(set, set->names[first], set->devices[first]->drive.simulated);
 	struct session_options session = {.time_limit = set->kind.time_limit,
 					  .stop_signal = &set->stop_signal,
 					  .times_resumed = times_resumed,
 					  .progress = &job->progress};
 
-	job->set = set;
-	job->name = set->names[first];
-	job->tracer = (struct tracer){.trace = &set->trace,
-				      .stop_signal = &set->stop_signal,
-				      .drive = set->job_count + 1};
-	set->job_count++;
+	job->first_device = first;
+	job->tracer = (struct tracer){
+		.trace = &set->trace, .stop_signal = &set->stop_signal, .drive = set->job_count};
 	if (volume_init(&job->volume, set->devices + first, count, set->options.stripe, error) ||
 	    plan_check(&set->options.plan, &job->volume, error))
 		return -1;
 	if (set->kind.keeps_last_commands)
 		job->tracer.last = xcalloc(KEPT_COMMANDS, sizeof(*job->tracer.last));
-	job->result = result_new();
 	describe(job, &job->result->run);
 	warn_about_path(job);
 	record_health_before(job);
@@ -173,29 +201,61 @@ static int check_names(struct job_set *set)
 	return 0;
 }
 
-int open_drives(struct job_set *set)
+/* A job for each operand, in their order. `errors` has the cause for those that were not opened. */
+static int make_jobs(struct job_set *set, const struct error *errors)
 {
 	const struct options *options = &set->options;
-	unsigned members = options->stripe ? options->operand_count : 1;
+	unsigned members = options->stripe ? options->operand_count : 1, first = 0;
 	struct error error;
 
-	if (check_names(set))
-		return -1;
-	for (unsigned i = 0; i < options->operand_count; i++) {
-		if (!open_drive(set, options->operands[i], &error))
-			continue;
-		jobs_fail(set, options->operands[i], &error);
-		if (error.kind != ERROR_FAILED || options->stripe) {
-			set->status = error.kind;
-			return -1;
-		}
-	}
 	share_adapters(set);
-	for (unsigned first = 0; first < set->device_count; first += members) {
+	for (unsigned i = 0; i < options->operand_count; i += members) {
+		if (errors[i].kind) {
+			add_unopened(set, options->operands[i], &errors[i]);
+			continue;
+		}
 		if (make_job(set, first, members, &error)) {
 			jobs_fail(set, set->names[first], &error);
 			return -1;
 		}
+		first += members;
 	}
 	return 0;
+}
+
+static int open_each(struct job_set *set, struct error *errors)
+{
+	const struct options *options = &set->options;
+	struct error error;
+
+	for (unsigned i = 0; i < options->operand_count; i++) {
+		if (!open_drive(set, options->operands[i], &error))
+			continue;
+		errors[i] = error;
+		jobs_fail(set, options->operands[i], &error);
+		if (error.kind != ERROR_FAILED || options->stripe || options->operand_count == 1) {
+			set->status = error.kind;
+			return -1;
+		}
+	}
+	return 0;
+}
+
+int open_drives(struct job_set *set)
+{
+	struct error *errors = xcalloc(set->options.operand_count, sizeof(*errors));
+	bool failed = check_names(set) || open_each(set, errors) || make_jobs(set, errors);
+
+	free(errors);
+	return failed ? -1 : 0;
+}
+
+/* A stripe's members use its first drive's clock, so that one goes last. */
+void close_devices(struct job_set *set, unsigned first, unsigned count)
+{
+	struct error error;
+
+	for (unsigned i = first + count; i-- > first; set->devices[i] = NULL)
+		if (set->devices[i] && device_close(set->devices[i], &error))
+			jobs_fail(set, set->names[i], &error);
 }

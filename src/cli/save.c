@@ -7,7 +7,7 @@
 #include "cli/jobs.h"
 #include "core/text.h"
 #include "report/report.h"
-#include "result/result.h"
+#include "report/summary.h"
 
 static bool is_folder(const char *path)
 {
@@ -51,7 +51,8 @@ static int save(const struct job *jobs, unsigned count, const char *path, struct
 	if (output_open(&output, path, error))
 		return -1;
 	for (unsigned i = 0; i < count; i++)
-		print_json(output.stream, result_json(jobs[i].result));
+		if (jobs[i].ended)
+			print_json(output.stream, result_json(jobs[i].result));
 	return output_finish(&output, error);
 }
 
@@ -64,6 +65,9 @@ static int save_in_folder(const struct job *job, const char *folder, struct erro
 	TEXT_SET(stem, "%.60s-%.12s-%s-%s-%ju", result->run.device.model,
 		 result->run.device.firmware, result->run.device.id, result->run.command,
 		 (uintmax_t)result->run.conditions.seed);
+	if (!*result->run.device.id)
+		TEXT_SET(stem, "unopened-%.60s-%s-%ju", result->run.path.node, result->run.command,
+			 (uintmax_t)result->run.conditions.seed);
 	for (char *letter = stem; *letter; letter++)
 		if (!isalnum(*letter) && (*letter != '-' || letter == stem))
 			*letter = '_';
@@ -85,21 +89,41 @@ static void save_elsewhere(struct job_set *set, const struct job *jobs, unsigned
 			print_error(NULL, error);
 }
 
-void save_results(struct job_set *set)
+/* A file is replaced as each drive ends, with all the results so far. A pipe gets them once. */
+static void save_in_file(struct job_set *set, const char *path)
 {
-	const char *path = set->options.output;
+	struct error error;
+	struct stat status;
+	bool last = ++set->ended_count == set->job_count;
+
+	if (!last && !stat(path, &status) && !S_ISREG(status.st_mode))
+		return;
+	if (save(set->jobs, set->job_count, path, &error) && last)
+		save_elsewhere(set, set->jobs, set->job_count, &error);
+}
+
+void save_result(struct job *job)
+{
+	const char *path = job->set->options.output;
 	struct error error;
 
+	job->ended = true;
 	if (output_is_stdout(path))
 		return;
-	if (!is_folder(path)) {
-		if (save(set->jobs, set->job_count, path, &error))
-			save_elsewhere(set, set->jobs, set->job_count, &error);
-		return;
-	}
+	if (!is_folder(path))
+		save_in_file(job->set, path);
+	else if (save_in_folder(job, path, &error))
+		save_elsewhere(job->set, job, 1, &error);
+}
+
+static void print_closing_table(const struct job_set *set, FILE *out)
+{
+	const struct result *results[MAX_DRIVES];
+	struct page page = plain_page(out);
+
 	for (unsigned i = 0; i < set->job_count; i++)
-		if (save_in_folder(&set->jobs[i], path, &error))
-			save_elsewhere(set, &set->jobs[i], 1, &error);
+		results[i] = set->jobs[i].result;
+	show_shelf(&page, results, set->job_count);
 }
 
 void print_results(struct job_set *set)
@@ -113,8 +137,12 @@ void print_results(struct job_set *set)
 		return;
 	}
 	for (unsigned i = 0; i < set->job_count; i++) {
-		if (i)
-			fputc('\n', out);
+		if (!*set->jobs[i].result->run.device.id)
+			continue;
 		report_text(out, set->jobs[i].result, isatty(fileno(out)));
+		if (set->job_count > 1)
+			fputc('\n', out);
 	}
+	if (set->job_count > 1)
+		print_closing_table(set, out);
 }

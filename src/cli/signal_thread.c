@@ -25,20 +25,22 @@ static double wall_seconds(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* The bar follows the drive that has the most left to do. */
+/* Drives that wait for their turn have yet to start, so the bar shows the mean of all. It names
+ * what the drive with the most left to do is doing. */
 static void draw_bar(struct job_set *set, double elapsed)
 {
 	const char *activity = NULL;
 	char bar[BAR_WIDTH + 1] = "", left[32] = "";
-	double fraction = 0.99;
+	double fraction = 0, least = 1;
 
 	for (unsigned i = 0; i < set->job_count; i++) {
 		const char *own = atomic_load(&set->jobs[i].progress.activity);
-		double done = atomic_load(&set->jobs[i].progress.fraction);
+		double done = fmin(0.99, atomic_load(&set->jobs[i].progress.fraction));
 
-		if (own && (!activity || done < fraction)) {
+		fraction += done / set->job_count;
+		if (own && done < least) {
 			activity = own;
-			fraction = fmin(fraction, done);
+			least = done;
 		}
 	}
 	if (!activity)

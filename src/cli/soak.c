@@ -43,10 +43,12 @@ static void show_repeat(const struct job *job)
 
 static int save_commands(const struct job *job, const char *folder)
 {
-	char stem[48], path[PATH_MAX];
+	char stem[64], path[PATH_MAX];
 	struct error error;
 
 	TEXT_SET(stem, "tagdepth-soak-%ju", (uintmax_t)job->set->options.seed);
+	if (job->set->job_count > 1)
+		TEXT_ADD(stem, "-drive-%u", job->tracer.drive);
 	output_unused_name(path, folder, stem, ".csv");
 	if (tracer_save_last(&job->tracer, path, &error))
 		return print_error(job->name, &error);
@@ -66,10 +68,6 @@ static void conclude(struct job *job)
 
 static int soak(const struct options *options)
 {
-	struct error error;
-
-	if (options_count_operands(options, 1, 1, &error))
-		return print_error(NULL, &error);
 	if (options->plan.fua && !options->serial_count) {
 		print_message(NULL, "--fua applies to writes, which need --destroy-data");
 		return ERROR_USAGE;
@@ -77,13 +75,14 @@ static int soak(const struct options *options)
 	return run_jobs(options, &(struct job_kind){.writes = options->serial_count,
 						    .stalls = true,
 						    .keeps_last_commands = true,
+						    .ignores_speed = true,
 						    .measure = measure,
 						    .conclude = conclude});
 }
 
 const struct subcommand subcommand_soak = {
 	.name = "soak",
-	.operands = "DEVICE",
+	.operands = "DEVICE...",
 	.summary = "Run a seeded mixed load (for an hour) that stops at the first fault",
 	.options = (const char *const[]){MEASURING_OPTIONS, "size", "fua", "no-verify", NULL},
 	.examples = "  sudo tagdepth soak /dev/sg2 --time 8h --destroy-data SERIAL\n"

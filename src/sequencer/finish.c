@@ -1,6 +1,7 @@
 /* Records how a run ended, and notes what its points do not show. */
 #include "core/text.h"
 #include "sequencer/internal.h"
+#include "sequencer/sweep.h"
 
 /* On a disk in use, any failed command ends the load. */
 static enum cause cause_of(enum outcome fatal)
@@ -76,6 +77,29 @@ static void note_unfilled_queues(struct measurement *run)
 	}
 }
 
+static unsigned usual_size(const struct measurement *run, const struct workload_kind *kind)
+{
+	unsigned size = 0;
+
+	for (const struct suite *suite = suites; suite->name; suite++)
+		for (size_t i = 0; i < COUNT_OF(suite->sizes) && !strcmp(suite->name, run->suite);
+		     i++)
+			size = MAX(size, suite->sizes[i]);
+	return size ? size : kind->size;
+}
+
+static void note_cut_sizes(struct session *session)
+{
+	for (unsigned i = 0; i < session->run->point_count; i++) {
+		const struct setup *setup = &session->run->points[i]->setup;
+		unsigned usual = usual_size(session->run, setup->kind);
+
+		if (setup->kind != &workload_soak && setup->via == VIA_SG &&
+		    setup->size == session_fit(session, usual))
+			note_if_cut(session, usual);
+	}
+}
+
 int session_finish(struct session *session, struct error *error)
 {
 	struct measurement *run = session->run;
@@ -90,6 +114,7 @@ int session_finish(struct session *session, struct error *error)
 	for (unsigned i = 0; i < run->point_count; i++)
 		summarise_point(session, run->points[i]);
 	note_faults(session);
+	note_cut_sizes(session);
 	note_unfilled_queues(run);
 	*error = session->error;
 	if (*session->users)

@@ -14,6 +14,7 @@ struct time_budget {
 	uint64_t expected; /* duration, for the progress bar */
 	uint64_t expected_after_screening; /* NEVER if screening leaves `expected` alone */
 	uint64_t load_ended;
+	uint64_t left_out; /* time that has passed, and is in none of the above */
 };
 
 struct schedule {
@@ -31,7 +32,9 @@ struct drive_state {
 	double highest_cache_level; /* bytes that a flush found in a full write cache */
 	unsigned instant_flushes; /* in a row, though random writes had just been cached */
 	bool readback_failed;
-	double foreign_excess; /* other users' commands beyond the tolerated share */
+	bool partly_unwritten; /* some of the blocks that are read never reach the medium */
+	bool has_other_users;
+	uint64_t spoiled_time; /* that other users have spoiled since the last usable trial */
 	struct reply last_failure;
 };
 
@@ -56,6 +59,14 @@ struct point_totals {
 	uint64_t last_duration;
 };
 
+/* A drive's part in an adapter that others are loading too. */
+struct sharing {
+	struct adapter *adapter; /* NULL if there are none */
+	unsigned index;
+	bool takes_turns, under_way, streams_beside_others;
+	unsigned nested_turns, streams_held;
+};
+
 enum stop { STOP_NONE, STOP_OUT_OF_TIME, STOP_SIGNAL, STOP_FAILED };
 
 struct session {
@@ -68,12 +79,21 @@ struct session {
 	struct time_budget time;
 	struct schedule schedule;
 	struct drive_state drive;
+	struct sharing sharing;
 	struct engine engine;
 	struct evidence evidence;
 	struct point_totals totals[MAX_POINTS], remedy_totals[MAX_REMEDY_POINTS];
 };
 
 enum ending { ENDED_NOT, ENDED_AS_PLANNED, ENDED_CUT_SHORT, ENDED_OVERDUE, ENDED_BY_ERRORS };
+
+/* The slices of a stream's trial that no other user disturbed. */
+struct foreign_watch {
+	bool active;
+	struct traffic traffic; /* at the end of the last slice */
+	double commands, seconds;
+	uint64_t extension; /* of the trial, to make up for the other slices */
+};
 
 /* A trial before it is accepted. */
 struct attempt {
@@ -86,12 +106,16 @@ struct attempt {
 	uint64_t flush_time;
 	bool cache_not_full; /* its writes were not timed in their steady state */
 	struct kernel_counts counts_at_start;
-	uint64_t foreign_counted, sent_counted, last_foreign_check;
+	uint64_t last_foreign_check;
+	struct foreign_watch watch;
+	bool untimed; /* other users left too little of it undisturbed */
 };
 
 /* session.c */
 /* Also takes over a failure of the tag manager, notices a signal, and updates the progress. */
 bool session_running(struct session *session);
+/* Says so in the result, if commands of this size had to be made smaller. */
+void note_if_cut(struct session *session, unsigned bytes);
 /* The same setup at the nearest level that this volume can run. */
 struct setup session_level(const struct session *session, struct setup setup, unsigned level);
 
@@ -115,13 +139,35 @@ void summarise_block_point(struct point *point, const struct point_totals *total
 
 /* foreign_io.c */
 void check_foreign_io(struct session *session, struct attempt *attempt);
+/* Called before an attempt, and then after each slice of its timed part. */
+void watch_foreign_io(struct session *session, struct attempt *attempt);
+bool slice_is_undisturbed(struct session *session, struct attempt *attempt, struct batch slice);
+/* Takes other users' share out of the trial's time. False if too little of it is left. */
+bool allow_for_foreign_io(struct attempt *attempt);
+void give_up_on_busy_disk(struct session *session);
+
+static inline bool too_much_foreign_io(const struct faults *faults, uint64_t sent)
+{
+	return ratio_of(faults->foreign, faults->foreign + faults->checked + sent) > FOREIGN_SHARE;
+}
+
+/* time_budget.c. Time spent waiting or preparing counts only against --time. */
+void leave_out_of_budget(struct session *session, uint64_t time);
+
+/* turns.c */
+bool is_paced_by_platter(const struct session *session);
+/* Waits until this load will slow no sibling's. If it returns true, session_release_adapter must
+ * follow the load. */
+bool take_turn(struct session *session, const struct setup *setup);
 
 /* trial.c */
 /* Runs a trial in the current round. With `sum`, it is added to the single trial of that point. */
 const struct trial *run_trial(struct session *session, const struct setup *setup,
 			      struct trial_length length, bool confirming, const struct setup *sum);
-/* Runs a trial that is kept only if it has a fault, and returns its bytes a second. */
-double unrecorded_rate(struct session *session, const struct setup *setup);
+/* Runs a trial that is kept only if it has a fault. Returns whether it had none. */
+bool unrecorded_trial(struct session *, const struct setup *, struct trial_length, struct trial *);
+/* The same, returning its bytes a second. */
+double unrecorded_rate(struct session *, const struct setup *, struct trial_length);
 
 /* point.c */
 unsigned reported_streams(const struct setup *setup);
@@ -156,6 +202,10 @@ void count_errors(struct session *session, const struct io_stats *stats, struct 
 
 /* medium.c */
 bool fails_everywhere(struct session *session);
+/* After the blocks that are read have changed. */
+void sample_medium_again(struct session *session);
+/* Sets a flag for each one-block read that did not need the medium. */
+void find_unwritten(struct session *, const struct request *reads, unsigned count, bool *unwritten);
 
 /* readback.c */
 void read_back(struct session *session, struct attempt *attempt);

@@ -111,6 +111,19 @@ struct setup session_route(const struct session *session, struct setup setup, en
 	return setup;
 }
 
+void note_if_cut(struct session *session, unsigned bytes)
+{
+	const struct volume *volume = session->volume;
+	unsigned size = session_fit(session, bytes);
+
+	if (size + volume->block_size <= bytes)
+		add_note(session->run, "Larger commands were cut to %s, which is %s.",
+			 size_text(size).text,
+			 size + volume->block_size > volume->max_transfer
+				 ? "the path's transfer limit"
+				 : "all that the range holds");
+}
+
 struct setup session_setup(const struct session *session, const struct workload_kind *kind,
 			   unsigned level)
 {

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "analysis/evidence.h"
+#include "sequencer/adapter.h"
 
 /* Read from outside, by whoever draws the bar. */
 struct progress {
@@ -73,6 +74,20 @@ const struct trial *session_trial(struct session *session, const struct setup *s
 
 /* medium.c: finds out whether the medium rotates, and whether reads reach it. */
 void session_sample_medium(struct session *session);
+
+/* blank.c. If the sample met unwritten blocks, keeps all later reads to written ones. */
+void session_avoid_unwritten(struct session *session);
+
+/* turns.c and calibrate.c. All but the first do nothing for a drive that has its adapter alone. */
+void session_share_adapter(struct session *session, struct adapter *adapter, unsigned index);
+/* Every drive of the adapter calls it, or none does. From then on their trials take turns. */
+void session_calibrate_adapter(struct session *session);
+/* Between these two, the adapter's other drives run only a disk's small random commands. */
+void session_take_adapter(struct session *session);
+void session_release_adapter(struct session *session);
+/* After the last trial: flags the points that other drives slowed down. */
+void check_siblings(struct session *session);
+void session_leave_adapter(struct session *session);
 
 /* rounds.c */
 /* Chooses the depths to screen: those given, or if there are none, doublings up to the limit. */

@@ -13,8 +13,10 @@ static struct setup draw_episode(struct session *session, const struct plan *pla
 	unsigned size = plan->size_count ? plan->sizes[random_below(random, plan->size_count)]
 					 : 4096U << random_below(random, 9);
 
-	if (!compares)
+	if (!compares) {
 		setup.size = session_fit(session, size);
+		note_if_cut(session, size);
+	}
 	setup.fua = plan->fua && !compares;
 	return session_level(
 		session, setup,

@@ -46,6 +46,3 @@ void run_once(struct session *session, const struct plan *plan, uint64_t time);
 void run_sweep(struct session *session, const struct plan *plan);
 /* Returns whether it stopped at a fault. */
 bool run_soak(struct session *session, const struct plan *plan, uint64_t time);
-/* For a drive that was measured beside others on its adapter, once those are idle: flags the points
- * that they slowed down. */
-void check_siblings(struct session *session);

@@ -6,6 +6,14 @@ uint64_t session_elapsed(const struct session *session)
 	return volume_now(session->volume) - session->time.start;
 }
 
+void leave_out_of_budget(struct session *session, uint64_t time)
+{
+	if (session->options.time_limit)
+		return;
+	session->time.start += time;
+	session->time.left_out += time;
+}
+
 uint64_t session_time_left(const struct session *session)
 {
 	return surplus(session->time.deadline, session_elapsed(session));

@@ -5,6 +5,11 @@
 
 #include "sequencer/internal.h"
 
+/* A file system's burst of writes lasts a few seconds, so a trial is repeated for this long. */
+#define LONGEST_BURST (6 * SECOND)
+/* Time for all the depths of a round to be spoiled, since deeper queues tolerate more. */
+#define MOST_SPOILED_TIME (45 * SECOND)
+
 enum { MOST_ATTEMPTS = 4 };
 
 static bool has_fault(const struct trial *trial)
@@ -16,15 +21,29 @@ static bool has_fault(const struct trial *trial)
 }
 
 /* An attempt with a fault is always kept: the fault matters more than the timing. */
-static bool should_repeat(const struct attempt *attempt)
+static bool may_repeat(const struct attempt *attempt)
 {
-	const struct trial *trial = &attempt->trial;
+	return !attempt->length.exact && !attempt->length.budget && !has_fault(&attempt->trial);
+}
 
-	if (attempt->length.exact || attempt->length.budget || has_fault(trial))
-		return false;
-	return ratio_of(trial->faults.foreign, trial->sent) > FOREIGN_SHARE ||
-	       (trial->faults.stalls && has_trait(&attempt->setup, TRAIT_TAKES_TURNS)) ||
+static bool is_unsteady(const struct attempt *attempt)
+{
+	return (attempt->trial.faults.stalls && has_trait(&attempt->setup, TRAIT_TAKES_TURNS)) ||
 	       attempt->cache_not_full;
+}
+
+/* Returns whether other users spoiled the attempt. Ends the run if they spoil them all. */
+static bool count_if_spoiled(struct session *session, const struct attempt *attempt)
+{
+	if (!attempt->untimed &&
+	    !too_much_foreign_io(&attempt->trial.faults, attempt->trial.sent)) {
+		session->drive.spoiled_time = 0;
+		return false;
+	}
+	session->drive.spoiled_time += attempt->totals.last_duration;
+	if (session->drive.spoiled_time > MOST_SPOILED_TIME && session_running(session))
+		give_up_on_busy_disk(session);
+	return true;
 }
 
 /* The time that tagdepth was stopped would look like a stall of the drive, so only the errors and
@@ -91,7 +110,9 @@ static bool attempt_once(struct session *session, struct attempt *attempt)
 	unsigned resumed = session->options.times_resumed();
 	uint64_t start = session_elapsed(session);
 
+	watch_foreign_io(session, attempt);
 	run_attempt(session, attempt);
+	attempt->untimed = !allow_for_foreign_io(attempt);
 	const struct io_stats *stats = attempt->totals.stats;
 	uint64_t duration = session_elapsed(session) - start;
 	bool paused = session->options.times_resumed() != resumed;
@@ -107,6 +128,14 @@ static bool attempt_once(struct session *session, struct attempt *attempt)
 	return paused;
 }
 
+/* The buffers of large commands are not kept while a whole shelf of drives waits. */
+static void end_turn(struct session *session, const struct setup *setup)
+{
+	if (setup->size > workload_read.size && !session->engine.tags.failed)
+		volume_release(session->volume);
+	session_release_adapter(session);
+}
+
 /* Returns whether there is a trial to keep. The caller frees the statistics. */
 static bool attempt_trial(struct session *session, const struct setup *setup,
 			  struct trial_length length, bool confirming, struct attempt *attempt)
@@ -116,6 +145,9 @@ static bool attempt_trial(struct session *session, const struct setup *setup,
 	*attempt = (struct attempt){0};
 	if (setup->kind != &workload_randread || !session->run->rotating)
 		session_sample_medium(session);
+	bool has_turn = session_running(session) && take_turn(session, setup);
+	uint64_t start = session_elapsed(session);
+
 	for (int attempts = 1; session_running(session);) {
 		uint64_t earlier_stalls = attempt->trial.faults.stalls;
 
@@ -131,12 +163,18 @@ static bool attempt_trial(struct session *session, const struct setup *setup,
 		bool paused = attempt_once(session, attempt);
 
 		attempt->trial.faults.stalls += earlier_stalls;
-		if (paused ? has_fault(&attempt->trial)
-			   : attempts++ == MOST_ATTEMPTS || !should_repeat(attempt))
+		if (paused && !has_fault(&attempt->trial))
+			continue;
+		if (!may_repeat(attempt) ||
+		    (count_if_spoiled(session, attempt)
+			     ? session_elapsed(session) - start > LONGEST_BURST
+			     : attempts++ == MOST_ATTEMPTS || !is_unsteady(attempt)))
 			break;
 	}
+	if (has_turn)
+		end_turn(session, setup);
 	return has_fault(&attempt->trial) ||
-	       ((attempt->ending != ENDED_CUT_SHORT || cut_short_counts) &&
+	       ((cut_short_counts || (attempt->ending != ENDED_CUT_SHORT && !attempt->untimed)) &&
 		(attempt->trial.commands || attempt->trial.faults.stalls));
 }
 
@@ -151,7 +189,7 @@ const struct trial *run_trial(struct session *session, const struct setup *setup
 				     attempt.trial.seconds > 0 ? &attempt.totals : NULL, sum);
 	free(attempt.totals.stats);
 	session->engine.overdue = attempt.ending == ENDED_OVERDUE;
-	session->time.load_ended = session_elapsed(session);
+	session->time.load_ended = session_elapsed(session) + session->time.left_out;
 	return trial;
 }
 
@@ -162,13 +200,24 @@ const struct trial *session_trial(struct session *session, const struct setup *s
 	return run_trial(session, setup, length, confirming, NULL);
 }
 
-double unrecorded_rate(struct session *session, const struct setup *setup)
+bool unrecorded_trial(struct session *session, const struct setup *setup,
+		      struct trial_length length, struct trial *trial)
 {
 	struct attempt attempt;
 
-	attempt_trial(session, setup, (struct trial_length){0}, false, &attempt);
+	attempt_trial(session, setup, length, false, &attempt);
 	if (has_fault(&attempt.trial))
 		record_trial(session, setup, &attempt.trial, NULL, false);
 	free(attempt.totals.stats);
-	return attempt.trial.seconds > 0 ? (double)attempt.trial.bytes / attempt.trial.seconds : 0;
+	*trial = attempt.trial;
+	return !has_fault(trial);
+}
+
+double unrecorded_rate(struct session *session, const struct setup *setup,
+		       struct trial_length length)
+{
+	struct trial trial;
+
+	unrecorded_trial(session, setup, length, &trial);
+	return trial.seconds > 0 ? (double)trial.bytes / trial.seconds : 0;
 }

@@ -13,9 +13,24 @@ static inline uint64_t draw(struct workload *workload, uint64_t bound)
 	return random_below(&workload->state->random, bound);
 }
 
-static inline uint64_t random_lba(struct workload *workload)
+static inline uint64_t random_in_range(struct workload *workload)
 {
 	return workload->first + workload->stride * draw(workload, workload->places);
+}
+
+static inline uint64_t random_read_lba(struct workload *workload)
+{
+	const struct extents *written = &workload->state->for_random;
+
+	if (!written->count || workload->setup.scratch)
+		return random_in_range(workload);
+	return extents_lba(written, workload->stride,
+			   draw(workload, extents_places(written, workload->stride)));
+}
+
+static inline uint64_t random_lba(struct workload *workload)
+{
+	return workload->keeps_to_written ? random_read_lba(workload) : random_in_range(workload);
 }
 
 static inline bool make_request(const struct workload *workload, struct request *request,

@@ -43,6 +43,16 @@ const struct workload_kind workload_readers = {
 	.finished = release_stream,
 };
 
+static bool next_write(struct workload *workload, unsigned tag, struct request *request)
+{
+	const struct extents *to_fill = workload->state->to_fill;
+
+	if (!to_fill)
+		return next_of_streams(workload, tag, request);
+	return make_request(workload, request, OP_WRITE,
+			    extents_lba(to_fill, workload->blocks, workload->issued), 0);
+}
+
 const struct workload_kind workload_write = {
 	.name = "write",
 	.title = "write",
@@ -51,7 +61,7 @@ const struct workload_kind workload_write = {
 	.streams = 1,
 	.operation = OP_WRITE,
 	.start = start_streams,
-	.next = next_of_streams,
+	.next = next_write,
 	.finished = release_stream,
 };
 
@@ -62,7 +72,7 @@ static bool next_beside_bystander(struct workload *workload, unsigned tag, struc
 
 	if (depth > 1 ? tag < depth - 1 : workload->turn++ % 2 == 0)
 		return next_in_stream(workload, tag, request);
-	make_request(workload, request, OP_READ, random_lba(workload), BYSTANDER);
+	make_request(workload, request, OP_READ, random_read_lba(workload), BYSTANDER);
 	request->blocks = blocks_for(workload, SMALL);
 	return true;
 }

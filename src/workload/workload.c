@@ -88,6 +88,7 @@ static bool next(struct source *source, unsigned tag, struct request *request)
 	struct workload *workload = workload_of(source);
 
 	if (workload->issued == workload->budget ||
+	    (workload->withheld_tags && tag + workload->withheld_tags >= workload->setup.depth) ||
 	    (source->finished && verify_log_is_full(&workload->state->log)) ||
 	    !workload->setup.kind->next(workload, tag, request))
 		return false;
@@ -178,6 +179,11 @@ void workload_start(struct workload *workload, struct workload_state *state,
 		.blocks = blocks,
 		.stride = stride,
 	};
+	if (state->for_streams.count && !setup->scratch && setup->kind->operation != OP_WRITE) {
+		workload->keeps_to_written = true;
+		workload->first = state->for_streams.first;
+		workload->places = MAX(1, state->for_streams.blocks / stride);
+	}
 	verify_log_clear(&state->log);
 	state->log.of_reads = has_trait(setup, TRAIT_REREADS);
 	if (setup->kind->start)
@@ -212,12 +218,17 @@ uint32_t blocks_for(const struct workload *workload, uint32_t bytes)
 
 void place_streams(struct workload *workload, unsigned count, bool same_blocks)
 {
-	uint64_t places = MAX(1, workload->places / (same_blocks ? 1 : count));
-	uint64_t start = workload->state->band_cursor / workload->stride % places;
+	const struct extents *written = &workload->state->for_streams;
+	unsigned extents = workload->keeps_to_written && !same_blocks ? written->count : 1;
+	uint64_t places = MAX(1, workload->places / (same_blocks ? 1 : howmany(count, extents)));
+	/* Written extents are short, so a stream starts early enough that it seldom wraps. */
+	uint64_t starts = workload->keeps_to_written ? places - places / 4 : places;
+	uint64_t start = workload->state->band_cursor / workload->stride % starts;
 
 	for (unsigned i = 0; i < count; i++) {
-		uint64_t place = same_blocks ? 0 : i * places % workload->places;
-		uint64_t first = workload->first + place * workload->stride;
+		uint64_t place = same_blocks ? 0 : i / extents * places % workload->places;
+		uint64_t first =
+			workload->first + i % extents * written->spacing + place * workload->stride;
 
 		workload->cursors[i] = (struct stream_cursor){
 			.first = first,

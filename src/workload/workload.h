@@ -71,12 +71,34 @@ static inline unsigned unqueued_spacing(const struct setup *setup)
 	return setup->depth + 4;
 }
 
+/* Equal runs of blocks, `spacing` apart. */
+struct extents {
+	uint64_t first, blocks, spacing;
+	unsigned count;
+};
+
+/* How many commands fit in them, `stride` blocks apart, and the address of each. */
+static inline uint64_t extents_places(const struct extents *extents, uint32_t stride)
+{
+	return extents->count * MAX(1, extents->blocks / stride);
+}
+
+static inline uint64_t extents_lba(const struct extents *extents, uint32_t stride, uint64_t place)
+{
+	uint64_t in_each = MAX(1, extents->blocks / stride);
+
+	return extents->first + place / in_each * extents->spacing + place % in_each * stride;
+}
+
 /* What lasts from one trial to the next, so that each finds fresh addresses. */
 struct workload_state {
 	struct volume *volume;
 	struct verify_log log;
 	uint64_t random;
 	uint64_t band_cursor;
+	/* Where reads go on a drive with unwritten blocks. A count of 0 is the whole range. */
+	struct extents for_random, for_streams;
+	const struct extents *to_fill; /* if set, `write` goes through these, and nowhere else */
 	bool may_write, verify;
 	unsigned queries; /* a bit for each unqueued operation that `soak` may mix in */
 };
@@ -99,7 +121,9 @@ struct workload {
 	uint64_t advance; /* blocks that streams have covered */
 	uint64_t issued, last_unqueued;
 	unsigned turn;
+	unsigned withheld_tags; /* the last ones, left idle while other users have as many */
 	bool unqueued_in_flight;
+	bool keeps_to_written; /* to the state's extents */
 	struct stream_cursor cursors[MAX_STREAMS];
 	uint64_t pending[2 * MAX_DEPTH]; /* addresses that the workload will come back to */
 	unsigned pending_count;

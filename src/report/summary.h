@@ -1,0 +1,8 @@
+/* Several drives in one table. */
+#pragma once
+
+#include "report/page.h"
+#include "result/result.h"
+
+/* A row for each result, the worst first. The results must have been explained. */
+void show_shelf(struct page *page, const struct result *const *results, unsigned count);
