@@ -1,0 +1,151 @@
+/* The signs of disk trouble, and the cause that each points to. docs/diagnose.md explains them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum disk_cause {
+	DISK_MEDIA,
+	DISK_LINK,
+	DISK_POWER_MANAGEMENT,
+	DISK_QUEUING,
+	DISK_QUEUED_TRIM,
+	DISK_TRANSFER_SIZE,
+	DISK_BRIDGE,
+	DISK_ADAPTER,
+	DISK_UNKNOWN,
+	DISK_CAUSES,
+};
+
+/* A sign's weight for a cause is from 1 to 100. Below LIKELY, the cause is only possible. */
+enum { RULED_OUT = -1, LIKELY = 50, CERTAIN = 90 };
+
+#define FACT(bit) (UINT64_C(1) << (bit))
+
+/* Which commands failed. */
+#define F_COMMAND FACT(0) /* any at all */
+#define F_QUEUED FACT(1) /* with NCQ */
+#define F_UNQUEUED FACT(2) /* an ATA read or write without NCQ */
+#define F_READ FACT(3)
+#define F_WRITE FACT(4)
+#define F_FLUSH FACT(5)
+#define F_TRIM FACT(6)
+#define F_QUEUED_TRIM FACT(7)
+#define F_QUERY FACT(8) /* IDENTIFY, SMART, or another that moves no user data */
+#define F_SPINDLE FACT(9) /* one that starts or stops the drive */
+#define F_SELF_TEST FACT(10) /* a captive one */
+#define F_ALONE FACT(11) /* no other was in the queue */
+#define F_LARGE FACT(12) /* over 512 KiB, the most that older kernels sent */
+#define F_HUGE FACT(13) /* over 1280 KiB, the kernel's limit until 2025 */
+#define F_SAME_ADDRESS FACT(14) /* one read failed in two exceptions running */
+/* How they failed. */
+#define F_TIMEOUT FACT(15)
+#define F_SHORT_TIMEOUT FACT(16) /* the sender allowed less than the kernel's 30 s */
+#define F_ABORTED FACT(17) /* by the drive */
+#define F_REFUSED FACT(18) /* ILLEGAL REQUEST */
+#define F_UNC FACT(19)
+#define F_IDNF FACT(20)
+#define F_ICRC FACT(21)
+#define F_DEVICE_FAULT FACT(22)
+#define F_HSM FACT(23)
+#define F_ATA_BUS FACT(24)
+#define F_HOST_BUS FACT(25)
+#define F_HOST_INTERNAL FACT(26)
+#define F_TRANSPORT FACT(27) /* a SCSI host lost the command or the drive */
+/* The SATA link's error register. */
+#define F_COMMWAKE FACT(28)
+#define F_LINK_LOST FACT(29)
+#define F_DECODE FACT(30)
+#define F_BAD_CRC FACT(31)
+#define F_HANDSHAKE FACT(32)
+#define F_HOST_GONE FACT(33) /* it read as all ones */
+#define F_RESUMING FACT(34) /* the machine was suspending or resuming */
+/* The disk and its path. */
+#define F_USB FACT(35)
+#define F_UAS FACT(36)
+#define F_SAS_HOST FACT(37)
+#define F_NOT_A_DISK FACT(38)
+#define F_NCQ_DROPPED FACT(39)
+#define F_SPURIOUS FACT(40)
+#define F_LPM FACT(41) /* the link may enter a low-power state */
+#define F_REATTACHED FACT(42) /* since its last error */
+#define F_IOMMU_NEARBY FACT(43)
+#define F_SHARED_FAILURES FACT(44)
+#define F_SHARED_LINK_ERRORS FACT(45)
+#define F_SHARED_WIDELY FACT(46) /* by three disks, or by all of an adapter's */
+/* The known-quirk table. */
+#define F_KNOWN_QUEUING FACT(47)
+#define F_KNOWN_ELSEWHERE FACT(48) /* a queuing fault on other adapters */
+#define F_KNOWN_TRIM FACT(49)
+#define F_KNOWN_SIZE FACT(50)
+#define F_KNOWN_LPM FACT(51)
+#define F_KNOWN_SHINGLED FACT(52)
+/* The running machine. */
+#define F_PRESENT FACT(53)
+#define F_FAILING FACT(54)
+#define F_BAD_SECTORS FACT(55)
+#define F_CRC_COUNT FACT(56)
+#define F_OFFLINE FACT(57)
+#define F_ARRAY_FAULTY FACT(58)
+#define F_TIMEOUT_COUNT FACT(59)
+#define F_BULK_ONLY FACT(60) /* under usb-storage */
+
+#define F_IO (F_READ | F_WRITE)
+#define F_CORRUPTED (F_ICRC | F_BAD_CRC | F_HANDSHAKE | F_DECODE)
+#define F_LINK_ERROR (F_CORRUPTED | F_LINK_LOST | F_ATA_BUS)
+
+enum sign_source {
+	/* A message, matched by `text`. It concerns the last device of its kind that was named. */
+	FROM_LIBATA,
+	FROM_SCSI,
+	FROM_BLOCK, /* the first %l is the disk's name after "sd" */
+	FROM_USB,
+	FROM_ADAPTER,
+	/* Facts, matched by `all`, `any` and `none`. */
+	FROM_EXCEPTION, /* those of one libata exception */
+	FROM_COMMAND, /* those of one failed SCSI command */
+	FROM_DISK, /* all that is known of the disk */
+};
+
+struct sign {
+	enum sign_source source;
+	/* Patterns, parted by '|'. One that begins with '^' must directly follow a device's name.
+	 */
+	const char *text;
+	uint64_t sets; /* the facts that the message gives */
+	bool starts; /* it is the first message about a failed command */
+	uint64_t all, any, none;
+	/* A sign that healthy disks show too counts only beside another, or from this many times.
+	 */
+	unsigned harmless_below;
+	union {
+		struct {
+			int8_t media, link, power, queuing, trim, size, bridge, adapter, unknown;
+		};
+		int8_t weights[DISK_CAUSES];
+	};
+	const char *meaning; /* NULL for a message that only gives facts */
+	const char *next; /* in place of the usual advice for the cause that it weighs most */
+};
+
+enum { MAX_SIGNS = 160 };
+#define ALWAYS UINT32_MAX
+
+extern const struct sign signs[];
+extern const unsigned sign_count;
+
+static inline bool sign_fits(const struct sign *sign, uint64_t facts)
+{
+	return (facts & sign->all) == sign->all && (!sign->any || (facts & sign->any)) &&
+	       !(facts & sign->none);
+}
+
+static inline int sign_weight(const struct sign *sign)
+{
+	int most = 0;
+
+	for (int cause = 0; cause < DISK_CAUSES; cause++)
+		if (sign->weights[cause] > most)
+			most = (int)sign->weights[cause];
+	return most;
+}
