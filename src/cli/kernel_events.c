@@ -1,4 +1,4 @@
-/* Follows the kernel's log during a run, and gives each result its own drives' events. */
+/* Follows the kernel's log during a run, and gives the result its own drives' events. */
 #include "cli/kernel_events.h"
 
 #include <errno.h>
@@ -8,54 +8,41 @@
 #include "report/diagnosis.h"
 
 struct kernel_events {
-	struct job_set *set;
+	struct job *job;
 	struct log_watch *watch; /* NULL if the log is not read */
 	/* Read at the start, because a drive may be gone by the end. */
-	struct kernel_state states[MAX_DRIVES][MAX_MEMBERS];
+	struct kernel_state states[MAX_MEMBERS];
 };
 
-struct kernel_events *kernel_events_start(struct job_set *set)
+struct kernel_events *kernel_events_start(struct job *job)
 {
 	struct kernel_events *events = xcalloc(1, sizeof(*events));
-	bool real = false;
 
-	events->set = set;
-	for (unsigned i = 0; i < set->job_count; i++)
-		for (unsigned k = 0; k < set->jobs[i].volume.count; k++) {
-			const struct device *device = set->jobs[i].volume.members[k];
-
-			if (device->drive.simulated)
-				continue;
-			read_kernel_state(&device->path, &events->states[i][k]);
-			real = true;
-		}
-	if (!real || (events->watch = log_watch_start()))
+	events->job = job;
+	if (job->volume.members[0]->drive.simulated)
 		return events;
-	const char *cause = strerror(errno);
-
-	for (unsigned i = 0; i < set->job_count; i++)
-		add_note(&set->jobs[i].result->run,
+	for (unsigned i = 0; i < job->volume.count; i++)
+		read_kernel_state(&job->volume.members[i]->path, &events->states[i]);
+	events->watch = log_watch_start();
+	if (!events->watch)
+		add_note(&job->result->run,
 			 "The kernel's log could not be read (%s), so resets and link errors were "
 			 "not recorded.",
-			 cause);
+			 strerror(errno));
 	return events;
 }
 
 void kernel_events_finish(struct kernel_events *events)
 {
-	struct kernel_log *log = events->watch ? log_watch_stop(events->watch) : NULL;
-
-	for (unsigned i = 0; log && i < events->set->job_count; i++) {
-		struct job *job = &events->set->jobs[i];
+	if (events->watch) {
+		struct kernel_log *log = log_watch_stop(events->watch);
+		const struct volume *volume = &events->job->volume;
 		struct logged_device sum = {0};
 
-		for (unsigned k = 0; k < job->volume.count; k++)
-			if (!job->volume.members[k]->drive.simulated)
-				gather_signs(log, &job->volume.members[k]->path,
-					     &events->states[i][k], &sum);
-		word_kernel_events(&job->result->run, &sum);
-	}
-	if (log)
+		for (unsigned i = 0; i < volume->count; i++)
+			gather_signs(log, &volume->members[i]->path, &events->states[i], &sum);
+		word_kernel_events(&events->job->result->run, &sum);
 		log_free(log);
+	}
 	free(events);
 }

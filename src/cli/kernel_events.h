@@ -1,11 +1,11 @@
-/* Keeps what the kernel logs about each drive during a run. */
+/* Keeps what the kernel logs about a job's drives during its run. */
 #pragma once
 
 #include "cli/jobs.h"
 
 struct kernel_events;
 
-/* Call it before the first trial. */
-struct kernel_events *kernel_events_start(struct job_set *set);
-/* Puts each drive's events in its result, and frees `events`. */
+/* Call it before the first trial, from any thread. */
+struct kernel_events *kernel_events_start(struct job *job);
+/* Puts the events in the job's result, and frees `events`. The drives must still be open. */
 void kernel_events_finish(struct kernel_events *events);

@@ -2,7 +2,7 @@
 #include "core/text.h"
 #include "diagnose/reader.h"
 
-enum { PORT_MULTIPLIER = 15, INQUIRY_MODEL = 16 };
+enum { PORT_MULTIPLIER = 15 };
 
 struct flag_fact {
 	uint32_t bit;
@@ -124,6 +124,17 @@ static void take_identity(struct kernel_log *log, const struct captures *got)
 		}
 }
 
+/* INQUIRY cuts the model short, and wrapping may have put a blank into either name. */
+static bool starts_with(const char *model, const char *start)
+{
+	for (;; model++, start++) {
+		model += strspn(model, " ");
+		start += strspn(start, " ");
+		if (!*start || *model != *start)
+			return !*start;
+	}
+}
+
 /* Ports are identified in any order, and then handed to SCSI in the order of their numbers. */
 struct logged_device *scanned_ata_device(struct kernel_log *log, const char *model)
 {
@@ -132,8 +143,7 @@ struct logged_device *scanned_ata_device(struct kernel_log *log, const char *mod
 	for (size_t i = 0; i < MAX_AWAITING && log->awaiting[i]; i++) {
 		struct logged_device *each = log->awaiting[i];
 
-		if (each->awaits_scsi && !each->replaced &&
-		    !strncmp(each->model, model, MIN(strlen(model), INQUIRY_MODEL)) &&
+		if (each->awaits_scsi && !each->replaced && starts_with(each->model, model) &&
 		    (!first || strverscmp(each->name, first->name) < 0))
 			first = each;
 	}

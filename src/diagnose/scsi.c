@@ -113,20 +113,14 @@ static void inherit_usb_port(struct kernel_log *log, struct logged_device *disk)
 	disk->facts |= first->facts & (F_USB | F_UAS | F_BULK_ONLY);
 }
 
-/* The text is INQUIRY's vendor, model and revision. */
-static void take_inquiry(struct kernel_log *log, const struct captures *got)
+/* `model` ends with the revision. */
+static void take_inquiry(struct kernel_log *log, const char *vendor, char *model)
 {
-	char words[LONGEST_CAPTURE + 1], *model = words;
 	struct logged_device *old = log->scsi, *ata = NULL;
-
-	if (!old || log->subject != old)
-		return;
-	flush_unplaced(log);
-	TEXT_SET(words, "%s", got->texts[0]);
-	const char *vendor = strsep(&model, " ");
 	char *revision = model ? strrchr(model, ' ') : NULL;
 
-	if (!revision)
+	flush_unplaced(log);
+	if (!old || log->subject != old || !revision)
 		return;
 	*revision++ = '\0';
 	if (!strcmp(vendor, "ATA"))
@@ -148,6 +142,22 @@ static void take_inquiry(struct kernel_log *log, const struct captures *got)
 		disk->tie = TIE_STATED;
 	}
 	log->subject = log->scsi = disk;
+}
+
+static void take_ata_inquiry(struct kernel_log *log, const struct captures *got)
+{
+	struct line words = format_line("%s", got->texts[0]);
+
+	take_inquiry(log, "ATA", words.text);
+}
+
+static void take_other_inquiry(struct kernel_log *log, const struct captures *got)
+{
+	struct line words = format_line("%s", got->texts[0]);
+	char *model = words.text;
+	const char *vendor = strsep(&model, " ");
+
+	take_inquiry(log, vendor, model);
 }
 
 static void take_detachment(struct kernel_log *log, const struct captures *got)
@@ -303,7 +313,8 @@ const struct message_form scsi_forms[] = {
 	{"scsi host%u: uas$", take_uas_host, false},
 	{"scsi host%u: usb-storage|scsi%u : usb-storage", take_bulk_host, false},
 	{"scsi host%u:", take_host, true},
-	{"^Direct-Access-ZBC %* PQ:|^Direct-Access %* PQ:", take_inquiry, false},
+	{"^Direct-Access-ZBC ATA$ %* PQ:|^Direct-Access ATA$ %* PQ:", take_ata_inquiry, false},
+	{"^Direct-Access-ZBC %* PQ:|^Direct-Access %* PQ:", take_other_inquiry, false},
 	{"detaching (SCSI %u:%u:%u:%u)", take_detachment, false},
 	{"md/raid%s:md%u:", take_array, true},
 	{"ms & timeout %u ms", take_timeout, false},

@@ -8,6 +8,7 @@ SOURCE = pathlib.Path(__file__).resolve().parents[2]
 sys.path.append(str(SOURCE / "tests/cli"))
 
 import made_dumps  # noqa: E402
+import made_logs  # noqa: E402
 
 
 def replies():
@@ -33,6 +34,13 @@ def dumps():
     for numbers in (5, 197), (194, 199), (9, 190):
         yield made_dumps.skdump(page, dict.fromkeys(numbers, 30))
     yield ("\n/dev/sda:\n" + made_dumps.hdparm(page)).encode()
+    yield from (text.encode() for text in made_dumps.pastes())
+
+
+def logs():
+    for log in [log for _, _, log in made_logs.FAULTS.values()] + [*made_logs.HARMLESS.values()]:
+        yield made_logs.stamped(log, "").encode()[:4096]
+    yield from made_logs.forms(made_logs.FAULTS["uas"][2]).values()
 
 
 def options():
@@ -75,7 +83,7 @@ def results():
 def main():
     target, folder = sys.argv[1], pathlib.Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    makers = {maker.__name__: maker for maker in (replies, dumps, options, results, tables)}
+    makers = {maker.__name__: maker for maker in (replies, dumps, logs, options, results, tables)}
     for number, seed in enumerate(makers[target]()):
         (folder / f"seed-{number}").write_bytes(seed)
 

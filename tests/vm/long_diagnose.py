@@ -1,0 +1,82 @@
+"""`diagnose` on a running kernel, and the kernel's events in a run's result."""
+import json
+
+from harness import BRISK, Case, Drive, Step, steps
+
+MEMBER = dict(gigabytes=1, **BRISK)
+DIAGNOSE = "tagdepth diagnose /mnt --json"
+# The steps clear the kernel's log, so each keeps its own for the last ones.
+KEEP = "dmesg >>/run/kept"
+
+
+def read_deeply(disk):
+    return f"""for reader in {{1..6}}; do
+                   dd if=/dev/{disk} of=/dev/null bs=4k skip=${{reader}}0000 count=200 iflag=direct &
+               done; wait"""
+
+
+def read_bad_sectors(disk):
+    return f"dd if=/dev/{disk} of=/dev/null bs=64k skip=8200 count=1 iflag=direct"
+
+
+def first_causes(done):
+    return {disk["block"]: disk["causes"] and disk["causes"][0]["cause"]
+            for disk in done.result["disks"]}
+
+
+class Array(Case):
+    """sda is outside the array. In it, sdb fails queued commands and sdc has bad sectors."""
+
+    disks = [Drive("raw", bad_from=0.5, bad_to=0.52, **MEMBER),
+             Drive("sata", "serial=A1", **MEMBER),
+             Drive("sata", "serial=A2", bad_from=0.5, bad_to=0.52, **MEMBER),
+             Drive("sata", "serial=A3", **MEMBER), Drive("sata", "serial=A4", **MEMBER)]
+    prepare = """modprobe -a raid456 ext4
+                 MDADM_NO_UDEV=1 mdadm -qCR /dev/md0 -l 5 -n 4 -z 8M --assume-clean /dev/sd[b-e]
+                 mkfs.ext2 -q /dev/md0; mount /dev/md0 /mnt"""
+
+    @steps(DIAGNOSE)
+    def test_healthy_array_is_clear(self, done):
+        self.assertEqual(first_causes(done), dict.fromkeys(["sdb", "sdc", "sdd", "sde"], []))
+        for record in done.records:
+            self.assertLessEqual(record["reads"], 1)
+
+    @steps(Step(f"""{read_deeply("sdb")}; {read_bad_sectors("sdc")}; {read_bad_sectors("sda")}
+                    tagdepth diagnose /mnt >&2; {KEEP}; {DIAGNOSE}""",
+                status=1, drive=1, error_depth=2, one_in=20),
+           Step("tagdepth diagnose --log /run/kept --json", status=1),
+           Step("tagdepth diagnose --log /run/kept /dev/sdd --json"))
+    def test_two_members_have_different_causes(self, live, saved, other):
+        self.assertEqual(first_causes(live), {"sdb": "queuing", "sdc": "media", "sdd": [], "sde": []})
+        by_block = {disk["block"]: disk for disk in live.result["disks"]}
+        self.assertEqual(by_block["sdc"]["queuing"], "no")
+        self.assertIn("tagdepth hunt /dev/sdb", by_block["sdb"]["causes"][0]["next"])
+        self.assertRegex(by_block["sdb"]["name"], r"^ata\d+\.00$")
+        self.assertIn("GOOD", by_block["sdd"]["health"])
+        self.assertEqual(first_causes(saved), {None: "queuing", "sdc": "media", "sda": "media"})
+        self.assertEqual(first_causes(other), {"sdd": []})
+
+    @steps(Step(f"""{read_bad_sectors("sdc")}; echo faulty >/sys/block/md0/md/dev-sdc/state
+                    await 'echo remove >/sys/block/md0/md/dev-sdc/state'
+                    echo 1 >/sys/block/sdc/device/delete; {DIAGNOSE}""", status=1))
+    def test_member_that_left_the_bus_is_named(self, done):
+        self.assertEqual(first_causes(done), {"sdc": "media", "sdb": [], "sdd": [], "sde": []})
+        self.assertFalse(done.result["disks"][0]["attached"])
+
+
+class Run(Case):
+    disks = [Drive("sata", "serial=A1", **MEMBER), Drive("sata", "serial=A2", **MEMBER)]
+
+    @steps(Step("""hostname secret-host; port=$(realpath "$(sysfs 0)" | grep -oP 'ata\\d+')
+                   echo "$port: limiting SATA link speed to 1.5 Gbps" >/dev/kmsg
+                   tagdepth run /dev/sg0 /dev/sg1 --depth 4 --time 3 --json | tee /run/both
+                   head -n 1 /run/both >/run/first; tagdepth report /run/first >&2; :""",
+                error_depth=2, one_in=20))
+    def test_a_run_keeps_its_own_drives_events(self, done):
+        failing, healthy = done.results
+        events = " ".join(failing["kernel_events"])
+        self.assertIn("NCQ disabled due to excessive errors", events)
+        self.assertNotIn("speed", events)
+        self.assertFalse(healthy.get("kernel_events"))
+        self.assertNotIn("secret-host", json.dumps(failing))
+        self.assertIn("Kernel log: NCQ disabled", done.stderr)
