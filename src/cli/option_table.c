@@ -106,7 +106,7 @@ static const char *take_size(struct options *options, const char *value)
 	if (problem)
 		return problem;
 	if (!bytes || bytes > MAX_TRANSFER)
-		return "it is not from one block to 1 MiB";
+		return "it is not from one block to 32 MiB";
 	return add_once(plan->sizes, &plan->size_count, MAX_SIZES, bytes);
 }
 

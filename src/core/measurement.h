@@ -197,6 +197,11 @@ static inline struct setup setup_at(struct setup setup, unsigned level)
 	return setup;
 }
 
+static inline bool writes_raw_disk(const struct measurement *run)
+{
+	return run->conditions.writes && !run->conditions.scratch_bytes;
+}
+
 bool same_settings(const struct queue_settings *a, const struct queue_settings *b);
 bool same_series(const struct setup *a, const struct setup *b);
 void faults_add(struct faults *sum, const struct faults *more);

@@ -67,7 +67,8 @@ const char *guard_objection(const struct guard *guard, const struct command *com
 	struct cdb_meaning meaning;
 
 	cdb_decode(&command->cdb, &meaning);
-	if (meaning.ata && !guard->may_use_ata)
+	if (meaning.ata &&
+	    (!guard->may_use_ata || (guard->ata_queries_only && meaning.action != CDB_QUERY)))
 		return "ATA commands are not allowed on this drive now";
 	switch (meaning.action) {
 	case CDB_READ:

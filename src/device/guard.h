@@ -8,6 +8,7 @@
 struct guard {
 	bool may_write; /* also covers flushes and the write-cache bit */
 	bool may_use_ata;
+	bool ata_queries_only; /* the disk is in use */
 	enum avoid avoid;
 	uint64_t first, end; /* the blocks that may be read or written */
 	uint32_t block_size;

@@ -221,6 +221,7 @@ static void identify_ata(struct device *device, const struct inquiry *inquiry)
 		return;
 	}
 	device->guard.may_use_ata = true;
+	device->guard.ata_queries_only = device->in_use;
 	if (device->guard.avoid == AVOID_ATA)
 		return;
 	device->ata_answers = read_identify(device);

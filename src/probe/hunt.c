@@ -25,6 +25,9 @@ static enum cause reason_to_skip(const struct session *session, const struct pro
 		return CAUSE_NEEDS_NAMING;
 	if (!probe->read && !run->conditions.writes)
 		return CAUSE_NEEDS_WRITES;
+	if (run->conditions.scratch_bytes && !probe->works_in_file &&
+	    (!probe->read || *run->conditions.scratch_indirect))
+		return CAUSE_NEEDS_RAW_DISK;
 	if ((probe->needs & NEEDS_QUEUE) && session_top(session) < 2)
 		return CAUSE_NEEDS_QUEUE;
 	if ((probe->needs & NEEDS_PLATTER) && !run->rotating)
@@ -37,7 +40,8 @@ static enum cause reason_to_skip(const struct session *session, const struct pro
 /* A probe that needs naming comes last of all, because it leaves the drive with hours of work. */
 enum stage { STAGE_READING, STAGE_WRITING, STAGE_NAMED };
 
-static session_step *step_of(const struct probe_run *asked, enum stage stage)
+static session_step *step_of(const struct measurement *run, const struct probe_run *asked,
+			     enum stage stage)
 {
 	const struct probe *probe = probe_named(asked->name);
 
@@ -45,6 +49,8 @@ static session_step *step_of(const struct probe_run *asked, enum stage stage)
 		return NULL;
 	if (stage == STAGE_READING)
 		return probe->read;
+	if (!writes_raw_disk(run) && !probe->works_in_file)
+		return NULL;
 	return (stage == STAGE_NAMED) == ((probe->needs & NEEDS_NAMING) != 0) ? probe->write : NULL;
 }
 
@@ -56,14 +62,14 @@ static void run_stage(struct session *session, struct measurement *run, enum sta
 	if (stage != STAGE_READING && !run->conditions.writes)
 		return;
 	for (struct probe_run *asked = run->probes; asked < end; asked++)
-		due += step_of(asked, stage) != NULL;
+		due += step_of(run, asked, stage) != NULL;
 	for (struct probe_run *asked = run->probes; asked < end; asked++) {
-		if (!step_of(asked, stage))
+		if (!step_of(run, asked, stage))
 			continue;
 		uint64_t left = session_time_left(session), kept = due-- * KEPT_FOR_A_PROBE;
 		uint64_t spare = MAX(left / 4, surplus(left, kept));
 		enum cause cut = session_run_step(
-			session, probe_named(asked->name)->name, step_of(asked, stage),
+			session, probe_named(asked->name)->name, step_of(run, asked, stage),
 			stage == STAGE_NAMED ? NAMED_PROBE_TIME : MIN(spare, PROBE_TIME));
 
 		asked->omitted = cut ? cut : asked->omitted;
@@ -107,7 +113,8 @@ void run_hunt(struct session *session, struct measurement *run, unsigned chosen)
 	for (unsigned i = 0; i < run->probe_count; i++)
 		run->probes[i].omitted = run->probes[i].omitted ? run->probes[i].omitted : cut;
 	run_stage(session, run, STAGE_READING);
-	session_run_step(session, probe_starvation.name, measure_scheduler, PROBE_TIME);
+	if (measures_one_drive(run))
+		session_run_step(session, probe_starvation.name, measure_scheduler, PROBE_TIME);
 	run_stage(session, run, STAGE_WRITING);
 	session_run_step(session, probe_read_collapse.name, settle_depth, PROBE_TIME / 2);
 	run_stage(session, run, STAGE_NAMED);

@@ -89,7 +89,7 @@ static void measure(struct session *session)
 
 static void measure_if_read_only(struct session *session)
 {
-	if (!session_evidence(session)->run->conditions.writes)
+	if (!writes_raw_disk(session_evidence(session)->run))
 		measure(session);
 }
 

@@ -20,6 +20,7 @@ struct probe {
 	const char *name;
 	enum cause fault; /* what `found` means in a saved finding that has no cause */
 	unsigned needs;
+	bool works_in_file; /* its commands do not have to reach the drive as they are */
 	bool in_any_run; /* the trials of any subcommand can show its fault */
 	session_step *read; /* NULL if it can do nothing without writing */
 	session_step *write; /* run only with consent; may be NULL */

@@ -38,6 +38,7 @@ const struct probe probe_queued_errors = {
 	.name = "queued-errors",
 	.fault = CAUSE_ERRORS_QUEUED,
 	.needs = NEEDS_QUEUE,
+	.works_in_file = true,
 	.in_any_run = true,
 	.read = measure_reads,
 	.write = measure_writes,

@@ -15,6 +15,7 @@ const struct probe probe_read_collapse = {
 	.name = "read-collapse",
 	.fault = CAUSE_LOSS_STEP,
 	.needs = NEEDS_QUEUE,
+	.works_in_file = true,
 	.in_any_run = true,
 	.read = measure,
 	.conclude = conclude,

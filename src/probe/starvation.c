@@ -80,6 +80,7 @@ const struct probe probe_starvation = {
 	.name = "starvation",
 	.fault = CAUSE_STARVED_READ,
 	.needs = NEEDS_QUEUE | NEEDS_STALLS,
+	.works_in_file = true,
 	.in_any_run = true,
 	.read = measure_reads,
 	.write = measure_writes,

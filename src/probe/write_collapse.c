@@ -26,6 +26,7 @@ const struct probe probe_write_collapse = {
 	.name = "write-collapse",
 	.fault = CAUSE_LOSS_STEP,
 	.needs = NEEDS_QUEUE,
+	.works_in_file = true,
 	.in_any_run = true,
 	.write = measure,
 	.conclude = conclude,

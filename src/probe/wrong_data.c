@@ -34,7 +34,9 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 	if (!all.wrong && all.overwritten)
 		return CAUSE_OVERWRITTEN;
 	if (!all.wrong)
-		return run->conditions.in_use ? CAUSE_NEEDS_UNUSED_DISK : cause;
+		return run->conditions.in_use && !run->conditions.scratch_bytes
+			       ? CAUSE_NEEDS_UNUSED_DISK
+			       : cause;
 	add_figure(finding, "wrong", (double)all.wrong);
 	add_figure(finding, "checked", (double)all.checked);
 	if (!fault->events &&
@@ -54,6 +56,7 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 const struct probe probe_wrong_data = {
 	.name = "wrong-data",
 	.fault = CAUSE_WRONG_QUEUED,
+	.works_in_file = true,
 	.in_any_run = true,
 	.read = compare_reads,
 	.write = verify_writes,

@@ -158,7 +158,8 @@ static const char *const texts[CAUSE_COUNT][2] = {
 		{"Two readers total {ratio:r} of one, but under 16 tags any drive may do that."},
 	[CAUSE_NEEDS_NAMING] =
 		{"It is long and wears the drive, so it runs only when --probe names it."},
-	[CAUSE_NEEDS_WRITES] = {"It needs to write: --destroy-data."},
+	[CAUSE_NEEDS_WRITES] = {"It needs to write: --destroy-data, or for some probes --scratch."},
+	[CAUSE_NEEDS_RAW_DISK] = {"It cannot work in a scratch file."},
 	[CAUSE_NEEDS_QUEUE] = {"It needs a queue, and the depth here is limited to 1."},
 	[CAUSE_NEEDS_PLATTER] = {"It applies to rotating drives."},
 	[CAUSE_NEEDS_STALLS] = {"It stalls other users, and the disk is in use: --allow-stalls."},
@@ -192,8 +193,12 @@ static struct line repeat_command(const struct setup *setup, const struct measur
 				   setup->fua ? " --fua" : "");
 	TEXT_ADD(line.text, " --seed %ju%s%s", (uintmax_t)run->conditions.seed,
 		 run->conditions.ata_commands ? " --commands ata" : "",
-		 has_trait(setup, TRAIT_WRITES) && run->conditions.writes ? " --destroy-data SERIAL"
-									  : "");
+		 has_trait(setup, TRAIT_WRITES) && writes_raw_disk(run) ? " --destroy-data SERIAL"
+									: "");
+	if (setup->via != VIA_SG && has_trait(setup, TRAIT_PUBLIC))
+		TEXT_ADD(line.text, " --via %s", via_names[setup->via]);
+	if (setup->scratch)
+		TEXT_ADD(line.text, " --scratch DIR");
 	return line;
 }
 

@@ -125,13 +125,21 @@ static void count_failure(struct tags *tags, const struct tag_slot *slot, enum o
 				 duration_text(to_seconds(tags->now - slot->sent)).text);
 		end_load(tags, outcome, &error);
 	}
+	/* mpt3sas may return the commands that it aborted before the one that failed. */
+	if (tags->fatal == OUTCOME_FAILED && outcome == OUTCOME_MEDIUM_ERROR)
+		tags->fatal = outcome;
 	/* Commands that fail after a reset or a removal are not counted. */
 	if (tags->failed)
 		return;
+	bool aborted = slot->reply->host_status == HOST_SOFT_ERROR;
+
+	stats->aborted += aborted;
+	if (!aborted || !stats->errors)
+		stats->last_failure = *slot->reply;
 	stats->errors++;
-	stats->errors_in_a_row++;
-	stats->last_failure = *slot->reply;
-	if (slot->request.operation == OP_READ && stats->failed_read_count < KEPT_FAILURES)
+	stats->errors_in_a_row += !aborted || stats->aborted == stats->errors;
+	if (!aborted && slot->request.operation == OP_READ &&
+	    stats->failed_read_count < KEPT_FAILURES)
 		stats->failed_reads[stats->failed_read_count++] = slot->request;
 	/* More failures could make the kernel turn NCQ off, reset the link or drop the disk. */
 	if (tags->volume->in_use) {
