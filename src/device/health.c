@@ -19,11 +19,21 @@ struct blob {
 	size_t length;
 };
 
-static void take_crc_errors(SkDisk *disk, const SkSmartAttributeParsedData *attribute, void *health)
+/* libatasmart's own temperature also takes attribute 231, which on many SSDs is the life left. */
+static void take_attribute(SkDisk *disk, const SkSmartAttributeParsedData *attribute, void *context)
 {
+	enum { AIRFLOW_TEMPERATURE = 190, TEMPERATURE = 194 };
+	struct health *health = context;
+
 	(void)disk;
 	if (!strcmp(attribute->name, "udma-crc-error-count"))
-		((struct health *)health)->crc_errors = sg_get_unaligned_le32(attribute->raw);
+		health->crc_errors = sg_get_unaligned_le32(attribute->raw);
+	if (attribute->pretty_unit == SK_SMART_ATTRIBUTE_UNIT_MKELVIN &&
+	    (attribute->id == TEMPERATURE ||
+	     (attribute->id == AIRFLOW_TEMPERATURE && !health->has_temperature))) {
+		health->has_temperature = true;
+		health->celsius = ((double)attribute->pretty_value - 273150) / 1000;
+	}
 }
 
 void health_from_blob(struct bytes blob, struct health *health)
@@ -39,10 +49,7 @@ void health_from_blob(struct bytes blob, struct health *health)
 			TEXT_SET(health->overall, "%s", sk_smart_overall_to_string(overall));
 		if (!sk_disk_smart_get_bad(disk, &value))
 			health->bad_sectors = (int64_t)value;
-		health->has_temperature = !sk_disk_smart_get_temperature(disk, &value);
-		if (health->has_temperature)
-			health->celsius = ((double)value - 273150) / 1000;
-		sk_disk_smart_parse_attributes(disk, take_crc_errors, health);
+		sk_disk_smart_parse_attributes(disk, take_attribute, health);
 	}
 	sk_disk_free(disk);
 }
