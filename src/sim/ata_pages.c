@@ -46,6 +46,7 @@ static void make_identify(const struct sim *sim, uint8_t *page)
 	put_word(page, 106,
 		 VALID | (exponent ? 0x2000 | exponent : 0) | (sim->block_size > 512 ? 0x1000 : 0));
 	put_word(page, 117, sim->block_size / 2);
+	put_word(page, 128, spec->locked > 0 ? 0x07 : 0);
 	put_word(page, 217, (unsigned)fmax(spec->rpm, RPM_SOLID_STATE));
 	page[510] = 0xa5;
 }

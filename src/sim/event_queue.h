@@ -11,8 +11,8 @@ struct event {
 	void *subject;
 };
 
-/* A command has one event pending at most, and a drive a few more. */
-enum { MAX_EVENTS = MAX_MEMBERS * (MAX_DEPTH + 16) };
+/* A command has one event pending at most, and a drive a few more for each arm. */
+enum { MAX_EVENTS = MAX_MEMBERS * (MAX_DEPTH + 128) };
 
 struct event_queue {
 	uint64_t now, added;

@@ -5,12 +5,18 @@
 #include "sim/adapter.h"
 #include "sim/internal.h"
 
-#define SPIN_UP (8 * SECOND)
 /* After its trigger, a fault hits the first command that comes within this time. */
 #define ARMED_TIME (50 * MILLISECOND)
 
 void set_sense(struct task *task, uint8_t key, uint8_t asc, uint8_t ascq)
 {
+	/* Older libata has no sense of its own for these, and makes up "Unaligned write command".
+	 */
+	if (key == SPC_SK_ABORTED_COMMAND && task->sim->spec.old_libata > 0) {
+		key = SPC_SK_ILLEGAL_REQUEST;
+		asc = 0x21;
+		ascq = 0x04;
+	}
 	task->reply = (struct reply){.status = SAM_STAT_CHECK_CONDITION, .sense_length = 18};
 	sg_build_sense_buffer(false, task->reply.sense, key, asc, ascq);
 }
@@ -24,7 +30,7 @@ void firmware_init(struct sim *sim)
 {
 	sim->firmware = (struct firmware){
 		.write_cache = sim->spec.wce > 0,
-		.stopped = sim->spec.asleep > 0,
+		.stopped = sim->spec.asleep + sim->spec.standby + sim->spec.suspended > 0,
 		.next_stall = sim->spec.stall_every_s > 0 ? next_stall(sim, 0) : NEVER,
 	};
 	sim->firmware.drift_period = 30 + 170 * random_fraction(&sim->random);
@@ -56,6 +62,8 @@ double stream_speed(const struct task *task)
 
 bool is_durable(const struct task *task)
 {
+	if (task->sim->spec.nv_cache > 0)
+		return false;
 	return !task->sim->firmware.write_cache ||
 	       (task->meaning.fua && task->sim->spec.ignore_fua <= 0);
 }
@@ -174,6 +182,9 @@ void firmware_finish(void *subject)
 {
 	struct task *task = subject;
 
+	task = task->whole ? task->whole : task;
+	if (task->pieces && --task->pieces)
+		return;
 	if (task->meaning.action == CDB_READ)
 		load(task);
 	else if (task->meaning.action == CDB_WRITE)
@@ -186,7 +197,9 @@ static void to_mechanism(void *subject)
 	struct task *task = subject;
 
 	task->arrived = sim_time(task->sim);
-	if (task->sim->spec.rpm > 0)
+	if (task->sim->arms)
+		arms_accept(task);
+	else if (task->sim->spec.rpm > 0)
 		arm_accept(task);
 	else
 		flash_accept(task);
@@ -221,6 +234,8 @@ static void check_transfer(struct task *task)
 		trigger_fault(sim);
 	if (task->meaning.lba + task->meaning.blocks > sim->blocks) {
 		set_sense(task, SPC_SK_ILLEGAL_REQUEST, 0x21, 0);
+	} else if (task->meaning.fua && spec->broken_fua > 0) {
+		set_sense(task, SPC_SK_ILLEGAL_REQUEST, 0x24, 0);
 	} else if (fault_hits(task, spec->reset_above)) {
 		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x29, 0);
 	} else if (chance(sim, spec->attention_rate)) {
@@ -235,22 +250,17 @@ static void check_transfer(struct task *task)
 	}
 }
 
-/* An ATA drive spins up by itself; a SCSI drive has to be told. */
-static void check_ready(struct task *task)
+/* Commands that some USB bridges never answer. */
+static bool hangs_bridge(const struct task *task)
 {
-	struct sim *sim = task->sim;
-	enum cdb_action action = task->meaning.action;
-	bool media = action == CDB_READ || action == CDB_WRITE;
-	bool asks = task->command.cdb.bytes[0] == SCSI_TEST_UNIT_READY;
+	const struct spec *spec = &task->sim->spec;
+	const uint8_t *cdb = task->command.cdb.bytes;
+	bool asks_mode = cdb[0] == SCSI_MODE_SENSE_6 || cdb[0] == SCSI_MODE_SENSE_10;
 
-	if (sim->spec.no_medium > 0 && (media || asks)) {
-		set_sense(task, SPC_SK_NOT_READY, 0x3a, 0);
-	} else if (sim->firmware.stopped && (action == CDB_START || (media && is_ata_drive(sim)))) {
-		sim->firmware.stopped = false;
-		freeze(sim, SPIN_UP);
-	} else if (sim->firmware.stopped && (media || asks) && !is_ata_drive(sim)) {
-		set_sense(task, SPC_SK_NOT_READY, 0x04, 0x02);
-	}
+	if (cdb[0] == SCSI_READ_10 || cdb[0] == SCSI_WRITE_10)
+		return spec->read10_hangs > 0 && task->sim->blocks > UINT32_MAX;
+	return spec->query_hangs > 0 &&
+	       ((cdb[0] == SCSI_INQUIRY && cdb[1]) || (asks_mode && cdb[2] == MODE_CACHING));
 }
 
 /* libata reports a time-out as an aborted command. */
@@ -275,15 +285,20 @@ void firmware_receive(void *subject)
 	else if (sim->spec.mixed && unqueued_kind_of(task) == sim->spec.mixed &&
 		 chance(sim, sim->spec.mixed_rate))
 		trigger_fault(sim);
-	check_ready(task);
+	uint64_t spin_up = check_ready(task);
+
+	if (spin_up)
+		freeze(sim, spin_up);
 	if (media && !task->reply.status)
 		check_transfer(task);
 
-	if (task->reply.status || (action == CDB_FLUSH && sim->spec.ignore_flush > 0)) {
+	if (task->reply.status ||
+	    (action == CDB_FLUSH && sim->spec.ignore_flush + sim->spec.nv_cache > 0)) {
 		respond(task, use_bus(task));
-	} else if (media && fault_hits(task, sim->spec.hang_above)) {
+	} else if (hangs_bridge(task) || (media && (armed_fault_hits(sim, EFFECT_HANG) ||
+						    fault_hits(task, sim->spec.hang_above)))) {
 		hang(task);
-	} else if (is_blank(task)) {
+	} else if (is_blank(task) || is_read_in_sleep(task)) {
 		firmware_finish(task);
 	} else if (action == CDB_READ) {
 		to_mechanism(task);

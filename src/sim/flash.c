@@ -26,10 +26,25 @@ static uint64_t read_time(struct sim *sim, const struct task *task)
 	return done;
 }
 
+/* The SLC cache empties at the slow rate whenever nothing is being programmed. */
+static double slc_speed(struct sim *sim, uint32_t bytes)
+{
+	const struct spec *spec = &sim->spec;
+	struct flash *flash = &sim->flash;
+	double idle = to_seconds(surplus(sim_time(sim), flash->programmed_at));
+
+	flash->slc_bytes =
+		fmax(0, flash->slc_bytes - idle * spec->media_mb_s * 1e6 * spec->slc_ratio);
+	if (spec->slc_mib > 0 && flash->slc_bytes + bytes > spec->slc_mib * MIB)
+		return spec->slc_ratio;
+	flash->slc_bytes += bytes;
+	return 1;
+}
+
 static uint64_t write_time(struct sim *sim, const struct task *task)
 {
 	struct flash *flash = &sim->flash;
-	double byte_time = 1e3 / sim->spec.media_mb_s;
+	double byte_time = 1e3 / sim->spec.media_mb_s / slc_speed(sim, task->command.length);
 
 	flash->programmed_at = MAX(flash->programmed_at, sim_time(sim)) +
 			       (uint64_t)with_noise(sim, task->command.length * byte_time);

@@ -37,6 +37,10 @@ static void sim_view(struct backend *backend, struct host_view *view)
 
 	*view = (struct host_view){
 		.bytes = spec->unsized > 0 ? 0 : sim->blocks * sim->block_size,
+		.block_size = spec->unsized > 0 ? 0 : sim->block_size,
+		.physical_block_size = spec->unsized > 0 ? 0 : (unsigned)spec->physical,
+		.suspended = spec->suspended > 0 && sim->firmware.stopped,
+		.fua = tristate(claims_fua(sim) && spec->broken_fua != 1),
 		.queue_depth = sim->kernel.queue_depth,
 		.can_queue = (unsigned)spec->can_queue,
 		.simulated = true,
@@ -47,7 +51,8 @@ static void sim_view(struct backend *backend, struct host_view *view)
 	view_path(spec, &view->path);
 	make_inquiry(sim, inquiry);
 	parse_inquiry((struct bytes){inquiry, sizeof(inquiry)}, &view->inquiry);
-	if (view->path.bus == BUS_SATA)
+	TEXT_SET(view->access_state, "%s", spec->alua_standby > 0 ? "standby" : "");
+	if (view->path.bus == BUS_SATA && spec->old_libata <= 0)
 		make_ata_information(sim, view->ata_information);
 	TEXT_SET(view->attachment, "%s", view->path.node);
 	if (spec->shared > 0) {

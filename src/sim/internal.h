@@ -28,6 +28,10 @@ struct task {
 	bool among_others; /* other commands were outstanding when it was sent */
 	bool unfetched, garbled; /* a read's data is only made when someone looks at it */
 	unsigned depth; /* commands in the drive when it came, itself included */
+	bool in_drive;
+	bool aborted; /* by the failure of another command */
+	struct task *whole; /* the command of which this is one arm's piece */
+	unsigned pieces; /* of this command, that the arms have yet to finish */
 	uint64_t arrived;
 	double position;
 };
@@ -110,6 +114,7 @@ struct arm {
 
 struct flash {
 	uint64_t channel_free[MAX_CHANNELS], programmed_at, paced_until, last_end;
+	double slc_bytes; /* in use */
 };
 
 struct sim {
@@ -131,6 +136,8 @@ struct sim {
 	struct cache cache;
 	struct arm arm;
 	struct flash flash;
+	struct sim *arms; /* if there are several, each is the mechanism of a smaller drive */
+	unsigned arm_count;
 	struct medium *medium;
 };
 
@@ -165,6 +172,11 @@ static inline bool is_ata_drive(const struct sim *sim)
 	return sim->spec.bus != SIM_SCSI;
 }
 
+static inline bool claims_fua(const struct sim *sim)
+{
+	return !is_ata_drive(sim) || sim->spec.broken_fua > 0;
+}
+
 /* sim.c */
 void task_queue_add(struct task_queue *queue, struct task *task);
 struct task *task_queue_take(struct task_queue *queue, unsigned index);
@@ -197,6 +209,12 @@ double stream_speed(const struct task *task);
 bool is_durable(const struct task *task);
 bool is_blank(const struct task *task);
 
+/* readiness.c */
+/* Refuses a command that the drive's state rules out. Returns how long the drive must spin up. */
+uint64_t check_ready(struct task *task);
+/* Whether a drive in standby answers this read from its cache, and so sleeps on. */
+bool is_read_in_sleep(const struct task *task);
+
 /* scsi_pages.c, ata_pages.c */
 void answer_scsi(struct task *task);
 void answer_ata(struct task *task);
@@ -204,6 +222,10 @@ void give_data(struct task *task, const uint8_t *data, size_t length);
 void put_padded(uint8_t *field, size_t length, const char *text);
 void make_inquiry(const struct sim *sim, uint8_t data[36]);
 void make_ata_information(const struct sim *sim, uint8_t page[ATA_INFORMATION_SIZE]);
+
+/* arms.c */
+void arms_init(struct sim *sim);
+void arms_accept(struct task *task);
 
 /* cache.c */
 struct segment *cache_find(struct sim *sim, uint64_t lba);

@@ -78,6 +78,7 @@ static void dispatch(struct sim *sim)
 
 		kernel->exclusive = alone;
 		task->depth = ++kernel->issued;
+		task->in_drive = true;
 		if (refused)
 			set_sense(task, SPC_SK_ILLEGAL_REQUEST, 0x24, 0);
 		events_add(sim->events, sim_time(sim) + (uint64_t)(sim->spec.host_us * 1e3),
@@ -94,12 +95,40 @@ void kernel_submit(struct task *task)
 	dispatch(task->sim);
 }
 
+/* A SATA drive drops its whole queue when one command fails. mpt3sas fails the others too, or has
+ * the kernel retry them. Returns whether this command is being retried. */
+static bool abort_or_retry(struct task *task)
+{
+	struct sim *sim = task->sim;
+	enum outcome outcome = reply_outcome(&task->reply);
+	bool aborted = task->aborted;
+
+	task->aborted = false;
+	if (outcome == OUTCOME_MEDIUM_ERROR || outcome == OUTCOME_FAILED) {
+		for (struct task *other = sim->tasks; other < sim->tasks + MAX_DEPTH; other++)
+			other->aborted = other != task && other->in_drive;
+		return false;
+	}
+	if (aborted && sim->spec.aborts == ABORTS_FAIL)
+		task->reply = (struct reply){.host_status = HOST_SOFT_ERROR};
+	if (!aborted || sim->spec.aborts == ABORTS_FAIL)
+		return false;
+	task->reply = (struct reply){0};
+	sim->kernel.done++;
+	sim->kernel.failed++;
+	events_add(sim->events, sim_time(sim), firmware_receive, task);
+	return true;
+}
+
 void kernel_complete(void *subject)
 {
 	struct task *task = subject;
 	struct sim *sim = task->sim;
 	struct kernel *kernel = &sim->kernel;
 
+	if (sim->spec.aborts && abort_or_retry(task))
+		return;
+	task->in_drive = false;
 	if (is_removed(sim))
 		task->reply = (struct reply){.host_status = HOST_NO_CONNECT};
 	kernel->issued--;

@@ -49,10 +49,18 @@ static size_t make_vpd(const struct sim *sim, uint8_t code, uint8_t *page)
 	case VPD_SERIAL:
 		put_padded(page + 4, 20, sim->spec.serial);
 		return 20;
+	case VPD_ATA:
+		if (sim->spec.bus != SIM_SATA)
+			return 0;
+		make_ata_information(sim, page);
+		return ATA_INFORMATION_SIZE - 4;
 	case VPD_LIMITS:
 		return 60;
 	case VPD_CHARACTERISTICS:
-		sg_put_unaligned_be16((uint16_t)fmax(sim->spec.rpm, RPM_SOLID_STATE), page + 4);
+		/* A RAID controller does not say what its disks are. */
+		if (sim->spec.disks < 2)
+			sg_put_unaligned_be16((uint16_t)fmax(sim->spec.rpm, RPM_SOLID_STATE),
+					      page + 4);
 		return 60;
 	case VPD_ACTUATORS:
 		for (size_t i = 0; i < actuators; i++) {
@@ -108,25 +116,30 @@ static size_t with_header(uint8_t *page, size_t code_at, uint8_t code, size_t le
 	return length ? 4 + length : 0;
 }
 
-static size_t make_mode(const struct sim *sim, uint8_t code, uint8_t *data)
+/* The list of all pages holds the caching page alone. */
+static size_t make_mode(const struct sim *sim, bool short_form, uint8_t code, uint8_t *data)
 {
-	uint8_t *page = data + 8;
+	size_t header = short_form ? 4 : 8;
+	uint8_t *page = data + header;
 
+	code = code == MODE_ALL ? MODE_CACHING : code;
 	if (code != MODE_CACHING && code != MODE_CONTROL)
 		return 0;
 	page[0] = code;
 	page[1] = code == MODE_CACHING ? 18 : 10;
 	page[2] = code == MODE_CACHING && sim->firmware.write_cache ? 0x04 : 0;
 	page[3] = code == MODE_CONTROL ? 0x10 : 0;
-	data[1] = 8 + page[1];
-	data[3] = is_ata_drive(sim) ? 0 : 0x10;
-	return data[1] + 2U;
+	data[short_form ? 0 : 1] = (short_form ? 5 : 8) + page[1];
+	data[short_form ? 2 : 3] = claims_fua(sim) ? 0x10 : 0;
+	return header + 2 + page[1];
 }
 
 static size_t make_capacity(const struct sim *sim, bool long_form, uint8_t *data)
 {
+	uint64_t most = sim->spec.capacity_wraps > 0 ? UINT64_MAX : UINT32_MAX;
+
 	if (!long_form) {
-		sg_put_unaligned_be32(MIN(sim->blocks - 1, UINT32_MAX), data);
+		sg_put_unaligned_be32((uint32_t)MIN(sim->blocks - 1, most), data);
 		sg_put_unaligned_be32(sim->block_size, data + 4);
 		return 8;
 	}
@@ -147,9 +160,17 @@ void answer_scsi(struct task *task)
 	case SCSI_TEST_UNIT_READY:
 	case SCSI_START_STOP_UNIT:
 		return;
+	case SCSI_MODE_SELECT_6:
 	case SCSI_MODE_SELECT_10:
-		sim->firmware.write_cache = task->data[10] & 0x04;
+		sim->firmware.write_cache =
+			task->data[cdb[0] == SCSI_MODE_SELECT_6 ? 6 : 10] & 0x04;
 		return;
+	case SCSI_REQUEST_SENSE:
+		sg_build_sense_buffer(false, data, SPC_SK_NO_SENSE,
+				      sim->firmware.stopped ? 0x5e : 0,
+				      sim->firmware.stopped ? 0x02 : 0);
+		length = 18;
+		break;
 	case SCSI_INQUIRY:
 		if (!cdb[1])
 			make_inquiry(sim, data);
@@ -159,8 +180,9 @@ void answer_scsi(struct task *task)
 	case SCSI_SERVICE_ACTION_IN:
 		length = make_capacity(sim, cdb[0] == SCSI_SERVICE_ACTION_IN, data);
 		break;
+	case SCSI_MODE_SENSE_6:
 	case SCSI_MODE_SENSE_10:
-		length = make_mode(sim, code, data);
+		length = make_mode(sim, cdb[0] == SCSI_MODE_SENSE_6, code, data);
 		break;
 	case SCSI_PERSISTENT_RESERVE_IN:
 		data[7] = sim->spec.reserved > 0 ? 16 : 0;

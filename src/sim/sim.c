@@ -44,8 +44,9 @@ static int submit(struct task *task, const struct command *command, struct error
 	task->command = *command;
 	task->reply = (struct reply){0};
 	task->finished = task->unfetched = task->garbled = false;
-	/* Like the check for data, this takes no simulated time. */
-	if (command->cdb.bytes[0] == SCSI_PERSISTENT_RESERVE_IN) {
+	/* Like the check for data, these take no simulated time. */
+	if (command->cdb.bytes[0] == SCSI_PERSISTENT_RESERVE_IN ||
+	    command->cdb.bytes[0] == SCSI_REQUEST_SENSE) {
 		answer_scsi(task);
 		task_ready(task);
 		sim->kernel.done++;
@@ -173,6 +174,7 @@ static void sim_close(struct backend *backend)
 {
 	sim_reserve(backend, 0, 0, NULL);
 	medium_free(sim_of(backend)->medium);
+	free(sim_of(backend)->arms);
 	free(backend);
 }
 
@@ -215,6 +217,7 @@ static int build(struct sim *sim, const char *name, uint64_t seed, struct error 
 	sim->kernel.queue_depth = (unsigned)spec->queue_depth;
 	sim->kernel.ncq_dropped = spec->ncq_dropped > 0;
 	firmware_init(sim);
+	arms_init(sim);
 	uint64_t written = (uint64_t)((double)sim->blocks * (1 - spec->unwritten));
 
 	sim->medium = medium_new(sim->block_size, written, sim->blocks);

@@ -19,7 +19,7 @@ static const char defaults[] =
 	"wce=1,window=256,"
 	"age_ms=1500,channels=8,read_us=70,program_us=400,actuators=1,ncq=32,max_kib=1024,"
 	"host_us=30,cpu_us=2,task_set=256,cliff_ratio=0.57,fault_rate=0.02,stall_s=3,freeze_s=3,"
-	"mixed_rate=1";
+	"mixed_rate=1,slc_ratio=0.2,disks=1,strip_kib=256";
 
 /* The last four are fitted to published figures: see docs/experiments.md. */
 static const struct {
@@ -28,6 +28,9 @@ static const struct {
 	{"hdd", ""},
 	{"sata", "bus=sata,model=Simulated SATA Disk 7200,firmware=SIM00001,physical=4096"},
 	{"ssd", "model=SSD,gigabytes=960,rpm=0,media_mb_s=480,overhead_us=4,host_us=8"},
+	{"raid", "vendor=AVAGO,model=MR9361-8i,firmware=4.68,gigabytes=32000,disks=8,nv_cache=1,"
+		 "wce=0,queue_depth=256,overhead_us=20,bus_mb_s=3000,cache_kib=131072,"
+		 "cache_segments=256"},
 	{"dcas",
 	 "vendor=IBM,model=DCAS-34330W,firmware=S65A,gigabytes=4.3352064,rpm=5400,"
 	 "media_mb_s=7.6,settle_ms=2,stroke_ms=15,overhead_us=200,bus_mb_s=13.4,segments=7,"
@@ -50,7 +53,8 @@ static const struct {
 
 static const char *const buses[] = {"scsi", "sata", "hba", "uas", "usb", NULL};
 static const char *const unqueued_names[] = {"none", "flush", "inquiry", "identify", "smart", NULL};
-static const char *const effects[] = {"error", "stall", "loss", NULL};
+static const char *const effects[] = {"error", "stall", "loss", "hang", NULL};
+static const char *const abort_names[] = {"none", "fail", "retry", NULL};
 
 struct key {
 	const char *name;
@@ -74,6 +78,7 @@ static const struct key keys[] = {TEXT(vendor),
 				  {KEY(bus), .choices = buses},
 				  {KEY(mixed), .choices = unqueued_names},
 				  {KEY(effect), .choices = effects},
+				  {KEY(aborts), .choices = abort_names},
 				  SPEC_NUMBERS(NUMBER)};
 
 static int set_key(struct spec *spec, const struct key *key, const char *value, struct error *error)
@@ -150,6 +155,9 @@ static int complete(struct spec *spec, struct error *error)
 	spec->physical = fmax(spec->physical, spec->block);
 	if (spec->rpm > 0 && spec->rpm < 2000)
 		return fail(error, ERROR_USAGE, "rpm must be 0, for an SSD, or at least 2000");
+	if (spec->disks >= 2 && (spec->rpm <= 0 || spec->actuators >= 2))
+		return fail(error, ERROR_USAGE,
+			    "disks needs rotating disks with one actuator each");
 	if (fmod(spec->block, 8) != 0)
 		return fail(error, ERROR_USAGE, "block must be a multiple of 8");
 	return 0;

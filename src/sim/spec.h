@@ -3,6 +3,8 @@
 
 #include "core/error.h"
 
+enum { MAX_ARMS = 32 };
+
 /* Name, least and greatest value. docs/simulator.md says what each one does. */
 #define SPEC_NUMBERS(X) \
 	X(gigabytes, 0.001, 1e5) \
@@ -29,7 +31,12 @@
 	X(channels, 1, 64) \
 	X(read_us, 1, 1e5) \
 	X(program_us, 1, 1e5) \
+	X(slc_mib, 0, 1e6) \
+	X(slc_ratio, 0.01, 1) \
+	X(nv_cache, 0, 1) \
 	X(actuators, 1, 8) \
+	X(disks, 1, MAX_ARMS) \
+	X(strip_kib, 8, 65536) \
 	X(queue_depth, 0, 1024) \
 	X(can_queue, 0, 8192) \
 	X(ncq, 0, 32) \
@@ -45,14 +52,23 @@
 	X(data_from, 0, 1) \
 	X(data_to, 0, 1) \
 	X(unsized, 0, 1) \
-	X(reserved, 0, 1) \
+	X(reserved, 0, 2) \
 	X(degraded, 0, 1) \
 	X(read_only, 0, 1) \
 	X(no_block_node, 0, 1) \
 	X(host_managed, 0, 1) \
 	X(ncq_dropped, 0, 1) \
 	X(ncq_errors, 0, 1e6) \
+	X(old_libata, 0, 1) \
+	X(broken_fua, 0, 2) \
+	X(capacity_wraps, 0, 1) \
+	X(read10_hangs, 0, 1) \
+	X(query_hangs, 0, 1) \
+	X(locked, 0, 1) \
+	X(alua_standby, 0, 1) \
 	X(asleep, 0, 1) \
+	X(standby, 0, 1) \
+	X(suspended, 0, 1) \
 	X(no_medium, 0, 1) \
 	X(vanish_s, 0, 1e6) \
 	X(task_set, 1, 256) \
@@ -74,7 +90,7 @@
 	X(damage_write, 0, 256) \
 	X(fault_rate, 0, 1) \
 	X(mixed_rate, 0, 1) \
-	X(size_kib, 0, 1024) \
+	X(size_kib, 0, 32768) \
 	X(freeze_s, 0, 50) \
 	X(ignore_fua, 0, 1) \
 	X(ignore_flush, 0, 1) \
@@ -104,12 +120,14 @@ enum unqueued_kind {
 	UNQUEUED_IDENTIFY,
 	UNQUEUED_SMART
 };
-enum effect { EFFECT_ERROR, EFFECT_STALL, EFFECT_LOSS };
+enum effect { EFFECT_ERROR, EFFECT_STALL, EFFECT_LOSS, EFFECT_HANG };
+/* What becomes of the other outstanding commands when one fails. */
+enum aborts { ABORTS_NONE, ABORTS_FAIL, ABORTS_RETRY };
 
 struct spec {
 	char name[256]; /* as given, without the serial */
 	char vendor[9], model[41], firmware[9], serial[21];
-	int bus, mixed, effect;
+	int bus, mixed, effect, aborts;
 #define DECLARE(name, least, most) double name;
 	SPEC_NUMBERS(DECLARE)
 #undef DECLARE
