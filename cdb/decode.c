@@ -107,6 +107,7 @@ static enum cdb_action decode_action(const struct cdb *cdb, struct cdb_meaning *
 	case SCSI_ATA_16:
 		return decode_ata(cdb, meaning);
 	case SCSI_TEST_UNIT_READY:
+	case SCSI_REQUEST_SENSE:
 	case SCSI_INQUIRY:
 	case SCSI_READ_CAPACITY_10:
 	case SCSI_MODE_SENSE_6:

@@ -3,21 +3,29 @@
 
 #include <scsi/sg_unaligned.h>
 
+void scsi_transfer_16(struct cdb *cdb, const struct transfer *transfer)
+{
+	*cdb = (struct cdb){
+		{transfer->write ? SCSI_WRITE_16 : SCSI_READ_16, transfer->fua ? SCSI_FUA : 0}, 16};
+	sg_put_unaligned_be64(transfer->lba, cdb->bytes + 2);
+	sg_put_unaligned_be32(transfer->blocks, cdb->bytes + 10);
+}
+
 void scsi_transfer(struct cdb *cdb, const struct transfer *transfer)
 {
-	*cdb = (struct cdb){.bytes[1] = transfer->fua ? SCSI_FUA : 0};
-	if (transfer->lba + transfer->blocks <= UINT64_C(1) << 32 &&
-	    transfer->blocks <= UINT16_MAX) {
-		cdb->length = 10;
-		cdb->bytes[0] = transfer->write ? SCSI_WRITE_10 : SCSI_READ_10;
-		sg_put_unaligned_be32((uint32_t)transfer->lba, cdb->bytes + 2);
-		sg_put_unaligned_be16((uint16_t)transfer->blocks, cdb->bytes + 7);
-	} else {
-		cdb->length = 16;
-		cdb->bytes[0] = transfer->write ? SCSI_WRITE_16 : SCSI_READ_16;
-		sg_put_unaligned_be64(transfer->lba, cdb->bytes + 2);
-		sg_put_unaligned_be32(transfer->blocks, cdb->bytes + 10);
+	if (transfer->lba + transfer->blocks > UINT64_C(1) << 32 || transfer->blocks > UINT16_MAX) {
+		scsi_transfer_16(cdb, transfer);
+		return;
 	}
+	*cdb = (struct cdb){
+		{transfer->write ? SCSI_WRITE_10 : SCSI_READ_10, transfer->fua ? SCSI_FUA : 0}, 10};
+	sg_put_unaligned_be32((uint32_t)transfer->lba, cdb->bytes + 2);
+	sg_put_unaligned_be16((uint16_t)transfer->blocks, cdb->bytes + 7);
+}
+
+struct cdb scsi_request_sense(uint8_t length)
+{
+	return (struct cdb){{SCSI_REQUEST_SENSE, [4] = length}, 6};
 }
 
 struct cdb scsi_test_unit_ready(void)

@@ -5,6 +5,7 @@
 
 enum scsi_opcode {
 	SCSI_TEST_UNIT_READY = 0x00,
+	SCSI_REQUEST_SENSE = 0x03,
 	SCSI_INQUIRY = 0x12,
 	SCSI_MODE_SELECT_6 = 0x15,
 	SCSI_MODE_SENSE_6 = 0x1a,
@@ -36,7 +37,7 @@ enum vpd_page {
 	VPD_ACTUATORS = 0xb9,
 };
 
-enum mode_page { MODE_CACHING = 0x08, MODE_CONTROL = 0x0a };
+enum mode_page { MODE_CACHING = 0x08, MODE_CONTROL = 0x0a, MODE_ALL = 0x3f };
 
 enum log_page {
 	LOG_SUPPORTED = 0x00,
@@ -62,8 +63,10 @@ struct transfer {
 
 /* Uses the 10-byte form unless the last block or the count would not fit in it. */
 void scsi_transfer(struct cdb *cdb, const struct transfer *transfer);
+void scsi_transfer_16(struct cdb *cdb, const struct transfer *transfer);
 
 struct cdb scsi_test_unit_ready(void);
+struct cdb scsi_request_sense(uint8_t length);
 struct cdb scsi_start_unit(void);
 struct cdb scsi_flush(void);
 struct cdb scsi_inquiry(uint16_t length);

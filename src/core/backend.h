@@ -12,7 +12,7 @@
 /* The longest that `collect` waits. */
 #define COLLECT_TICK (100 * MILLISECOND)
 
-enum { MAX_MEMBERS = 8, MAX_TRANSFER = 1 << 20, ATA_INFORMATION_SIZE = 60 + ATA_PAGE };
+enum { MAX_MEMBERS = 8, MAX_TRANSFER = 32 << 20, ATA_INFORMATION_SIZE = 60 + ATA_PAGE };
 
 enum direction { DATA_NONE, DATA_IN, DATA_OUT };
 

@@ -73,7 +73,7 @@ static int check_consent(const struct device *device, const struct access *acces
 		    what);
 }
 
-static int refuse_in_use(const struct device *device, const char *deed, struct error *error)
+int device_refuse_in_use(const struct device *device, const char *deed, struct error *error)
 {
 	if (device->claim == CLAIM_NO_BLOCK_NODE)
 		return fail(
@@ -119,7 +119,7 @@ static int check_writable(struct device *device, const struct access *access, st
 	if (device->drive.zoning == ZONING_HOST_MANAGED)
 		return refuse_write(error, "a host-managed zoned disk takes no scattered writes");
 	if (device->in_use)
-		return refuse_in_use(device, "write", error);
+		return device_refuse_in_use(device, "write", error);
 	if (device->view.read_only || device->drive.write_protected)
 		return refuse_write(error, "the disk is set read-only");
 	if (access->switches_cache && !device->view.can_rescan)
@@ -158,7 +158,7 @@ int device_check_health(struct device *device, const struct health *health, stru
 static int check_ata(const struct device *device, struct error *error)
 {
 	if (device->in_use && device->path.bus != BUS_SCSI)
-		return refuse_in_use(device, "send ATA commands", error);
+		return device_refuse_in_use(device, "send ATA commands", error);
 	if (!device->ata_answers && !device->path.libata)
 		return fail(error, ERROR_USAGE, "--commands ata: %s; use --commands scsi",
 			    *device->ata_withheld ? device->ata_withheld
@@ -185,30 +185,13 @@ static int use_ata(struct device *device, struct error *error)
 		path_add_limit(&device->path, "the translator, which runs ATA PASS-THROUGH singly",
 			       1);
 	}
-	int outcome = device_read_one_block(device, false, error);
+	struct reply reply;
+	int outcome = device_read_block(device, device->guard.first, false, &reply, error);
 
 	if (outcome == OUTCOME_REJECTED)
 		return fail(error, ERROR_USAGE,
 			    "--commands ata: this path refuses ATA reads; use --commands scsi");
 	return outcome < 0 ? -1 : 0;
-}
-
-/* A drive in standby takes seconds over its first read, which must not count as a measurement. */
-static int wake(struct device *device, struct error *error)
-{
-	int outcome = device_read_one_block(device, false, error);
-
-	if (outcome == OUTCOME_REJECTED && device->reserved)
-		return refuse_in_use(device, "read", error);
-	if (outcome < 0 || device_check_failure(device, error))
-		return -1;
-	if (outcome_ends_load(outcome) || outcome == OUTCOME_REJECTED ||
-	    outcome == OUTCOME_NOT_READY)
-		return fail(error, ERROR_FAILED, "the drive cannot be read (%s)",
-			    outcome_name(outcome));
-	device->spun_down = false;
-	device->spinning = true;
-	return 0;
 }
 
 static int check_request(struct device *device, const struct access *access, struct error *error)
@@ -227,7 +210,7 @@ static int check_request(struct device *device, const struct access *access, str
 			    "--allow-degraded",
 			    device->usage.users);
 	if (access->raise_to && device->in_use)
-		return refuse_in_use(device, "raise queue_depth", error);
+		return device_refuse_in_use(device, "raise queue_depth", error);
 	if (access->switches_cache && !device->drive.read_cache)
 		return fail(error, ERROR_USAGE, "--write-cache: the drive has no caching page");
 	device->guard.may_write = changes;
@@ -244,7 +227,7 @@ int device_grant(struct device *device, const struct access *access, struct erro
 	if (!device->undo)
 		return -1;
 	device->undo->writes = device->guard.may_write;
-	if (wake(device, error) || device_probe_queuing(device, error) ||
+	if (device_wake(device, error) || device_probe_queuing(device, error) ||
 	    device_check_failure(device, error) ||
 	    device_raise_depth(device, access->raise_to, error))
 		return -1;

@@ -21,6 +21,17 @@ static bool queues_ata(const struct device *device)
 	return device->path.ncq == STATE_ON && !device->queuing_off;
 }
 
+/* As sd does, this gives a disk one form throughout. Some USB enclosures never answer READ(10) if
+ * the disk has more blocks than that can address. */
+void device_scsi_transfer(const struct device *device, struct cdb *cdb,
+			  const struct transfer *transfer)
+{
+	if (device->drive.blocks > UINT32_MAX || device->drive.zoning == ZONING_HOST_MANAGED)
+		scsi_transfer_16(cdb, transfer);
+	else
+		scsi_transfer(cdb, transfer);
+}
+
 static void build_transfer(const struct device *device, const struct request *request,
 			   struct command *command)
 {
@@ -28,7 +39,7 @@ static void build_transfer(const struct device *device, const struct request *re
 				    request->fua};
 
 	if (!device->ata_commands)
-		scsi_transfer(&command->cdb, &transfer);
+		device_scsi_transfer(device, &command->cdb, &transfer);
 	else if (queues_ata(device))
 		ata_transfer_queued(&command->cdb, &transfer, device->drive.block_size);
 	else
@@ -156,11 +167,14 @@ int device_request(struct device *device, const struct request *request, uint8_t
 	return device_execute(device, &command, data, &reply, error);
 }
 
-int device_read_one_block(struct device *device, bool fua, struct error *error)
+int device_read_block(struct device *device, uint64_t lba, bool fua, struct reply *reply,
+		      struct error *error)
 {
-	struct request read = {.lba = device->guard.first, .blocks = 1, .fua = fua};
 	uint8_t *block = xcalloc(1, device->drive.block_size);
-	int outcome = device_request(device, &read, block, error);
+	struct command command;
+
+	build(device, &(struct request){.lba = lba, .blocks = 1, .fua = fua}, &command);
+	int outcome = device_execute(device, &command, block, reply, error);
 
 	free(block);
 	return outcome;

@@ -28,7 +28,8 @@ struct kernel_counts {
 };
 
 struct device {
-	struct backend *backend;
+	struct backend
+		*backend; /* NULL for a suspended disk that was opened only to be described */
 	struct host_view view;
 	struct drive drive;
 	struct path path;
@@ -48,6 +49,7 @@ struct device {
 	struct ata_identity ata;
 	uint8_t identify[ATA_PAGE];
 	enum ata_form ata_form;
+	bool identified; /* `ata` is from the drive, and not from the kernel's copy */
 	bool ata_answers; /* to ATA PASS-THROUGH */
 	bool ata_commands; /* reads and writes go that way */
 	char ata_withheld[160]; /* why no ATA query is sent */
@@ -159,7 +161,3 @@ int device_check_ncq(struct device *device, struct error *error);
 void device_health(struct device *device, struct health *health);
 /* `blob` is in the format of `skdump --save`. */
 void health_from_blob(struct bytes blob, struct health *health);
-
-/* dump.c: what `skdump --save` or `hdparm --Istdout` wrote. */
-enum { LARGEST_DUMP = 65536 };
-int dump_parse(struct bytes file, struct drive *drive, struct health *health, struct error *error);

@@ -2,6 +2,7 @@
 #include <scsi/sg_lib.h>
 #include <string.h>
 
+#include "core/raid.h"
 #include "core/text.h"
 #include "device/internal.h"
 
@@ -65,6 +66,24 @@ void drive_from_view(const struct host_view *view, struct drive *drive, struct a
 		*ata = (struct ata_identity){0};
 }
 
+/* Some USB enclosures give the capacity modulo 2 TiB, or one block too many. The kernel knows them.
+ * A smaller answer within 2 TiB is believed, because the medium may have been changed. */
+static bool take_kernel_capacity(const struct host_view *view, struct capacity *capacity,
+				 bool answered)
+{
+	if (!path_is_usb(&view->path) || !view->bytes || !view->block_size ||
+	    (answered && capacity->block_size != view->block_size))
+		return false;
+	uint64_t blocks = view->bytes / view->block_size;
+
+	*capacity = (struct capacity){
+		.blocks = answered && blocks <= UINT32_MAX ? MIN(blocks, capacity->blocks) : blocks,
+		.block_size = view->block_size,
+		.physical_block_size = MAX(view->physical_block_size, view->block_size),
+	};
+	return true;
+}
+
 static bool read_capacity(struct device *device)
 {
 	struct capacity capacity, longer;
@@ -72,11 +91,13 @@ static bool read_capacity(struct device *device)
 	bool known = parse_capacity_10(device_query(device, scsi_read_capacity_10(), data, 8),
 				       &capacity);
 
-	/* Old bulk-only bridges can hang on the long form, so it is used there only if need be. */
-	if ((!known || device->path.bus != BUS_USB) &&
-	    parse_capacity_16(
-		    device_query(device, scsi_read_capacity_16(sizeof(data)), data, sizeof(data)),
-		    &longer)) {
+	/* Bridges can hang on the long form, so it is used there only if need be. */
+	if (take_kernel_capacity(&device->view, &capacity, known)) {
+		known = true;
+	} else if ((!known || device->path.bus != BUS_USB) &&
+		   parse_capacity_16(device_query(device, scsi_read_capacity_16(sizeof(data)), data,
+						  sizeof(data)),
+				     &longer)) {
 		capacity = longer;
 		known = true;
 	}
@@ -127,9 +148,14 @@ static struct bytes read_mode_page(struct device *device, enum mode_page page, u
 			    MODE_REPLY_SIZE);
 }
 
+/* Under usb-storage, sd asks for all pages, and for none if the quirk w or y is in force. */
 struct bytes device_caching_page(struct device *device, uint8_t *data, struct caching_page *page)
 {
-	struct bytes reply = read_mode_page(device, MODE_CACHING, data);
+	bool bulk_only = device->path.bus == BUS_USB;
+
+	if (bulk_only && strpbrk(device->path.bridge_quirks, "wy"))
+		return (struct bytes){0};
+	struct bytes reply = read_mode_page(device, bulk_only ? MODE_ALL : MODE_CACHING, data);
 
 	return parse_caching_page(reply, device->mode_form, page) ? reply : (struct bytes){0};
 }
@@ -141,7 +167,7 @@ static void read_modes(struct device *device)
 	struct caching_page caching;
 	struct control_page control;
 
-	if (!device_caching_page(device, data, &caching).length) {
+	if (device->path.bus == BUS_USB || !device_caching_page(device, data, &caching).length) {
 		device->mode_form = MODE_FORM_6;
 		if (!device_caching_page(device, data, &caching).length)
 			return;
@@ -149,7 +175,9 @@ static void read_modes(struct device *device)
 	drive->write_cache = tristate(caching.write_cache);
 	drive->read_cache = tristate(caching.read_cache);
 	drive->read_ahead = tristate(caching.read_ahead);
-	drive->supports_fua = caching.supports_fua;
+	/* The kernel lists the bridges that claim FUA and reject it. */
+	drive->supports_fua = caching.supports_fua &&
+			      !(path_is_usb(&device->path) && device->view.fua == STATE_OFF);
 	drive->write_protected = caching.write_protected;
 	/* A translator invents this page. */
 	if (device->path.bus != BUS_SCSI ||
@@ -182,6 +210,7 @@ static bool identify_through(struct device *device, enum ata_form form)
 		return false;
 	device->ata = ata;
 	device->ata_form = form;
+	device->identified = true;
 	return true;
 }
 
@@ -245,6 +274,10 @@ int device_identify(struct device *device, struct error *error)
 	struct inquiry inquiry;
 	uint8_t data[36];
 
+	/* Before Linux 5.5 sysfs lacks this page. libata answers it without asking the drive. */
+	if (device->path.libata && !cached_identify(&device->view).length)
+		device_query(device, scsi_inquiry_page(VPD_ATA, ATA_INFORMATION_SIZE),
+			     device->view.ata_information, ATA_INFORMATION_SIZE);
 	drive_from_view(&device->view, drive, &device->ata);
 	if (!parse_inquiry(device_query(device, scsi_inquiry(sizeof(data)), data, sizeof(data)),
 			   &inquiry) ||
@@ -253,13 +286,20 @@ int device_identify(struct device *device, struct error *error)
 	if (strcmp(inquiry.model, drive->inquiry_model) != 0)
 		return fail(error, ERROR_FAILED,
 			    "the drive is not the one that the kernel knows; rescan or replug it");
-	if (!read_capacity(device) && !device->spun_down && !device->reserved)
+	if (!read_capacity(device) && !device->spun_down && !device->reserved &&
+	    !*device->path.obstacle)
 		return fail(error, ERROR_FAILED, "the drive reports no usable capacity");
-	read_vital_data(device, world_wide_name);
+	/* usb-storage has the kernel ask for no VPD page, because bridges mishandle them. */
+	if (device->path.bus != BUS_USB)
+		read_vital_data(device, world_wide_name);
 	read_modes(device);
 	if (*device->ata.model)
 		drive_from_ata(drive, &device->ata);
 	identify_ata(device, &inquiry);
+	/* The kernel's copy of IDENTIFY may be from before the drive was unlocked. */
+	if (device->ata.locked && device->identified)
+		TEXT_SET(device->path.obstacle, OBSTACLE_LOCKED);
+	drive->raid_volume = is_raid_volume(drive, &device->path);
 	drive_set_id(drive, world_wide_name);
 	device_set_token(device);
 	device->write_cache = drive->write_cache;

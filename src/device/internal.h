@@ -14,8 +14,19 @@ struct bytes device_query(struct device *device, struct cdb cdb, uint8_t *data, 
 bool device_query_registers(struct device *device, struct cdb cdb, struct ata_registers *registers);
 /* Fails if a command to a disk in use has failed. */
 int device_check_failure(const struct device *device, struct error *error);
-/* Reads the first block of the range, and returns the outcome or -1. */
-int device_read_one_block(struct device *device, bool fua, struct error *error);
+/* Returns the outcome, or -1. */
+int device_read_block(struct device *device, uint64_t lba, bool fua, struct reply *reply,
+		      struct error *error);
+void device_scsi_transfer(const struct device *device, struct cdb *cdb,
+			  const struct transfer *transfer);
+
+/* readiness.c. Only with `to_measure` is a stopped drive started, or an obstacle an error. */
+int device_check_ready(struct device *device, bool to_measure, struct error *error);
+/* Has the drive spinning, and fails if it cannot be read. */
+int device_wake(struct device *device, struct error *error);
+
+/* access.c. `deed` completes "refusing to". */
+int device_refuse_in_use(const struct device *device, const char *deed, struct error *error);
 
 /* identify.c */
 void drive_from_view(const struct host_view *view, struct drive *drive, struct ata_identity *ata);

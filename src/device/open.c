@@ -1,12 +1,11 @@
 /* Opens, lists and closes drives. */
 
+#include "core/raid.h"
 #include "core/text.h"
 #include "core/xalloc.h"
 #include "device/internal.h"
 #include "linux/linux.h"
 #include "sim/sim.h"
-
-#define SPIN_UP_LIMIT (90 * SECOND)
 
 static int claim(struct device *device, bool to_measure, struct error *error)
 {
@@ -50,60 +49,64 @@ static int check_hidden_hazard(const struct device *device, struct error *error)
 		    device->usage.users, hazard->reason);
 }
 
-static int ask(struct device *device, struct cdb cdb, struct reply *reply, struct error *error)
-{
-	return device_execute(device, &(struct command){.cdb = cdb}, NULL, reply, error);
-}
-
-static int wait_until_ready(struct device *device, struct reply *reply, struct error *error)
-{
-	const struct transport_ops *transport = device->backend->transport;
-	uint64_t now = transport->now(device->backend), limit = now + SPIN_UP_LIMIT;
-	struct completion none[MAX_DEPTH];
-	int outcome = ask(device, scsi_start_unit(), reply, error);
-
-	while (outcome >= 0 && !outcome_ends_load(outcome) &&
-	       (outcome = ask(device, scsi_test_unit_ready(), reply, error)) == OUTCOME_NOT_READY &&
-	       now < limit)
-		if (transport->collect(device->backend, none, &now, error) < 0)
-			return -1;
-	return outcome;
-}
-
-static int check_ready(struct device *device, bool to_measure, struct error *error)
-{
-	struct reply reply;
-	char cause[160];
-	int outcome = ask(device, scsi_test_unit_ready(), &reply, error);
-
-	if (outcome == OUTCOME_NOT_READY && !to_measure) {
-		device->spun_down = true;
-		return 0;
-	}
-	if (outcome == OUTCOME_NOT_READY)
-		outcome = wait_until_ready(device, &reply, error);
-	if (outcome < 0 || outcome_succeeded(outcome) || device_met_reservation(device, &reply))
-		return outcome < 0 ? -1 : 0;
-	if (outcome == OUTCOME_NO_MEDIUM)
-		return fail(error, ERROR_FAILED, "there is no medium in the drive");
-	reply_describe(&reply, cause, sizeof(cause));
-	return fail(error, ERROR_FAILED, "the drive is not ready: %s", cause);
-}
-
 static int query(struct device *device, bool to_measure, struct error *error)
 {
-	if (check_ready(device, to_measure, error))
+	if (device_check_ready(device, to_measure, error))
 		return -1;
 	/* A load on a disk that is in use anyway does not depend on the answer. */
 	if (!device->stops_at_failure)
 		device_find_reservation(device);
 	device->stops_at_failure = to_measure && device->in_use;
-	return device_identify(device, error);
+	if (device_identify(device, error))
+		return -1;
+	return to_measure && *device->path.obstacle
+		       ? fail(error, ERROR_FAILED, "%s", device->path.obstacle)
+		       : 0;
+}
+
+/* What the kernel knows of a drive, which is asked nothing. */
+static void describe_unasked(const struct host_view *view, const struct kept_answers *kept,
+			     struct drive *drive, struct path *path)
+{
+	struct ata_identity ata;
+
+	*path = view->path;
+	drive_from_view(view, drive, &ata);
+	if (!drive->rpm)
+		drive->rpm = kept->rpm;
+	if (!drive->zoning)
+		drive->zoning = kept->zoning;
+	TEXT_SET(drive->serial, "%s", kept->serial);
+	drive->raid_volume = is_raid_volume(drive, path);
+	path->max_transfer = MIN(path->max_sectors_kb * KIB, MAX_TRANSFER);
+	path_find_limits(path, view, drive);
+}
+
+/* The kernel resumes a suspended disk as soon as its sg node is opened. */
+static void describe_suspended(void *context, const struct host_view *view,
+			       const struct kept_answers *kept, const struct usage *usage)
+{
+	struct device *device = context;
+
+	device->view = *view;
+	device->usage = *usage;
+	device->in_use = *usage->users;
+	device->spun_down = true;
+	describe_unasked(view, kept, &device->drive, &device->path);
+	device->path.degraded = usage->degraded;
+	drive_set_id(&device->drive, "");
 }
 
 static int examine(struct device *device, bool to_measure, struct error *error)
 {
 	device->backend->host->view(device->backend, &device->view);
+	if (device->view.suspended && !to_measure) {
+		struct usage usage;
+
+		device->backend->host->usage(device->backend, &usage);
+		describe_suspended(device, &device->view, &(struct kept_answers){0}, &usage);
+		return 0;
+	}
 	device->path = device->view.path;
 	device->queue_depth = device->view.queue_depth;
 	if (claim(device, to_measure, error) || check_hidden_hazard(device, error))
@@ -118,7 +121,7 @@ static int examine(struct device *device, bool to_measure, struct error *error)
 		return 0;
 	/* Block 0 may be read, to learn whether libata is queuing. */
 	device->guard.end = 1;
-	if (device->path.libata && device_probe_queuing(device, error))
+	if (device->path.libata && !*device->path.obstacle && device_probe_queuing(device, error))
 		return -1;
 	path_find_limits(&device->path, &device->view, &device->drive);
 	return 0;
@@ -135,6 +138,12 @@ struct device *device_open(const char *name, uint64_t seed, bool to_measure, str
 {
 	struct device *device = xcalloc(1, sizeof(*device));
 
+	if (!to_measure && !sim_is_named(name) && linux_is_suspended(name)) {
+		if (!linux_describe(name, describe_suspended, device, error))
+			return device;
+		free(device);
+		return NULL;
+	}
 	device->backend =
 		sim_is_named(name) ? sim_open(name, seed, error) : linux_open(name, error);
 	if (device->backend && !examine(device, to_measure, error))
@@ -149,7 +158,8 @@ int device_close(struct device *device, struct error *error)
 {
 	int status = device_restore(device, error);
 
-	device->backend->transport->close(device->backend);
+	if (device->backend)
+		device->backend->transport->close(device->backend);
 	free(device);
 	return status;
 }
@@ -184,18 +194,10 @@ static void describe(void *context, const struct host_view *view, const struct k
 {
 	struct listing *listing = context;
 	struct usage usage = *on_this_host;
-	struct path path = view->path;
-	struct ata_identity ata;
 	struct drive drive;
+	struct path path;
 
-	drive_from_view(view, &drive, &ata);
-	if (!drive.rpm)
-		drive.rpm = kept->rpm;
-	if (!drive.zoning)
-		drive.zoning = kept->zoning;
-	TEXT_SET(drive.serial, "%s", kept->serial);
-	path.max_transfer = MIN(path.max_sectors_kb * KIB, MAX_TRANSFER);
-	path_find_limits(&path, view, &drive);
+	describe_unasked(view, kept, &drive, &path);
 	path.degraded = usage.degraded;
 	if (path.bus == BUS_SCSI && !ask_for_reservations(view, kept, &usage))
 		listing->unasked++;

@@ -41,16 +41,20 @@ int device_probe_queuing(struct device *device, struct error *error)
 	if (path->libata && (!device->drive.ncq_depth || device->queue_depth == 1)) {
 		path->ncq = STATE_OFF;
 	} else if (device->spinning && (path->libata || device->drive.supports_fua)) {
-		int outcome = device_read_one_block(device, true, error);
+		struct reply reply;
+		int outcome = device_read_block(device, device->guard.first, true, &reply, error);
 
 		if (outcome < 0)
 			return -1;
 		if (outcome_ends_load(outcome))
 			return fail(error, ERROR_FAILED, "a read ended with: %s",
 				    outcome_name(outcome));
-		device->fua_reads = outcome != OUTCOME_REJECTED;
+		device->fua_reads = !reply_is_unsupported(&reply);
+		/* Some USB bridges claim FUA, and then reject it. */
 		if (path->libata)
 			path->ncq = tristate(device->fua_reads);
+		else
+			device->drive.supports_fua = device->fua_reads;
 	}
 	return 0;
 }
@@ -111,7 +115,8 @@ static void prepare_ncq_probe(struct device *device)
 {
 	struct command probe = {.direction = DATA_IN, .length = device->drive.block_size};
 
-	scsi_transfer(&probe.cdb, &(struct transfer){device->guard.first, 1, .fua = true});
+	device_scsi_transfer(device, &probe.cdb,
+			     &(struct transfer){device->guard.first, 1, .fua = true});
 	if (!guard_objection(&device->guard, &probe, NULL))
 		device->undo->ncq_probe = probe;
 }

@@ -70,7 +70,7 @@ bool flush_cache(struct session *session, struct faults *faults)
 	const struct io_stats *stats = run_untimed_io(
 		session, (struct untimed_io){.name = "flush", .requests = &flush, .count = 1});
 
-	if (stats->errors && reply_outcome(&stats->last_failure) == OUTCOME_REJECTED) {
+	if (stats->errors && reply_is_unsupported(&stats->last_failure)) {
 		add_note(session->run,
 			 "The drive refuses to flush, so write timings may leave out its cache.");
 		return false;
