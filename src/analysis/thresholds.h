@@ -65,8 +65,8 @@
 #define BLANK_SHARE 0.25
 /* Above this share of one CPU, the host sets the pace. */
 #define CPU_BOUND_SHARE 0.85
-/* Other users' commands up to this share move no figure by more than its noise. */
-#define FOREIGN_SHARE 0.02
+/* Other users' commands can be allowed for up to this share of all that the disk gets. */
+#define FOREIGN_SHARE 0.1
 /* Drift alone can make a drive this much faster a minute later. */
 #define SIBLING_RATIO 1.15
 

@@ -12,7 +12,7 @@ const char *flag_explanation(unsigned flags)
 		       "written, and for writes --write-cache off";
 	if (flags & FLAG_UNWRITTEN)
 		return "the blocks read are unwritten, so the drive need not look at its medium; "
-		       "fill it, or use --range on a part that holds data";
+		       "a sweep or hunt that writes, with --destroy-data, fills what it reads";
 	if (flags & FLAG_CPU_BOUND)
 		return "this machine's CPU set the pace, not the drive; use a faster or idler "
 		       "machine";

@@ -97,8 +97,9 @@ static bool has_enough(const struct session *session, const struct attempt *atte
 		return false;
 	if (has_trait(setup, TRAIT_TAKES_TURNS) && session_may_stall(session))
 		return time >= whole_cycles(session, attempt);
-	return time >= length->time || (length->enough && commands >= length->enough &&
-					(time >= SHORTEST_TRIAL || session->run->rotating));
+	return time >= length->time + attempt->watch.extension ||
+	       (length->enough && commands >= length->enough &&
+		(time >= SHORTEST_TRIAL || session->run->rotating));
 }
 
 static void run_until(struct session *session, struct attempt *attempt, uint64_t commands,
@@ -141,8 +142,11 @@ static void measure(struct session *session, struct attempt *attempt)
 		uint64_t slice_start = tags->now, commands = stats->commands;
 
 		tags_run(tags, tags->now + SLICE, UINT64_MAX);
-		batches_add(&attempt->batches, (struct batch){(double)(stats->commands - commands),
-							      to_seconds(tags->now - slice_start)});
+		struct batch slice = {(double)(stats->commands - commands),
+				      to_seconds(tags->now - slice_start)};
+
+		if (slice_is_undisturbed(session, attempt, slice))
+			batches_add(&attempt->batches, slice);
 		attempt->ending = forced_ending(session, attempt);
 		if (!attempt->ending &&
 		    has_enough(session, attempt,

@@ -57,7 +57,7 @@ static unsigned flags_of(const struct session *session, const struct point *poin
 		flags |= FLAG_CACHED;
 	if (ratio_of(totals->cpu_time, totals->wall_time) > CPU_BOUND_SHARE)
 		flags |= FLAG_CPU_BOUND;
-	if (ratio_of(point->faults.foreign, point_sent(point)) > FOREIGN_SHARE)
+	if (too_much_foreign_io(&point->faults, point_sent(point)))
 		flags |= FLAG_FOREIGN_IO;
 	return flags;
 }

@@ -70,6 +70,11 @@ static void read_entries(struct session *session, struct reading *reading, unsig
 				.see = see_first,
 				.context = reading};
 
+	/* A fill is larger than any cache, and a rotation for each read would make it take minutes.
+	 */
+	bool forced =
+		!log->of_reads && session->volume->fua_reads && !session->engine.state.to_fill;
+
 	reading->first = xcalloc(own->sent + 1, sizeof(*reading->first));
 	for (unsigned i = 0; i < own->sent; i++) {
 		const struct log_entry *entry = &log->entries[log->order[i]];
@@ -79,10 +84,8 @@ static void read_entries(struct session *session, struct reading *reading, unsig
 		    last->blocks + entry->blocks <= merged)
 			last->blocks += entry->blocks;
 		else
-			reads[io.count++] = (struct request){.lba = entry->lba,
-							     .blocks = entry->blocks,
-							     .fua = !log->of_reads &&
-								    session->volume->fua_reads};
+			reads[io.count++] = (struct request){
+				.lba = entry->lba, .blocks = entry->blocks, .fua = forced};
 		reading->first[io.count] = i + 1;
 	}
 	const struct io_stats *stats = run_untimed_io(session, io);
@@ -103,8 +106,8 @@ static void read_entries(struct session *session, struct reading *reading, unsig
 static void displace_cache(struct session *session)
 {
 	const struct volume *volume = session->volume;
-	uint32_t size = session_setup(session, &workload_read, 1).size,
-		 blocks = size / volume->block_size;
+	struct setup stream = session_setup(session, &workload_read, 1);
+	uint32_t size = stream.size, blocks = size / volume->block_size;
 	uint64_t written = session->engine.state.log.blocks * volume->block_size;
 	uint64_t places = (volume->end - volume->first) / blocks;
 	unsigned count = MIN(MAX(2 * written, 16 * MIB), 512 * MIB) / size;
@@ -114,10 +117,14 @@ static void displace_cache(struct session *session)
 		reads[i] =
 			(struct request){.lba = volume->first + (places / 2 + i) % places * blocks,
 					 .blocks = blocks};
+	bool has_turn = take_turn(session, &stream);
+
 	run_untimed_io(session, (struct untimed_io){.name = "displace",
 						    .requests = reads,
 						    .count = count,
 						    .time_limit = SECOND / 2});
+	if (has_turn)
+		session_release_adapter(session);
 	free(reads);
 }
 
