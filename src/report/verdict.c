@@ -1,10 +1,12 @@
 /* The end of a report: the notes, the reason for the advice, and the remedies. */
 #include <string.h>
 
+#include "report/diagnosis.h"
 #include "report/sections.h"
 
 void show_notes(struct page *page, const struct result *result)
 {
+	show_kernel_events(page, &result->run);
 	page_gap(page);
 	for (unsigned i = 0; i < result->run.note_count; i++)
 		page_say(page, TONE_PLAIN, "Note: %s", result->run.notes[i].text);
