@@ -68,9 +68,8 @@ static inline bool starts_with(const char *text, const char *start)
 void record_finish(struct reader *reader);
 #define record_damaged(record, ...) \
 	((record)->damage.kind ? (void)0 : error_set(&(record)->damage, ERROR_USAGE, __VA_ARGS__))
-/* Copies a name that smartctl printed, of which the drive's own field holds `longest` characters.
- */
-void record_set_name(struct record *record, char *name, size_t longest, const char *text);
+void record_set_name(struct record *record, char *name, size_t size, const char *text);
+#define RECORD_SET_NAME(record, array, text) record_set_name(record, array, sizeof(array), text)
 void record_set_serial(struct record *record, const char *text);
 void record_add_attribute(struct record *record, struct attribute attribute);
 void record_add_uncorrected(struct record *record, uint64_t count);

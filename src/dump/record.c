@@ -4,16 +4,16 @@
 #include "core/xalloc.h"
 #include "dump/internal.h"
 
-void record_set_name(struct record *record, char *name, size_t longest, const char *text)
+void record_set_name(struct record *record, char *name, size_t size, const char *text)
 {
-	if (!strcmp(text, "[No Information Found]"))
-		return;
-	if (strlen(text) > longest || strstr(text, ": "))
+	if (strlen(text) >= size || strstr(text, ": ")) {
 		record_damaged(record,
 			       "a model, vendor or firmware name is too long for a drive's; "
 			       "if the lines have run together, paste them again");
-	else
+	} else if (strcmp(text, "[No Information Found]") != 0) {
 		copy_padded(name, (const uint8_t *)text, strlen(text));
+		drop_leading_blanks(name);
+	}
 }
 
 void record_set_serial(struct record *record, const char *text)

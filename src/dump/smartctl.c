@@ -27,29 +27,19 @@ static enum tristate enabled(const char *value)
 	return starts_with(value, "Disabled") ? STATE_OFF : STATE_UNKNOWN;
 }
 
-static void take_ata_model(struct record *record, const char *value)
+static void take_model(struct record *record, const char *value)
 {
-	record_set_name(record, record->drive.model, 40, value);
+	RECORD_SET_NAME(record, record->drive.model, value);
 }
 
-static void take_ata_firmware(struct record *record, const char *value)
+static void take_firmware(struct record *record, const char *value)
 {
-	record_set_name(record, record->drive.firmware, 8, value);
+	RECORD_SET_NAME(record, record->drive.firmware, value);
 }
 
 static void take_vendor(struct record *record, const char *value)
 {
-	record_set_name(record, record->drive.vendor, 8, value);
-}
-
-static void take_product(struct record *record, const char *value)
-{
-	record_set_name(record, record->drive.model, 16, value);
-}
-
-static void take_revision(struct record *record, const char *value)
-{
-	record_set_name(record, record->drive.firmware, 4, value);
+	RECORD_SET_NAME(record, record->drive.vendor, value);
 }
 
 /* Before 5.41: "SEAGATE  ST3146855LW      Version: 0003". */
@@ -64,9 +54,9 @@ static void take_old_inquiry(struct record *record, const char *value)
 	copy_padded(name.text, (const uint8_t *)value + vendor,
 		    MIN(length - vendor, sizeof(name.text) - 1));
 	drop_leading_blanks(name.text);
-	take_product(record, name.text);
+	take_model(record, name.text);
 	version += strlen(" Version:");
-	take_revision(record, version + strspn(version, " "));
+	take_firmware(record, version + strspn(version, " "));
 }
 
 /* The digits are grouped as the poster's locale has it. */
@@ -155,16 +145,16 @@ static const struct label {
 	enum protocol protocol; /* that a drive must have; PROTOCOL_UNSTATED for ATA and SCSI */
 	void (*take)(struct record *, const char *value);
 } labels[] = {
-	{"Device Model:", PROTOCOL_ATA, take_ata_model},
-	{"Firmware Version:", PROTOCOL_ATA, take_ata_firmware},
+	{"Device Model:", PROTOCOL_ATA, take_model},
+	{"Firmware Version:", PROTOCOL_ATA, take_firmware},
 	{"Sector Size:", PROTOCOL_ATA, take_logical_size},
 	{"Sector Sizes:", PROTOCOL_ATA, take_both_sizes},
 	{"Zoned Device:", PROTOCOL_ATA, take_zoning},
 	{"Write cache is:", PROTOCOL_ATA, take_write_cache},
 	{"Rd look-ahead is:", PROTOCOL_ATA, take_read_ahead},
 	{"Vendor:", PROTOCOL_SCSI, take_vendor},
-	{"Product:", PROTOCOL_SCSI, take_product},
-	{"Revision:", PROTOCOL_SCSI, take_revision},
+	{"Product:", PROTOCOL_SCSI, take_model},
+	{"Revision:", PROTOCOL_SCSI, take_firmware},
 	{"Logical block size:", PROTOCOL_SCSI, take_logical_size},
 	{"Physical block size:", PROTOCOL_SCSI, take_physical_size},
 	{"Writeback Cache is:", PROTOCOL_SCSI, take_write_cache},
@@ -194,7 +184,7 @@ static enum protocol protocol_opened_by(const char *line)
 	if (value_of(line, "Device Model:"))
 		return PROTOCOL_ATA;
 	if (value_of(line, "Vendor:"))
-		return strlen(value_of(line, "Vendor:")) > 8 ? PROTOCOL_OTHER : PROTOCOL_SCSI;
+		return strstr(line, " Model:") ? PROTOCOL_OTHER : PROTOCOL_SCSI;
 	if (value_of(line, "Device:") && strstr(value_of(line, "Device:"), " Version:"))
 		return PROTOCOL_SCSI;
 	return value_of(line, "Model Number:") ? PROTOCOL_OTHER : PROTOCOL_UNSTATED;

@@ -24,7 +24,9 @@ static const char *text_at(json_object *parent, const char *pointer)
 /* 0 for a number that is absent or is not from 0 to `most`. */
 static uint64_t number_at(json_object *parent, const char *pointer, int64_t most)
 {
-	int64_t number = json_object_get_int64(find(parent, pointer, json_type_int));
+	json_object *value;
+	int64_t number =
+		json_pointer_get(parent, pointer, &value) ? 0 : json_object_get_int64(value);
 
 	return number >= 0 && number <= most ? number : 0;
 }
@@ -53,13 +55,13 @@ static void read_names(struct record *record, json_object *document)
 		record->is_nvme = true;
 	} else if (*inquiry_text(document, "product")) {
 		record->protocol = PROTOCOL_SCSI;
-		record_set_name(record, drive->vendor, 8, inquiry_text(document, "vendor"));
-		record_set_name(record, drive->model, 16, inquiry_text(document, "product"));
-		record_set_name(record, drive->firmware, 4, inquiry_text(document, "revision"));
+		RECORD_SET_NAME(record, drive->vendor, inquiry_text(document, "vendor"));
+		RECORD_SET_NAME(record, drive->model, inquiry_text(document, "product"));
+		RECORD_SET_NAME(record, drive->firmware, inquiry_text(document, "revision"));
 	} else if (*text_at(document, "/model_name")) {
 		record->protocol = PROTOCOL_ATA;
-		record_set_name(record, drive->model, 40, text_at(document, "/model_name"));
-		record_set_name(record, drive->firmware, 8, text_at(document, "/firmware_version"));
+		RECORD_SET_NAME(record, drive->model, text_at(document, "/model_name"));
+		RECORD_SET_NAME(record, drive->firmware, text_at(document, "/firmware_version"));
 	}
 	record_set_serial(record, text_at(document, "/serial_number"));
 }

@@ -103,6 +103,10 @@ class Pastes(harness.Case):
                              [*names.values(), False])
             self.assertEqual([quirk["max_tags"] for quirk in info["known_quirks"]], [55])
 
+    def test_a_name_that_was_typed_over_at_greater_length(self):
+        [info] = self.drives(SMARTCTL_SAS.replace("SEAGATE", "X" * 11))
+        self.assertEqual(info["device"]["model"], "ST3146855LW")
+
     def test_known_size_limit_is_given(self):
         text = smartctl_i("INTEL SSDSC2KG480G8", "XCV10120")
         self.assertEqual(self.drives(text)[0]["known_quirks"][0]["max_transfer"], 8191 * 512)

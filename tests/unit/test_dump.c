@@ -114,6 +114,13 @@ TEST(a_figure_that_the_drive_does_not_give_is_not_zero)
 	assert_true(!*health.overall && health.bad_sectors == 1 && !*health.missing);
 }
 
+/* Attribute 231 is a temperature on a few disks, and the life that is left on many SSDs. */
+TEST(life_left_is_not_taken_for_the_temperature)
+{
+	load_smart(true, ATTRIBUTES({194, 100, 30}, {231, 98, 98}));
+	assert_true(health.has_temperature && health.celsius == 30);
+}
+
 TEST(a_failing_drive)
 {
 	load_smart(true, ATTRIBUTES({1, 30, 0}));
