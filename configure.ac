@@ -11,7 +11,9 @@ AM_PROG_AR
 AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
-PKG_CHECK_MODULES([DEPS], [json-c >= 0.15 smartcols blkid uuid libatasmart])
+# The lowest versions that have every function used. tests/install/check holds the program to them.
+PKG_CHECK_MODULES([DEPS],
+	[json-c >= 0.14 smartcols >= 2.31 blkid >= 2.31 uuid >= 2.31 libatasmart])
 AC_SEARCH_LIBS([sg_scsi_normalize_sense], [sgutils2], [],
 	[AC_MSG_ERROR([libsgutils2 is missing; ./bootstrap lists what to install])])
 AC_SEARCH_LIBS([io_submit], [aio], [],
