@@ -2,7 +2,7 @@
 #include "core/text.h"
 #include "diagnose/reader.h"
 
-enum { PORT_MULTIPLIER = 15 };
+enum { PORT_MULTIPLIER = 15, RESET_ACTIONS = 0x6 };
 
 struct flag_fact {
 	uint32_t bit;
@@ -85,12 +85,26 @@ static struct logged_device *current(struct kernel_log *log)
 	return log->ata;
 }
 
+static void name_device(struct kernel_log *log, struct logged_device *device)
+{
+	struct logged_device *before = log->ata;
+
+	/* An excerpt that begins with a "res" line goes on with the name of its device. */
+	if (before && !before->has_address && !before->exceptions && before != device) {
+		device->open_facts |= before->open_facts;
+		before->open_facts = 0;
+		before->recovering = false;
+	}
+	device->awaits_result = false;
+	log->subject = log->ata = device;
+}
+
 /* A port's messages are taken for those of its device that was last named. */
 static void take_port(struct kernel_log *log, const struct captures *got)
 {
 	struct logged_device *first = ata_device(log, got->numbers[0], 0);
 
-	log->subject = log->ata = first->alias && !first->alias->replaced ? first->alias : first;
+	name_device(log, first->alias && !first->alias->replaced ? first->alias : first);
 }
 
 static void take_device(struct kernel_log *log, const struct captures *got)
@@ -101,7 +115,8 @@ static void take_device(struct kernel_log *log, const struct captures *got)
 	}
 	struct logged_device *first = ata_device(log, got->numbers[0], 0);
 
-	log->subject = log->ata = first->alias = ata_device(log, got->numbers[0], got->numbers[1]);
+	first->alias = ata_device(log, got->numbers[0], got->numbers[1]);
+	name_device(log, first->alias);
 }
 
 static void take_port_description(struct kernel_log *log, const struct captures *got)
@@ -181,6 +196,7 @@ static void take_exception(struct kernel_log *log, const struct captures *got)
 	uint64_t active = got->numbers[1], serror = got->numbers[2];
 
 	close_failure(current(log));
+	log->ata->resets = got->numbers[3] & RESET_ACTIONS;
 	add_facts(log, facts_of_bits(emask_flags, got->numbers[0]) |
 			       (serror == UINT32_MAX ? F_HOST_GONE
 						     : facts_of_bits(serror_flags, serror)) |
@@ -233,19 +249,54 @@ static void take_command(struct kernel_log *log, const struct captures *got)
 			 (sectors * 512 > 1280 * KIB ? F_HUGE : 0);
 	}
 	device->failed_commands++;
+	device->awaits_result = true;
 	add_facts(log, facts);
+}
+
+/* A command's Emask includes its exception's, and only a reset ends a time-out. */
+static bool fits_exception(const struct logged_device *device, uint64_t facts)
+{
+	const uint64_t inherited = F_ATA_BUS | F_HOST_BUS | F_HSM;
+
+	return (facts & inherited) == (device->open_facts & inherited) &&
+	       !(facts & (device->resets ? F_UNC : F_TIMEOUT));
+}
+
+/* A "res" line names no device. It follows its "cmd" line, unless another port's came between. */
+static struct logged_device *owner_of_result(struct kernel_log *log, uint64_t facts)
+{
+	struct logged_device *newest = NULL;
+
+	for (size_t i = 0; i < RECENT_PORTS && log->recent_ports[i]; i++) {
+		struct logged_device *each = log->recent_ports[i];
+
+		if (each->awaits_result && fits_exception(each, facts))
+			return each;
+		if (each->awaits_result && !newest)
+			newest = each;
+	}
+	return newest;
 }
 
 static void take_result(struct kernel_log *log, const struct captures *got)
 {
 	enum { BUSY = 0x80, FAULT = 0x20, ERR = 0x01 };
-	uint64_t status = got->numbers[0], facts = F_COMMAND;
-
+	uint64_t status = got->numbers[0];
+	uint64_t facts = F_COMMAND | facts_of_bits(emask_flags, got->numbers[3]);
+	struct logged_device *owner = owner_of_result(log, facts);
 	/* A drive that is not there reads as 0x7f. */
-	if ((status & (BUSY | ERR)) == ERR && status != 0x7f)
+	bool answered = (status & (BUSY | ERR)) == ERR && status != 0x7f;
+
+	if (answered)
 		facts |= facts_of_bits(error_flags, got->numbers[1]) |
 			 (status & FAULT ? F_DEVICE_FAULT : 0);
-	add_facts(log, facts);
+	if (owner) {
+		owner->awaits_result = false;
+		owner->open_facts |= facts;
+	} else if (!current(log)->has_address || (!answered && log->ata->open_facts)) {
+		/* grep dropped the "cmd" line. A drive's answer is repeated under its name. */
+		add_facts(log, facts);
+	}
 }
 
 static void take_emask(struct kernel_log *log, const struct captures *got)
@@ -359,9 +410,9 @@ const struct message_form ata_forms[] = {
 	{"ata%u:", take_port, true},
 	{"^SATA max|^PATA max", take_port_description, false},
 	{"^ATA-%u: %s, %s, max", take_identity, false},
-	{"exception Emask 0x%x SAct 0x%x SErr 0x%x action", take_exception, false},
+	{"exception Emask 0x%x SAct 0x%x SErr 0x%x action 0x%x", take_exception, false},
 	{"cmd %2/%2:%2:%2:%2:%2/%2:%2:%2:%2:%2/%2 tag", take_command, false},
-	{"res %2/%2:%2:%2:%2:%2/", take_result, false},
+	{"res %2/%2:%s/%s/%2 Emask 0x%x (", take_result, false},
 	{"Emask 0x%x (", take_emask, false},
 	{"SError: {%s}", take_serror, false},
 	{"error: {%s}", take_error, false},

@@ -36,7 +36,8 @@ struct logged_device {
 	uint64_t facts;
 	uint64_t open_facts; /* of the exception or SCSI command whose messages are being read */
 	/* libata only. */
-	bool recovering, awaits_scsi;
+	bool recovering, awaits_scsi, awaits_result;
+	bool resets; /* the open exception asks for a reset */
 	unsigned failed_commands; /* in the open exception */
 	uint64_t addresses[KEPT_ADDRESSES], address_count; /* of failed commands, as a ring */
 	uint64_t lone_address; /* plus 1, of the last read that was its exception's only failure */

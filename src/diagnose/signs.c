@@ -82,9 +82,12 @@ const struct sign signs[] = {
 	{FROM_EXCEPTION, .all = F_TIMEOUT | F_QUEUED | F_ALONE, .none = EXPLAINED,
 	 .power = 36, .queuing = 35, .media = 34,
 	 .meaning = "A queued command timed out alone in the queue, with no link error"},
-	{FROM_EXCEPTION, .all = F_TIMEOUT, .any = F_UNQUEUED | F_FLUSH, .none = EXPLAINED,
+	{FROM_EXCEPTION, .all = F_TIMEOUT | F_FLUSH, .none = EXPLAINED,
+	 .media = 37, .queuing = 36, .power = 35, .link = 34,
+	 .meaning = "A cache flush timed out; a few drives hang on one that follows queued writes"},
+	{FROM_EXCEPTION, .all = F_TIMEOUT | F_UNQUEUED, .none = EXPLAINED,
 	 .media = 37, .power = 36, .link = 35, .adapter = 34,
-	 .meaning = "An unqueued read, write or flush timed out"},
+	 .meaning = "An unqueued read or write timed out"},
 	{FROM_EXCEPTION, .all = F_TIMEOUT, .any = F_QUERY | F_SPINDLE, .none = EXPLAINED,
 	 .power = 45, .unknown = 30,
 	 .meaning = "A query or a power command timed out, as one may while a drive spins up"},
@@ -134,6 +137,11 @@ const struct sign signs[] = {
 	 .meaning = "NCQ disabled due to excessive errors, which libata does whatever their cause"},
 	{FROM_LIBATA, "limiting SATA link speed|limiting speed to",
 	 .meaning = "The kernel lowered the speed of the link"},
+	{FROM_LIBATA, "^SATA link down (SStatus FFFFFFFF|resume link (SControl FFFFFFFF)",
+	 .adapter = 80, .meaning = "The port's registers read as all ones, so its controller had "
+				   "left the bus"},
+	{FROM_LIBATA, "^SATA link down (SStatus 1$", .harmless_below = 2, .link = 48,
+	 .meaning = "The port sensed a drive, and could not bring the link up (SStatus 1)"},
 	{FROM_LIBATA, "^SATA link down", .meaning = "The SATA link was down"},
 	{FROM_LIBATA, "link is slow to respond", .meaning = "The link was slow to respond"},
 	{FROM_LIBATA, "^disabled|^disable device", .sets = F_LINK_LOST,
@@ -144,6 +152,10 @@ const struct sign signs[] = {
 	 .harmless_below = 2, .link = 34, .media = 31, .meaning = "A reset of the link failed"},
 	{FROM_LIBATA, "reset failed, giving up", .link = 42, .media = 38,
 	 .meaning = "The drive answered no reset, and the kernel gave up"},
+	{FROM_LIBATA, "^qc timeout after %u msecs (cmd 0x47)|^qc timeout (cmd 0x47)", .unknown = 40,
+	 .meaning = "The drive did not answer READ LOG DMA EXT (qc timeout, cmd 0x47)",
+	 .next = "Boot with libata.force=nodmalog, so that the kernel reads the drive's logs "
+		 "without DMA."},
 	{FROM_LIBATA, "^qc timeout|failed to IDENTIFY (I/O error|^revalidation failed (errno=-5)|"
 		      "failed to set xfermode",
 	 .harmless_below = 2, .link = 34, .adapter = 33, .media = 31,
@@ -231,6 +243,9 @@ const struct sign signs[] = {
 	 .meaning = "A USB transfer ended in a protocol error"},
 	{FROM_SCSI, "Device offlined|Offlining disk|rejecting I/O to offline device",
 	 .harmless_below = ALWAYS, .unknown = 10, .meaning = "The kernel took the disk offline"},
+	{FROM_SCSI, "CAM status:", .unknown = 40,
+	 .meaning = "FreeBSD's CAM layer reported a failed command",
+	 .next = "Only the messages of Linux are understood. Boot Linux and give its log."},
 
 	/* The firmware of LSI and Broadcom adapters. The digits are code and sub-code. */
 	{FROM_SCSI, "log_info(0x31080000|LogInfo(0x31080000", .sets = F_SAS_HOST,

@@ -21,7 +21,7 @@ def exception(port, ending, command="READ FPDMA QUEUED", count=3, serror="", lba
     queued, name = "FPDMA" in command, f"ata{port}.00"
     bits = sum(1 << SERROR[flag] for flag in serror.split())
     log = [f"{name}: exception Emask {emask & 0x30:#x} SAct {(1 << count) - 1 if queued else 0:#x}"
-           f" SErr {bits:#x} action 0x6 frozen"]
+           f" SErr {bits:#x} action {'0x0' if ending in ('unc', 'abort') else '0x6 frozen'}"]
     log += [f"ata{port}: SError: {{ {serror} }}"] if serror else []
     for tag in range(count if queued else 1):
         at = (lba + tag * 4096).to_bytes(6, "little")

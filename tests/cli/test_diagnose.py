@@ -88,6 +88,18 @@ class Diagnose(Case):
         self.assertEqual(self.first_causes(log),
                          {("ata3.00", "sdb"): "media", ("ata4.00", "sdc"): "link"})
 
+    def test_a_result_line_finds_its_port(self):
+        """The line that says how a command ended does not name its device."""
+        timeouts, media = ("\n".join(made.exception(port, ending, count=1)).splitlines()[:4]
+                           for port, ending in [(1, "timeout"), (2, "unc")])
+        expected = {("ata1.00", None): "power-management", ("ata2.00", None): "media"}
+        for order in (timeouts, media), (media, timeouts):
+            self.assertEqual(self.first_causes([line for pair in zip(*order) for line in pair]),
+                             expected)
+        log = "\n".join(made.exception(1, "bus", serror="BadCRC") + made.exception(2, "unc"))
+        self.assertEqual(self.first_causes([line for line in log.splitlines() if "rror" in line]),
+                         {("ata1.00", None): "link", ("ata2.00", None): "media"})
+
     def test_boot_messages_name_the_disks(self):
         log = made.boot("SAME", "SAME", "OTHER") + made.exception(2, "unc")
         self.assertEqual(self.first_causes(log), {

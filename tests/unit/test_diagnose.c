@@ -8,7 +8,7 @@ static const char *write_example(const char *pattern, struct line *line)
 	for (pattern += *pattern == '^'; *pattern && *pattern != '|'; pattern++)
 		if (*pattern == '%')
 			TEXT_ADD(line->text, "%s", strchr("ux", *++pattern) ? "1" : "a");
-		else
+		else if (*pattern != '$')
 			TEXT_ADD(line->text, "%c", *pattern == '?' ? '1' : *pattern);
 	return *pattern ? pattern + 1 : NULL;
 }
