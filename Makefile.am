@@ -27,6 +27,7 @@ include src/analysis/Makemodule.am
 include src/sequencer/Makemodule.am
 include src/probe/Makemodule.am
 include src/result/Makemodule.am
+include src/tuning/Makemodule.am
 include src/merge/Makemodule.am
 include src/compare/Makemodule.am
 include src/diagnose/Makemodule.am

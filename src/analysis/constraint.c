@@ -4,8 +4,9 @@
 #include "analysis/decision.h"
 #include "core/text.h"
 
-const char *const setting_names[] = {"none",	   "queue_depth",	 "max_sectors_kb",
-				     "cache_type", "usb-storage.quirks", NULL};
+const char *const setting_names[] = {
+	"none",	     "queue_depth",   "max_sectors_kb",	    "cache_type",
+	"scheduler", "read_ahead_kb", "usb-storage.quirks", NULL};
 const char *const scope_names[] = {"model", "adapter", "bridge", NULL};
 
 #define HEX4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
@@ -51,6 +52,8 @@ struct constraint constraint_of(const struct finding *finding, const struct link
 			figure_of(finding, "ratio") == 0 || figure_of(finding, "cured_at_1") > 0,
 	};
 
+	if (figure_of(finding, "turn_ms") > 0)
+		constraint.most_iops = MOST_WRITES_A_ROTATION * 1e3 / figure_of(finding, "turn_ms");
 	TEXT_SET(constraint.probe, "%s", finding->probe);
 	/* The block layer takes no max_sectors_kb under a page. */
 	if (fix != FIX_WRITE_THROUGH && constraint.limit < (fix == FIX_SIZE ? 4 : 1))

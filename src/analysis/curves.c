@@ -189,7 +189,8 @@ static enum cause find_doubt(const struct evidence *evidence, const struct curve
 		return curves->doubt;
 	if (curves->suspect.kind)
 		return CAUSE_UNCONFIRMED;
-	if (run->conditions.max_latency_us > 0 && has_cut_off_wait(run, MAX_DEPTH))
+	if (run->conditions.max_latency_us > 0 && !evidence->waits_tested &&
+	    has_cut_off_wait(run, MAX_DEPTH))
 		return CAUSE_LATENCY_UNCHECKED;
 	if (gains(curves))
 		return CAUSE_NONE;
@@ -208,7 +209,7 @@ void summarise_curves(const struct evidence *evidence, unsigned cap, struct curv
 	*curves = (struct curves){.deepest = top,
 				  .in_force = run->device.queue_depth,
 				  .suspect = open_suspicion(evidence)};
-	if (!evidence->latency_good)
+	if (!evidence->latency_good && !evidence->waits_tested)
 		curves->unmet = evidence->latency_bad;
 	survey(run, top, curves);
 	if (curves->workloads) {

@@ -9,6 +9,8 @@ enum setting {
 	SETTING_QUEUE_DEPTH,
 	SETTING_MAX_SECTORS,
 	SETTING_WRITE_CACHE,
+	SETTING_SCHEDULER,
+	SETTING_READ_AHEAD, /* after max_sectors_kb, which can reset it */
 	SETTING_USB_QUIRK
 };
 enum scope { SCOPE_MODEL, SCOPE_ADAPTER, SCOPE_BRIDGE };
@@ -30,9 +32,10 @@ struct link {
 struct constraint {
 	enum cause cause; /* CAUSE_NONE stands for no constraint */
 	enum setting setting;
-	unsigned limit; /* tags, KiB, or 0 for write-through */
+	unsigned limit; /* tags, KiB, a scheduler, or 0 for write-through */
 	enum scope scope;
 	bool confirmed;
+	bool tested; /* its remedy cured it through the block layer */
 	/* The evidence. */
 	char probe[40]; /* empty if no probe gave it */
 	bool not_queuing, cured_at_1;
@@ -40,6 +43,7 @@ struct constraint {
 	struct setup setup; /* the load, at the first depth with the fault; its kind may be NULL */
 	unsigned good; /* the last depth without it */
 	double loss, max_latency_us;
+	double most_iops; /* of durable writes that wait for the medium */
 };
 
 /* What to do with the depth in force. */

@@ -59,6 +59,7 @@ struct evidence {
 	struct loss read_loss, write_loss;
 	unsigned latency_good; /* the deepest that meets --max-latency; 0 if none or all do */
 	struct setup latency_bad; /* the shallowest that does not; its kind is NULL if all do */
+	bool waits_tested; /* through the block layer, so that those at the drive decide nothing */
 	unsigned safe_level; /* the deepest that may be loaded: no retries, errors or wrong data */
 	unsigned good_level; /* the deepest that no check rules out; MAX_DEPTH if none does */
 	struct trial_requests requests[CHECK_COUNT];

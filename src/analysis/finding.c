@@ -5,7 +5,8 @@
 
 const char *const finding_verdict_names[] = {"clear",	"found",    "inconclusive",
 					     "skipped", "observed", NULL};
-const char *const layer_names[] = {"none", "drive", "path", "adapter", "bridge", NULL};
+const char *const layer_names[] = {"none",   "drive",	    "path", "adapter",
+				   "bridge", "block-layer", NULL};
 const char *const fix_names[] = {"none", "depth", "no-queuing", "size", "write-through", NULL};
 
 #define KIND_OF(constant, name, verdict, fix, traits) {FINDING_##verdict, FIX_##fix, traits},
@@ -22,6 +23,8 @@ void finding_set_cause(struct finding *finding, enum cause cause)
 	/* One run cannot tell the drive from its adapter, bridge or driver. */
 	if (finding->verdict == FINDING_FOUND)
 		finding->layer = cause_has(cause, IN_DRIVE) ? LAYER_DRIVE : LAYER_PATH;
+	if (cause_has(cause, IN_BLOCK_LAYER))
+		finding->layer = LAYER_BLOCK;
 }
 
 void add_figure(struct finding *finding, const char *name, double value)

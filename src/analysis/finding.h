@@ -12,7 +12,7 @@ enum finding_verdict {
 	FINDING_SKIPPED,
 	FINDING_OBSERVED,
 };
-enum layer { LAYER_NONE, LAYER_DRIVE, LAYER_PATH, LAYER_ADAPTER, LAYER_BRIDGE };
+enum layer { LAYER_NONE, LAYER_DRIVE, LAYER_PATH, LAYER_ADAPTER, LAYER_BRIDGE, LAYER_BLOCK };
 enum fix { FIX_NONE, FIX_DEPTH, FIX_NO_QUEUING, FIX_SIZE, FIX_WRITE_THROUGH };
 
 enum cause_trait {
@@ -22,6 +22,7 @@ enum cause_trait {
 	IN_DRIVE = 1 << 3, /* no other layer can cause it */
 	UNCONFIRMED = 1 << 4,
 	REPEAT_CONFIRMS = 1 << 5, /* it is confirmed if a second run of the model meets it */
+	IN_BLOCK_LAYER = 1 << 12, /* pass-through does not show it */
 	ONE_ERROR = HARMS | OF_ADAPTER | UNCONFIRMED,
 	RECOVERY = ONE_ERROR | REPEAT_CONFIRMS, /* the kernel's error handling stepped in */
 };

@@ -7,7 +7,8 @@ struct remedy remedy_for(const struct constraint *constraint, const struct link 
 				.cause = constraint->cause,
 				.value = constraint->limit,
 				.scope = constraint->scope,
-				.confirmed = constraint->confirmed};
+				.confirmed = constraint->confirmed,
+				.tested = constraint->tested};
 
 	if (constraint->setting != SETTING_QUEUE_DEPTH || link->depth_writable)
 		return remedy;

@@ -101,6 +101,21 @@
 /* Sorting in a write cache gains about threefold over random reads. More takes a media cache. */
 #define SMR_WRITE_GAIN 5
 
+/* Testing remedies through the block layer. */
+
+/* A busy program's requests, and what NCQ holds. */
+#define USUAL_BACKLOG 32
+/* A remedy that is undecided after this many rounds is advised as untested. */
+#define MOST_TEST_ROUNDS 8
+/* Fewer faults with the remedy in place may be strays, and do not show that it fails. */
+#define FAULTS_TO_REFUTE 3
+/* A test sees about a hundred waits, and the true p99 may lie beyond the longest of them. */
+#define WAIT_MARGIN 0.85
+/* Another scheduler changes loads that were not measured, so it must save this much speed. */
+#define SCHEDULER_COST 0.05
+/* Without --max-latency, starvation is cured if a read waits under a second. */
+#define CURED_WAIT SECOND
+
 /* Merging. Noise moves the end of the gain by one doubling, and the gain by less than a third. */
 #define DISAGREEING_DEPTHS 4
 #define DISAGREEING_GAINS (4.0 / 3)

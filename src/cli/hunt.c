@@ -3,6 +3,7 @@
 
 #include "cli/jobs.h"
 #include "probe/probe.h"
+#include "tuning/tuning.h"
 
 static void measure(struct job *job)
 {
@@ -13,6 +14,7 @@ static void measure(struct job *job)
 	memcpy(depths + 1, options->plan.depths, sizeof(options->plan.depths));
 	session_set_depths(job->session, depths, given ? given + 1 : 0);
 	run_hunt(job->session, &job->result->run, options->probes);
+	test_remedies(job->session, job->result);
 }
 
 static int hunt(const struct options *options)

@@ -1,9 +1,11 @@
 /* `tagdepth sweep`: measures workloads against depths. */
 #include "cli/plan_options.h"
+#include "tuning/tuning.h"
 
 static void measure(struct job *job)
 {
 	run_sweep(job->session, &job->set->options.plan);
+	test_remedies(job->session, job->result);
 }
 
 static int sweep(const struct options *given)

@@ -51,7 +51,11 @@
 	X(LARGE_ERRORS,		"errors-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER) \
 	X(LARGE_STALLS,		"stalls-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER) \
 	X(MEDIA_CACHE_FULL,	"media-cache-full",		FOUND, NONE, NOT_QUEUING | IN_DRIVE) \
+	X(SPLIT_REQUESTS,	"split-by-block-layer",		FOUND, NONE, NOT_QUEUING | IN_BLOCK_LAYER) \
 	/* Normal behaviour. */ \
+	X(BLOCK_LAYER_LOSS,	"slower-through-block-layer",	OBSERVED, NONE, IN_BLOCK_LAYER) \
+	X(LOSS_BELOW_BLOCK_LAYER, "loss-below-block-layer",	OBSERVED, NONE, 0) \
+	X(PATHS_AGREE,		"paths-agree",			CLEAR, NONE, 0) \
 	X(DEEP_TASK_SET,	"deep-task-set",		OBSERVED, NONE, 0) \
 	X(TRADE_OFF,		"trade-off",			OBSERVED, NONE, 0) \
 	X(LIKE_NV_CACHE,	"like-non-volatile-cache",	OBSERVED, NONE, 0) \
@@ -86,6 +90,7 @@
 	X(TOO_FEW_DEPTHS,	"too-few-depths",		INCONCLUSIVE, NONE, 0) \
 	X(TOO_SHALLOW,		"too-shallow",			INCONCLUSIVE, NONE, 0) \
 	X(NOISE,		"noise",			INCONCLUSIVE, NONE, 0) \
+	X(NOT_CURED,		"cap-does-not-cure",		INCONCLUSIVE, NONE, 0) \
 	X(LATENCY_UNMET,	"max-latency-unmet",		INCONCLUSIVE, NONE, 0) \
 	X(LATENCY_UNCHECKED,	"max-latency-unchecked",	INCONCLUSIVE, NONE, 0) \
 	X(NEEDS_NAMING,		"needs-naming",			SKIPPED, NONE, 0) \

@@ -231,6 +231,8 @@ int device_grant(struct device *device, const struct access *access, struct erro
 	    device_check_failure(device, error) ||
 	    device_raise_depth(device, access->raise_to, error))
 		return -1;
+	if (access->compares_paths)
+		device_raise_transfer_limit(device);
 	path_find_limits(&device->path, &device->view, &device->drive);
 	if (access->ata_commands && use_ata(device, error))
 		return -1;

@@ -57,6 +57,7 @@ struct device {
 	struct undo *undo;
 	unsigned queue_depth; /* what it should be while queuing */
 	bool queuing_off;
+	unsigned pass_through_kb; /* max_sectors_kb during pass-through trials; 0 for as found */
 	struct queue_settings tried; /* for the test of a remedy */
 	enum tristate write_cache;
 	enum mode_form mode_form;

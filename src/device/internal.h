@@ -51,6 +51,9 @@ void path_find_limits(struct path *path, const struct host_view *view, const str
 /* settings.c */
 int device_probe_queuing(struct device *device, struct error *error);
 int device_raise_depth(struct device *device, unsigned depth, struct error *error);
+/* max_sectors_kb limits pass-through too. To show what a small value costs, pass-through trials on
+ * an unused disk get one that a stream's commands fit in, if the kernel allows it. */
+void device_raise_transfer_limit(struct device *device);
 int device_restore(struct device *device, struct error *error);
 
 enum { MODE_REPLY_SIZE = 192 };

@@ -130,6 +130,8 @@ int device_try_settings(struct device *device, const struct setup *setup, struct
 		wanted.queue_depth = device->drive.queue_depth;
 	if (wanted.queue_depth == device->queue_depth)
 		wanted.queue_depth = 0;
+	if (setup->via == VIA_SG)
+		wanted.max_sectors_kb = device->pass_through_kb;
 	if (same_settings(&wanted, &device->tried))
 		return 0;
 	bool changes_depth = wanted.queue_depth != device->tried.queue_depth;
@@ -142,6 +144,20 @@ int device_try_settings(struct device *device, const struct setup *setup, struct
 	if (changes_depth && set_queue_depth(device, expected_depth(device), error))
 		return -1;
 	return block_set_queue(device->backend, &wanted, error);
+}
+
+void device_raise_transfer_limit(struct device *device)
+{
+	enum { STREAM_KB = 64 };
+	struct queue_settings raised = {.max_sectors_kb = STREAM_KB};
+	struct error refusal;
+
+	if (device->in_use || device->drive.simulated || device->path.max_sectors_kb >= STREAM_KB ||
+	    block_set_queue(device->backend, &raised, &refusal))
+		return;
+	device->tried = raised;
+	device->pass_through_kb = STREAM_KB;
+	device->path.max_transfer = STREAM_KB * KIB;
 }
 
 int device_raise_depth(struct device *device, unsigned depth, struct error *error)

@@ -26,6 +26,10 @@ struct line limit_text(const struct model *model, const struct constraint *limit
 
 	if (limit->setting == SETTING_MAX_SECTORS)
 		TEXT_SET(line.text, "commands of at most %s", size_text(limit->limit * KIB).text);
+	else if (limit->setting == SETTING_READ_AHEAD)
+		TEXT_SET(line.text, "read-ahead of at most %s", size_text(limit->limit * KIB).text);
+	else if (limit->setting == SETTING_SCHEDULER)
+		TEXT_SET(line.text, "scheduler %s", scheduler_names[limit->limit]);
 	else
 		TEXT_SET(line.text, "depth %u%s", limit->limit,
 			 limit->limit == 1 ? " (no queuing)" : "");

@@ -21,9 +21,15 @@ static void add_limits(json_object *row, const struct model *model)
 		const struct constraint *limit = &model->limits.items[i];
 		json_object *item = build_object(list, NULL);
 
-		build_count(item,
-			    limit->setting == SETTING_QUEUE_DEPTH ? "depth" : "max_sectors_kb",
-			    limit->limit);
+		if (limit->setting == SETTING_SCHEDULER)
+			build_text(item, "scheduler", scheduler_names[limit->limit]);
+		else
+			build_count(item,
+				    limit->setting == SETTING_QUEUE_DEPTH
+					    ? "depth"
+					    : setting_names[limit->setting],
+				    limit->limit);
+		build_bool(item, "tested", limit->tested);
 		build_text(item, "scope", scope_names[limit->scope]);
 		if (limit->scope != SCOPE_MODEL)
 			build_text(item, scope_names[limit->scope],

@@ -83,8 +83,10 @@ static void mark_link(FILE *out, const char *off, const struct link *link)
 static void print_rule(FILE *out, const char *off, const struct model *model,
 		       const struct constraint *limit, const struct inquiry_name *name)
 {
-	const char *attribute = limit->setting == SETTING_QUEUE_DEPTH ? "device/queue_depth"
-								      : "queue/max_sectors_kb";
+	struct phrase file =
+		format_phrase("%s/%s", limit->setting == SETTING_QUEUE_DEPTH ? "device" : "queue",
+			      setting_names[limit->setting]);
+	const char *attribute = file.text;
 
 	fprintf(out, "%s" ANY_DISK, off);
 	if (limit->scope != SCOPE_MODEL)
@@ -93,6 +95,10 @@ static void print_rule(FILE *out, const char *off, const struct model *model,
 	match_exactly(out, "vendor", model->drive.vendor, 8);
 	match_exactly(out, "model", name->model, 16);
 	match_exactly(out, "rev", name->firmware, 4);
+	if (limit->setting == SETTING_SCHEDULER) {
+		fprintf(out, ", ATTR{%s}=\"%s\"\n", attribute, scheduler_names[limit->limit]);
+		return;
+	}
 	fprintf(out, ", ATTR{%s}!=\"", attribute);
 	print_at_most(out, limit->limit);
 	fprintf(out, "\", ATTR{%s}=\"%u\"\n", attribute, limit->limit);
@@ -164,8 +170,12 @@ void export_udev(FILE *out, const struct merge *merge)
 	for (size_t i = 0; i < merge->model_count; i++) {
 		const struct model *model = merge->models[i];
 
-		for (unsigned limit = 0; limit < model->limits.count; limit++)
-			print_limit(out, model, &model->limits.items[limit]);
+		/* Read-ahead comes last, because a new max_sectors_kb can reset it. */
+		for (int last = 0; last < 2; last++)
+			for (unsigned limit = 0; limit < model->limits.count; limit++)
+				if ((model->limits.items[limit].setting == SETTING_READ_AHEAD) ==
+				    last)
+					print_limit(out, model, &model->limits.items[limit]);
 		any |= model->limits.count > 0;
 	}
 	if (!print_omissions(out, merge, false) && !any)

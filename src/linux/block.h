@@ -19,7 +19,7 @@ struct block_request {
 struct block_mode {
 	bool buffered;
 	unsigned streams;
-	uint64_t random_streams; /* a bit for each stream whose addresses do not ascend */
+	uint64_t random_streams; /* a bit for each that does not ascend: all, or a lone bystander */
 };
 
 /* Totals since the target was opened. */
@@ -54,5 +54,6 @@ struct block_io *block_open_scratch(struct backend *, const char *directory,
 				    const atomic_int *stop_signal, struct scratch_file *file,
 				    struct error *error);
 
-/* queue_settings.c. Sets all but the depth; a setting of 0 gets back the value that it had. */
+/* queue_settings.c. Sets all but the depth; a setting of 0 gets back the value that it had.
+ * A value that the kernel does not take is an ERROR_USAGE. */
 int block_set_queue(struct backend *, const struct queue_settings *settings, struct error *error);

@@ -1,6 +1,7 @@
 /* Direct I/O with libaio, which works where io_uring is switched off. */
 #include <errno.h>
 #include <libaio.h>
+#include <semaphore.h>
 #include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -15,6 +16,13 @@ struct direct_io {
 	unsigned batched;
 	struct block_result flushes[MAX_DEPTH];
 	unsigned flush_count;
+	/* bfq schedules by process, so a random reader beside a stream sends from its own thread.
+	 */
+	pthread_t bystander;
+	bool has_bystander;
+	sem_t asked;
+	struct iocb *asked_for; /* NULL ends the thread */
+	atomic_int bystander_errno;
 };
 
 int direct_start(struct block_io *io)
@@ -24,8 +32,39 @@ int direct_start(struct block_io *io)
 	return errno ? -1 : 0;
 }
 
+static void *send_for_bystander(void *context)
+{
+	struct direct_io *direct = context;
+
+	while (!TEMP_FAILURE_RETRY(sem_wait(&direct->asked)) && direct->asked_for) {
+		int taken = io_submit(direct->context, 1, (struct iocb *[]){direct->asked_for});
+
+		if (taken < 0)
+			direct->bystander_errno = -taken;
+	}
+	return NULL;
+}
+
+/* The bystander has one request at a time. */
+static int ask_bystander(struct direct_io *direct, struct iocb *block)
+{
+	if (!direct->has_bystander) {
+		sem_init(&direct->asked, 0, 0);
+		errno = pthread_create(&direct->bystander, NULL, send_for_bystander, direct);
+		if (errno)
+			return -1;
+		direct->has_bystander = true;
+	}
+	direct->asked_for = block;
+	return sem_post(&direct->asked);
+}
+
 void direct_stop(struct block_io *io)
 {
+	if (io->direct && io->direct->has_bystander) {
+		ask_bystander(io->direct, NULL);
+		pthread_join(io->direct->bystander, NULL);
+	}
 	if (io->direct && io->direct->context)
 		io_destroy(io->direct->context);
 	free(io->direct);
@@ -65,9 +104,13 @@ int direct_send(struct block_io *io, unsigned tag)
 	(request->write ? io_prep_pwrite : io_prep_pread)(block, io->fd, io->buffers[tag],
 							  request->length, (off_t)request->offset);
 	block->aio_rw_flags = request->fua && request->write ? RWF_DSYNC : 0;
+	bool all_random = io->mode.random_streams == UINT64_MAX;
+
+	if (!all_random && (io->mode.random_streams >> request->stream & 1))
+		return ask_bystander(direct, block);
 	direct->batch[direct->batched++] = block;
 	/* The kernel merges the neighbours in one call, so a stream's requests go singly. */
-	return io->mode.random_streams >> request->stream & 1 ? 0 : submit(direct);
+	return all_random ? 0 : submit(direct);
 }
 
 int direct_wait(struct block_io *io, struct block_result *results)
@@ -77,6 +120,10 @@ int direct_wait(struct block_io *io, struct block_result *results)
 	struct io_event events[MAX_DEPTH];
 	int count = (int)direct->flush_count;
 
+	if (direct->bystander_errno) {
+		errno = direct->bystander_errno;
+		return -1;
+	}
 	if (submit(direct))
 		return -1;
 	if (count) {

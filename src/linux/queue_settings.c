@@ -130,7 +130,8 @@ int block_set_queue(struct backend *backend, const struct queue_settings *settin
 			continue;
 		if (!set_value(device->queue, name,
 			       *wanted.text ? wanted.text : saved->files[i].value))
-			return fail(error, ERROR_FAILED, "cannot set %s to %s: %s", name,
+			return fail(error, errno == EINVAL ? ERROR_USAGE : ERROR_FAILED,
+				    "cannot set %s to %s: %s", name,
 				    *wanted.text ? wanted.text : saved->files[i].value,
 				    strerror(errno));
 	}

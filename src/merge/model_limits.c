@@ -42,6 +42,8 @@ static bool is_exported(const struct run_summary *run, const struct constraint *
 {
 	return constraint->confirmed &&
 	       (constraint->setting == SETTING_MAX_SECTORS ||
+		constraint->setting == SETTING_SCHEDULER ||
+		constraint->setting == SETTING_READ_AHEAD ||
 		(constraint->setting == SETTING_QUEUE_DEPTH && run->decision.capped));
 }
 

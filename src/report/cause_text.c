@@ -28,6 +28,9 @@
 			"That is not caused by queuing. Keep commands to {largest_good_size:s}, " \
 			"with max_sectors_kb." \
 	}
+#define THROUGH_BLOCK_LAYER \
+	"The loss is in the block layer: at its best, {load} is {ratio:l} slower than by " \
+	"pass-through (95% interval {ratio_high:l} to {ratio_low:l})."
 #define DURABLE \
 	"Durable rewrites of one block finish {writes_a_turn:r} times in a rotation of " \
 	"{turn_ms:t}"
@@ -108,6 +111,20 @@ static const char *const texts[CAUSE_COUNT][2] = {
 		 "outran its arm.",
 		 "No depth helps. Keep long random writes, such as a RAID rebuild, from this "
 		 "drive."},
+	[CAUSE_SPLIT_REQUESTS] =
+		{THROUGH_BLOCK_LAYER " max_sectors_kb is {max_sectors_kb}, so it splits each "
+				     "request into commands of {drive_command_size:k} KiB.",
+		 "The drive is not at fault, and no depth helps. Unless it was lowered to avoid a "
+		 "fault of large commands, raise the disk's queue/max_sectors_kb."},
+	[CAUSE_BLOCK_LAYER_LOSS] =
+		{THROUGH_BLOCK_LAYER
+		 " It sent the drive commands of {drive_command_size:k} KiB at depth "
+		 "{drive_depth:r}, with read_ahead_kb at {read_ahead_kb}."},
+	[CAUSE_LOSS_BELOW_BLOCK_LAYER] =
+		{"The loss of {load} is in the drive's path, not in the block layer: pass-through "
+		 "shows it, and the block layer adds none."},
+	[CAUSE_PATHS_AGREE] = {"At its best depth, no workload is 20% slower through the block "
+			       "layer than by pass-through."},
 	[CAUSE_DEEP_TASK_SET] = {"The drive holds {depth} commands, and answers TASK SET FULL to "
 				 "more. That is normal, and the kernel retries them."},
 	[CAUSE_TRADE_OFF] = {LOSS " A loss under 20% is a trade-off, and needs no cap."},
@@ -178,6 +195,8 @@ static struct phrase figure_text(double value, char form)
 		return duration_text(value / 1e3);
 	if (form == 's' || form == 'c') /* a size or a capacity */
 		return form == 's' ? size_text(bytes) : capacity_text(bytes);
+	if (form == 'k') /* bytes, as KiB */
+		return number_text(value / KIB);
 	if (form == 'm') /* bytes a second, as MB/s */
 		return number_text(value / 1e6);
 	return format_phrase(form == 'r' ? "%.2f" : "%.0f", value); /* a ratio, or a count */

@@ -195,5 +195,6 @@ void show_tables(struct page *page, const struct result *result)
 			page_heading(page, "All the depths measured");
 		show_depths(page, result);
 	}
+	show_paths(page, result);
 	show_legend(page, result);
 }

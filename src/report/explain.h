@@ -19,6 +19,9 @@ void explain_finding(struct finding *finding, const struct measurement *run);
 /* remedy_text.c */
 void explain_remedy(struct remedy *remedy, const struct path *path);
 
+/* remedy_tests.c */
+struct line settings_text(const struct queue_settings *settings);
+
 /* drive_info.c */
 struct line known_quirk_text(const struct known_quirk *quirk);
 

@@ -53,6 +53,8 @@ static const char *const plain_reasons[CAUSE_COUNT] = {
 	[CAUSE_TOO_FEW_DEPTHS] = "Inconclusive: that takes two or more depths of a workload other "
 				 "than readers and bystander, and the --time to measure them.",
 	[CAUSE_OUT_OF_TIME] = "Inconclusive: there was time for too few rounds; allow more --time.",
+	[CAUSE_NOT_CURED] = "Queuing harms this drive, but a cap on the depth did not cure that "
+			    "through the block layer, so none is advised.",
 	[CAUSE_LATENCY_UNCHECKED] = "Inconclusive: --max-latency could not be checked.",
 	[CAUSE_NOISE] = "Inconclusive: the depths differ by less than the noise, and yet are not "
 			"shown to be equal; allow more --time, on an idle machine.",
@@ -81,6 +83,10 @@ static struct line limit_cause(const struct constraint *limit)
 	if (is_wrong_data(limit->cause))
 		TEXT_SET(line.text,
 			 "it gives wrong data when queued, so queuing must be turned off");
+	else if (limit->cause == CAUSE_MAX_LATENCY && limit->tested)
+		TEXT_SET(line.text,
+			 "beside a busy stream, a random reader's p99 is over --max-latency %s",
+			 duration_text(limit->max_latency_us / 1e6).text);
 	else if (limit->cause == CAUSE_MAX_LATENCY)
 		TEXT_ADD(line.text, "the p99 of %s at the drive is over --max-latency %s",
 			 title.text, duration_text(limit->max_latency_us / 1e6).text);
@@ -177,7 +183,7 @@ static void explain_limits(char *text, size_t size, const struct result *result)
 	const struct decision *decision = &advice->decision;
 	bool to_one = advice->remedies->setting == SETTING_USB_QUIRK;
 
-	if (advice->price >= 0.005 && advice->price_against)
+	if (advice->price >= 0.005 && advice->price_against && !advice->price_tested)
 		SAY("At the drive, %s costs random reads %.0f%% against depth %u.",
 		    to_one ? "the only lower depth on USB, 1," : "it", 100 * advice->price,
 		    advice->price_against);
@@ -205,6 +211,31 @@ static void explain_limits(char *text, size_t size, const struct result *result)
 	if (decision->known_quirk_open)
 		SAY("The known-quirk table limits this model, and only a run that writes can "
 		    "confirm or clear that.");
+}
+
+static void explain_stall_plan(char *text, size_t size, const struct recommendation *advice)
+{
+	const struct stall_plan *plan = &advice->tests.stalls;
+	struct phrase limit = duration_text(plan->limit_us / 1e6);
+	struct line settings = settings_text(&plan->settings);
+
+	if (plan->outcome == TEST_FAILS)
+		SAY("No plan keeps a random reader's p99 safely under %s, beside both a buffered "
+		    "copy "
+		    "and a direct stream. The best that was reached is below, with %s.",
+		    limit.text, settings.text);
+	else if (plan->outcome == TEST_CURES && advice->remedy_count)
+		SAY("The cheapest plan found that keeps a random reader's p99 under %s is %s. Run "
+		    "all "
+		    "its commands: it was tested as a whole.",
+		    limit.text, settings.text);
+	else if (plan->outcome == TEST_CURES)
+		SAY("Through the block layer, a random reader's p99 is already under %s.",
+		    limit.text);
+	if (plan->limit_us > 0 && (plan->outcome == TEST_FAILS || advice->remedy_count))
+		SAY("If the stream is an md check, its own throttle is "
+		    "/sys/block/mdX/md/sync_speed_max; a "
+		    "scrub's is scrub_speed_max on btrfs, and zfs_vdev_scrub_max_active on ZFS.");
 }
 
 static void explain_reason(char *text, size_t size, const struct result *result)
@@ -235,10 +266,11 @@ static void explain_reason(char *text, size_t size, const struct result *result)
 		explain_action(text, size, decision, &result->curves);
 		explain_limits(text, size, result);
 	}
+	explain_stall_plan(text, size, advice);
 	if (result->failure.cause == CAUSE_NCQ_DROPPED)
 		SAY("NCQ stays off until queue_depth is next set above 1, or the drive is attached "
 		    "again.");
-	if (advice->wait_cut_off)
+	if (advice->wait_cut_off && !advice->tests.stalls.outcome)
 		SAY("A reader was kept waiting until its trial ended, which comes early on a disk "
 		    "in use; 'tagdepth hunt --allow-stalls' measures the whole stall.");
 }
@@ -258,7 +290,7 @@ static void explain_wait(char *text, size_t size, const struct wait_trade *wait,
 	if (!wait->short_depth || !depth_writable ||
 	    (decision->capped && decision->depth <= wait->short_depth))
 		return;
-	SAY("If stalls are your complaint, use %u: it then waits %s", wait->short_depth,
+	SAY("At the drive, depth %u cuts that to %s", wait->short_depth,
 	    duration_text(wait->short_wait).text);
 	if (wait->stream_loss > 0)
 		text_add(text, size, "; the stream beside it loses %.0f%%",
@@ -267,6 +299,8 @@ static void explain_wait(char *text, size_t size, const struct wait_trade *wait,
 		text_add(text, size, "; random reads lose %.0f%% against depth %u",
 			 100 * wait->random_loss, wait->against);
 	text_add(text, size, ".");
+	SAY("The block layer may undo that: if stalls are your complaint, --max-latency finds and "
+	    "tests a cure.");
 }
 
 void explain_result(struct result *result)
@@ -279,7 +313,8 @@ void explain_result(struct result *result)
 		explain_remedy(&advice->remedies[i], &result->run.path);
 	if (!*advice->reason)
 		explain_reason(advice->reason, sizeof(advice->reason), result);
-	explain_wait(advice->trade, sizeof(advice->trade), &advice->wait, &advice->decision,
-		     result->run.path.depth_writable);
+	if (!advice->tests.stalls.outcome)
+		explain_wait(advice->trade, sizeof(advice->trade), &advice->wait, &advice->decision,
+			     result->run.path.depth_writable);
 	TEXT_SET(advice->workloads, "%s", workload_names(result->curves.workloads).text);
 }

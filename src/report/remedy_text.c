@@ -3,6 +3,7 @@
 #include "report/explain.h"
 
 #define QUIRKS "/sys/module/usb_storage/parameters/quirks"
+#define NOT_RECORDED "# the earlier value was not recorded; a reboot restores it"
 #define SET_CACHE "echo '%s' | tee /sys/block/%s/device/scsi_disk/*/cache_type"
 
 static void set_by_echo(struct remedy *remedy, const char *block, const char *folder)
@@ -15,8 +16,20 @@ static void set_by_echo(struct remedy *remedy, const char *block, const char *fo
 		TEXT_SET(remedy->undo, "echo %u > /sys/block/%s/%s/%s", remedy->old_value, block,
 			 folder, file);
 	else
-		TEXT_SET(remedy->undo,
-			 "# the earlier value was not recorded; a reboot restores it");
+		TEXT_SET(remedy->undo, NOT_RECORDED);
+}
+
+static void set_scheduler(struct remedy *remedy, const char *block, const char *old)
+{
+	TEXT_SET(remedy->value_text, "%s", scheduler_names[remedy->value]);
+	TEXT_SET(remedy->what, "Use the scheduler %s", remedy->value_text);
+	TEXT_SET(remedy->apply, "echo %s > /sys/block/%s/queue/scheduler", remedy->value_text,
+		 block);
+	if (*old && !old[strspn(old, "abcdefghijklmnopqrstuvwxyz-")])
+		TEXT_SET(remedy->undo, "echo %s > /sys/block/%s/queue/scheduler", old, block);
+	else
+		TEXT_SET(remedy->undo, NOT_RECORDED);
+	remedy->value = 0;
 }
 
 /* Only a bridge's first entry counts. The new one goes first, and takes over the letters of the one
@@ -53,6 +66,12 @@ void explain_remedy(struct remedy *remedy, const struct path *path)
 			 "Keep commands to %s; large transfers then take more of them",
 			 size_text(remedy->value * KIB).text);
 		set_by_echo(remedy, block, "queue");
+	} else if (remedy->setting == SETTING_READ_AHEAD) {
+		TEXT_SET(remedy->what, "Read ahead %s, so that a copy queues less at a time",
+			 size_text(remedy->value * KIB).text);
+		set_by_echo(remedy, block, "queue");
+	} else if (remedy->setting == SETTING_SCHEDULER) {
+		set_scheduler(remedy, block, path->scheduler);
 	} else if (remedy->setting == SETTING_WRITE_CACHE) {
 		TEXT_SET(remedy->value_text, "write through");
 		TEXT_SET(remedy->what, "Turn the write cache off, which the drive may remember; "

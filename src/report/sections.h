@@ -52,6 +52,13 @@ void show_tables(struct page *page, const struct result *result);
 /* suites.c: returns how many depths it showed, which is 0 if the result is of no suite. */
 unsigned show_suite(struct page *page, const struct result *result);
 
+/* paths.c: the workloads that ran through the block layer. */
+void show_paths(struct page *page, const struct result *result);
+
+/* remedy_tests.c */
+void show_remedy_tests(struct page *page, const struct remedy_tests *tests);
+void show_why_untested(struct page *page, const struct result *result);
+
 /* point.c */
 void show_point(struct page *page, const struct result *result);
 

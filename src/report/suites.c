@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/paths.h"
 #include "report/sections.h"
 
 static double megabytes(const struct point *point)
@@ -40,13 +41,41 @@ static struct series lone_reader(const struct result *result, const struct serie
 	return (struct series){.count = 0};
 }
 
-static void add_lmdd(struct depth_table *table, struct series *together, const struct series *alone)
+static bool has_buffered_row(const struct measurement *run)
 {
-	if (alone->count)
+	for (unsigned i = 0; i < run->point_count; i++)
+		if (run->points[i]->setup.via == VIA_BUFFERED)
+			return compares_paths(run);
+	return false;
+}
+
+/* The row after those of the depths, if the table has it. */
+static void fill_buffered_row(struct depth_table *table, const struct measurement *run,
+			      struct setup setup, double (*figure)(const struct point *))
+{
+	struct series series;
+
+	setup.via = VIA_BUFFERED;
+	series_like(run, &setup, &series);
+	if (series.count && has_buffered_row(run))
+		table_cell(
+			table->cells, table->levels.count, 0,
+			measure_text(table->page, series.points[0], figure(series.points[0])).text);
+}
+
+static void add_lmdd(struct depth_table *table, const struct measurement *run,
+		     struct series *together, const struct series *alone)
+{
+	struct setup readers = together->setup;
+
+	if (alone->count) {
 		add_rates(table, alone, "1 reader", "KiB/s", kibibytes);
+		fill_buffered_row(table, run, alone->setup, kibibytes);
+	}
 	/* The heading says that the blocks are the same. */
 	together->setup.same_blocks = false;
 	add_rates(table, together, NULL, "KiB/s each", kibibytes_each);
+	fill_buffered_row(table, run, readers, kibibytes_each);
 }
 
 /* When one of two readers would finish its file. The slower has the drive to itself at the end. */
@@ -63,9 +92,10 @@ static double finishing_time(const struct point *together, const struct point *a
 	return slower ? first + (file - fmin(a, b) * first) / alone->bytes_per_second : first;
 }
 
-static void add_two_readers(struct depth_table *table, struct series *together,
-			    const struct series *alone)
+static void add_two_readers(struct depth_table *table, const struct measurement *run,
+			    struct series *together, const struct series *alone)
 {
+	(void)run;
 	for (int slower = 0; slower < 2; slower++) {
 		table_column(table->cells, 0, slower ? "second reader" : "first reader", "ends",
 			     "");
@@ -88,8 +118,8 @@ static void add_two_readers(struct depth_table *table, struct series *together,
 /* Each entry of `columns` gives a column for every size and cache setting of its workload. */
 static const struct layout {
 	const char *name, *heading;
-	void (*add_readers)(struct depth_table *, struct series *together,
-			    const struct series *alone);
+	void (*add_readers)(struct depth_table *, const struct measurement *,
+			    struct series *together, const struct series *alone);
 	struct column {
 		const struct workload_kind *kind;
 		const char *name, *unit;
@@ -138,6 +168,11 @@ static unsigned show_layout(struct page *page, const struct layout *layout,
 	struct series series;
 
 	page_heading(page, "%s", layout->heading);
+	if (layout->add_readers == add_lmdd && has_buffered_row(&result->run))
+		table_row(table.cells, "buffered");
+	else if (layout->add_readers == add_lmdd && result->run.device.simulated)
+		page_say(page, TONE_QUIET,
+			 "A simulated drive has no block layer, and so no buffered row.");
 	for (const struct column *column = layout->columns; column->kind; column++) {
 		for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);) {
 			if (series.setup.kind != column->kind)
@@ -157,7 +192,7 @@ static unsigned show_layout(struct page *page, const struct layout *layout,
 			show_depth_table(&table, marked);
 			table = suite_table(page, result);
 		}
-		layout->add_readers(&table, &series, &alone);
+		layout->add_readers(&table, &result->run, &series, &alone);
 	}
 	show_depth_table(&table, marked);
 	return table.levels.count;

@@ -1,5 +1,6 @@
 /* The pipeline from a measurement to findings, constraints, a decision and remedies. */
 
+#include "analysis/paths.h"
 #include "core/known.h"
 #include "core/xalloc.h"
 #include "probe/probe.h"
@@ -42,6 +43,64 @@ static void add_depth_limit(struct result *result, struct constraint constraint,
 	add_constraint(result, constraint);
 }
 
+static void add_plan_setting(struct result *result, enum setting setting, unsigned value,
+			     unsigned for_faults)
+{
+	const struct stall_plan *plan = &result->recommendation.tests.stalls;
+
+	if (value != for_faults)
+		add_constraint(result, (struct constraint){.cause = plan->cause,
+							   .setting = setting,
+							   .limit = value,
+							   .good = value,
+							   .scope = path_is_usb(&result->run.path)
+									    ? SCOPE_BRIDGE
+									    : SCOPE_MODEL,
+							   .confirmed = true,
+							   .tested = true,
+							   .max_latency_us = plan->limit_us});
+}
+
+/* A plan that was tested through the block layer replaces what the drive's own waits suggest. */
+static void gather_stall_plan(struct result *result)
+{
+	struct remedy_tests *tests = &result->recommendation.tests;
+	const struct queue_settings *base = &tests->for_faults;
+	struct stall_plan *plan = &tests->stalls;
+	struct constraint *starving = NULL;
+
+	for (unsigned i = 0; i < result->constraint_count; i++)
+		if (result->constraints[i].cause == CAUSE_STARVED_READ)
+			starving = &result->constraints[i];
+	plan->limit_us = result->run.conditions.max_latency_us;
+	plan->cause = CAUSE_MAX_LATENCY;
+	if (plan->limit_us <= 0 && starving)
+		*plan = (struct stall_plan){.limit_us = (double)CURED_WAIT / MICROSECOND,
+					    .cause = CAUSE_STARVED_READ};
+	if (plan->limit_us <= 0) {
+		if (base->queue_depth != tests->safe.queue_depth)
+			add_price_row(&result->run, *base, CAUSE_NONE, TEST_CURES, tests);
+		return;
+	}
+	judge_stall_plan(&result->run, tests);
+	if (plan->outcome == TEST_FAILS && plan->cause == CAUSE_STARVED_READ &&
+	    result->run.path.depth_writable) {
+		starving->setting = SETTING_NONE;
+		tests->uncured = true;
+	}
+	if (plan->outcome != TEST_CURES)
+		return;
+	if (starving && result->run.path.depth_writable)
+		starving->tested = true;
+	add_plan_setting(result, SETTING_QUEUE_DEPTH, plan->settings.queue_depth,
+			 base->queue_depth);
+	add_plan_setting(result, SETTING_MAX_SECTORS, plan->settings.max_sectors_kb,
+			 base->max_sectors_kb);
+	add_plan_setting(result, SETTING_SCHEDULER, plan->settings.scheduler, base->scheduler);
+	add_plan_setting(result, SETTING_READ_AHEAD, plan->settings.read_ahead_kb,
+			 base->read_ahead_kb);
+}
+
 static void gather_constraints(struct result *result, const struct evidence *evidence,
 			       const struct recommendation *saved)
 {
@@ -49,15 +108,22 @@ static void gather_constraints(struct result *result, const struct evidence *evi
 	const struct decision *old = saved ? &saved->decision : NULL;
 	unsigned known = known_depth_limit(&run->device, &run->path);
 	struct link link = link_of(&run->path);
+	struct remedy_tests *tests = &result->recommendation.tests;
 
 	result->constraint_count = 0;
 	for (unsigned i = 0; i < result->finding_count; i++)
-		if (result->findings[i].cause != result->failure.cause)
+		if (result->findings[i].cause != result->failure.cause &&
+		    result->findings[i].layer != LAYER_BLOCK)
 			add_constraint(result, constraint_of(&result->findings[i], &link));
 	add_constraint(result, constraint_of(&result->failure, &link));
 	if (known < MAX_DEPTH)
 		add_depth_limit(result, (struct constraint){.cause = CAUSE_KNOWN_QUIRK}, known);
-	if (!old && evidence->latency_good)
+	judge_fault_remedies(run, result->constraints, result->constraint_count, tests);
+	gather_stall_plan(result);
+	/* Where no depth can be set, the tested plans leave the bridge quirk untried. */
+	if (!old && evidence->latency_good &&
+	    (!tests->stalls.outcome ||
+	     (tests->stalls.outcome == TEST_FAILS && !run->path.depth_writable)))
 		add_depth_limit(
 			result,
 			(struct constraint){.cause = CAUSE_MAX_LATENCY,
@@ -79,9 +145,14 @@ static void find_curves(struct result *result, const struct evidence *evidence,
 	struct curves *curves = &result->curves;
 	struct decision capping = decide(result->constraints, result->constraint_count,
 					 &(struct curves){.doubt = CAUSE_NO_EVIDENCE});
+	const struct remedy_tests *tests = &result->recommendation.tests;
 	unsigned wrong = result->recommendation.alerts & UNEXPLAINED_WRONG_DATA;
 
-	summarise_curves(evidence, capping.capped ? capping.depth : MAX_DEPTH, curves,
+	/* A test through the block layer outranks the waits at the drive. */
+	struct evidence judged = *evidence;
+
+	judged.waits_tested = tests->stalls.outcome;
+	summarise_curves(&judged, capping.capped ? capping.depth : MAX_DEPTH, curves,
 			 &(struct trial_requests){0});
 	if (saved) {
 		curves->doubt = saved->decision.depth ? CAUSE_NONE : CAUSE_NO_EVIDENCE;
@@ -90,6 +161,10 @@ static void find_curves(struct result *result, const struct evidence *evidence,
 		curves->gain = curves->gain_low = saved->decision.verdict == VERDICT_HELPS ? 2 : 0;
 		curves->slower_in_force = curves->has_writes = saved->decision.change;
 	}
+	if (tests->stalls.outcome == TEST_FAILS && tests->stalls.cause == CAUSE_MAX_LATENCY)
+		curves->doubt = CAUSE_LATENCY_UNMET;
+	if (tests->uncured)
+		curves->doubt = CAUSE_NOT_CURED;
 	if (wrong)
 		curves->doubt = __builtin_ctz(wrong);
 	if (!measures_one_drive(&result->run))
@@ -97,16 +172,44 @@ static void find_curves(struct result *result, const struct evidence *evidence,
 			result->run.conditions.stripe_blocks ? CAUSE_STRIPE : CAUSE_FILE_SYSTEM;
 }
 
-static void find_remedies(struct result *result)
+/* A deeper queue is advised only if it is not shown to gain nothing through the block layer. */
+static struct constraint decide_and_test_raise(struct result *result)
+{
+	struct recommendation *advice = &result->recommendation;
+
+	advice->decision = decide(result->constraints, result->constraint_count, &result->curves);
+	struct constraint raise = {.cause = CAUSE_GAIN,
+				   .setting = SETTING_QUEUE_DEPTH,
+				   .limit = advice->decision.depth,
+				   .confirmed = true,
+				   .setup = result->curves.gainer};
+
+	if (advice->decision.action != ACTION_RAISE || !raise.setup.kind)
+		return raise;
+	enum test_outcome outcome = judge_remedy(&result->run, &raise, &advice->tests);
+
+	raise.tested = outcome == TEST_CURES;
+	/* The stall plan was tested at the depth in force. */
+	if (outcome == TEST_FAILS || advice->tests.stalls.outcome) {
+		result->curves.slower_in_force = false;
+		advice->decision =
+			decide(result->constraints, result->constraint_count, &result->curves);
+	}
+	return raise;
+}
+
+static void find_remedies(struct result *result, const struct constraint *raise)
 {
 	struct recommendation *advice = &result->recommendation;
 	const struct decision *decision = &advice->decision;
 	const struct measurement *run = &result->run;
 	struct link link = link_of(&run->path);
-	struct constraint binding[SETTING_WRITE_CACHE + 1] = {{0}};
+	struct constraint binding[SETTING_READ_AHEAD + 1] = {{0}};
 	const unsigned in_force[] = {[SETTING_QUEUE_DEPTH] = run->device.queue_depth,
 				     [SETTING_MAX_SECTORS] = run->path.max_sectors_kb,
-				     [SETTING_WRITE_CACHE] = run->device.write_cache != STATE_OFF};
+				     [SETTING_WRITE_CACHE] = run->device.write_cache != STATE_OFF,
+				     [SETTING_SCHEDULER] = 0,
+				     [SETTING_READ_AHEAD] = run->path.read_ahead_kb};
 
 	for (const struct constraint *each = result->constraints;
 	     each < result->constraints + result->constraint_count; each++)
@@ -116,15 +219,11 @@ static void find_remedies(struct result *result)
 							 : binding[each->setting];
 	binding[SETTING_QUEUE_DEPTH] = decision->limit;
 	if (decision->action == ACTION_RAISE)
-		binding[SETTING_QUEUE_DEPTH] = (struct constraint){.cause = CAUSE_GAIN,
-								   .setting = SETTING_QUEUE_DEPTH,
-								   .limit = decision->depth,
-								   .confirmed = true};
+		binding[SETTING_QUEUE_DEPTH] = *raise;
 	else if (!decision->change && in_force[SETTING_QUEUE_DEPTH] <= decision->limit.limit &&
 		 in_force[SETTING_QUEUE_DEPTH])
 		binding[SETTING_QUEUE_DEPTH].cause = CAUSE_NONE;
-	for (enum setting setting = SETTING_QUEUE_DEPTH; setting <= SETTING_WRITE_CACHE;
-	     setting++) {
+	for (enum setting setting = SETTING_QUEUE_DEPTH; setting <= SETTING_READ_AHEAD; setting++) {
 		struct remedy remedy = remedy_for(&binding[setting], &link);
 
 		remedy.old_value = in_force[setting];
@@ -158,6 +257,17 @@ static void count_cost(struct result *result)
 	advice->price_against = in_force->setup.depth;
 }
 
+static void take_tested_price(struct recommendation *advice)
+{
+	for (const struct before_after *row = advice->tests.rows;
+	     row < advice->tests.rows + advice->tests.row_count; row++) {
+		if (row->figure != FIGURE_RANDOM || row->outcome != TEST_CURES || !row->ratio.known)
+			continue;
+		advice->price = MAX(0, 1 - row->ratio.value);
+		advice->price_tested = true;
+	}
+}
+
 void advise(struct result *result, const struct evidence *evidence,
 	    const struct recommendation *saved)
 {
@@ -168,15 +278,17 @@ void advise(struct result *result, const struct evidence *evidence,
 		.alerts = find_alerts(evidence, result->findings, result->finding_count)};
 	gather_constraints(result, evidence, saved);
 	find_curves(result, evidence, saved);
-	advice->decision = decide(result->constraints, result->constraint_count, &result->curves);
+	struct constraint raise = decide_and_test_raise(result);
+
 	advice->cause =
 		decision->depth || !result->failure.cause ? decision->cause : result->failure.cause;
 	if (advice->alerts)
 		advice->cause = __builtin_ctz(advice->alerts);
 	if (decision->capped && decision->limit.setup.kind)
 		result->curves.workloads |= 1U << workload_index(decision->limit.setup.kind);
-	find_remedies(result);
+	find_remedies(result, &raise);
 	count_cost(result);
+	take_tested_price(advice);
 	unsigned advised = decision->change ? decision->depth : result->run.device.queue_depth;
 
 	advice->wait = find_wait_trade(&result->run, advised);
@@ -190,6 +302,8 @@ void analyse(struct result *result)
 
 	analyse_trials(&result->run, &evidence);
 	result->finding_count = conclude_probes(&evidence, result->findings);
+	if (compares_paths(&result->run))
+		result->findings[result->finding_count++] = conclude_paths(&evidence);
 	result->failure = conclude_failure(&result->run);
 	result->profile = conclude_scheduler(&evidence);
 	advise(result, &evidence, NULL);

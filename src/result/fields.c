@@ -338,6 +338,32 @@ static const struct field remedy_fields[] = {
 static const struct field remedy_item = ITEM(RECORD, OBJECT, .inner = remedy_fields);
 #undef RECORD
 
+#define RECORD struct estimate
+static const struct field estimate_fields[] = {
+	REAL("value", value),
+	REAL("low", low),
+	REAL("high", high),
+	BOOL("cut_off", cut_off, SPARSE),
+	END,
+};
+#undef RECORD
+
+#define RECORD struct before_after
+static const struct field test_fields[] = {
+	NAME("figure", figure, test_figure_names),
+	NAME("cause", cause, cause_names, SPARSE),
+	NAME("outcome", outcome, test_outcome_names),
+	SETUP,
+	OBJECT("settings", setup.settings, settings_fields),
+	COUNT("commands", commands),
+	OBJECT("before", before, estimate_fields, GUARDED(before.known)),
+	OBJECT("after", after, estimate_fields, GUARDED(after.known)),
+	OBJECT("ratio", ratio, estimate_fields, GUARDED(ratio.known)),
+	END,
+};
+static const struct field test_item = ITEM(RECORD, OBJECT, .inner = test_fields);
+#undef RECORD
+
 #define RECORD struct recommendation
 static const struct field recommendation_fields[] = {
 	NAME("verdict", decision.verdict, verdict_names),
@@ -354,6 +380,8 @@ static const struct field recommendation_fields[] = {
 	TEXT("trade", trade, SPARSE),
 	TEXT("workloads", workloads),
 	LIST("remedies", remedies, remedy_count, MAX_REMEDIES, remedy_item, DERIVED),
+	LIST("tests", tests.rows, tests.row_count, MAX_TEST_ROWS, test_item,
+	     .rules = RULE_DERIVED | RULE_SPARSE),
 	END,
 };
 #undef RECORD

@@ -4,9 +4,9 @@
 #include <json-c/json.h>
 
 #include "analysis/bystander.h"
-#include "analysis/decision.h"
+#include "analysis/remedy_test.h"
 
-enum { RESULT_FORMAT = 1, MAX_CONSTRAINTS = MAX_FINDINGS + 4, MAX_REMEDIES = 3 };
+enum { RESULT_FORMAT = 1, MAX_CONSTRAINTS = MAX_FINDINGS + 8, MAX_REMEDIES = 5 };
 
 struct recommendation {
 	struct decision decision;
@@ -17,6 +17,8 @@ struct recommendation {
 	unsigned price_against; /* the depth that it is measured from; 0 if there is no price */
 	struct wait_trade wait;
 	bool wait_cut_off; /* at a depth that the advice allows */
+	bool price_tested; /* through the block layer, and not at the drive */
+	struct remedy_tests tests;
 	struct remedy remedies[MAX_REMEDIES];
 	unsigned remedy_count;
 	/* In words. A reason that is there before the report has run is one that was saved. */

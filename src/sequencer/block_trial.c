@@ -24,7 +24,8 @@ void select_checking_path(struct session *session, const struct setup *setup)
 	struct error error;
 
 	if (setup->via != VIA_SG && !session->engine.tags.failed &&
-	    volume_select(session->volume, &checking, 0, &error)) {
+	    (volume_select(session->volume, &checking, 0, &error) ||
+	     volume_apply(session->volume, &checking, &error))) {
 		session_fail(session, &error);
 		volume_deselect(session->volume);
 	}

@@ -64,6 +64,9 @@ bool session_has_time(struct session *session);
 uint64_t session_scale(const struct session *session, uint64_t time);
 /* Sets the time for a run of steps, unless --time has done so. */
 void session_plan_steps(struct session *session, uint64_t usual_time);
+/* Without --time, gives a last step this much time of its own. False if the run cannot go on. */
+bool session_add_step(struct session *session, const char *name, uint64_t time);
+uint64_t session_step_time_left(const struct session *session);
 /* Without --time, the step confirms for `time` at most. Returns why it was cut short, if it was. */
 enum cause session_run_step(struct session *, const char *name, session_step *, uint64_t time);
 

@@ -55,3 +55,22 @@ enum cause session_run_step(struct session *session, const char *name, session_s
 		return CAUSE_NONE;
 	return session->stop >= STOP_SIGNAL ? CAUSE_INCOMPLETE : CAUSE_OUT_OF_TIME;
 }
+
+bool session_add_step(struct session *session, const char *name, uint64_t time)
+{
+	if (!session->options.time_limit) {
+		session->time.deadline = NEVER;
+		session->time.soft_deadline = session_elapsed(session) + time;
+		session->time.duration_scale = 1;
+		if (session->stop == STOP_OUT_OF_TIME)
+			session->stop = STOP_NONE;
+	}
+	atomic_store(&session->options.progress->activity, name);
+	session->schedule.step = "";
+	return session_has_time(session);
+}
+
+uint64_t session_step_time_left(const struct session *session)
+{
+	return surplus(session->time.soft_deadline, session_elapsed(session));
+}

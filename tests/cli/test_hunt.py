@@ -226,5 +226,5 @@ class SchedulerProfile(Case):
         result = self.result("hunt", DISK + ",age_ms=2000")
         self.assertRegex(result["recommendation"]["trade"],
                          r"waits about 2\.\d s beside a stream, unless the depth is 2 or less\. "
-                         r"If stalls are your complaint, use 2: .* random reads lose [45]\d%")
+                         r"At the drive, depth 2 cuts that to .* random reads lose [45]\d%")
         self.assertFalse(result["recommendation"]["change"])

@@ -1,0 +1,12 @@
+/* Whether a loss is in the drive's path or in the block layer. */
+#pragma once
+
+#include "analysis/evidence.h"
+#include "analysis/finding.h"
+
+/* The finding's name. It is about the host, and so no quirk of a model. */
+#define PATHS_FINDING "block-layer"
+
+/* Whether some workload ran both by pass-through and through the block layer. */
+bool compares_paths(const struct measurement *run);
+struct finding conclude_paths(const struct evidence *evidence);
