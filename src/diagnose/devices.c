@@ -6,6 +6,14 @@
 #include "core/xalloc.h"
 #include "diagnose/reader.h"
 
+/* After this many devices under one name, a further one shares the last one's record. */
+enum { MAX_REPLACEMENTS = 32 };
+
+static bool is_model(const struct logged_device *device, const char *model)
+{
+	return !strncmp(device->model, model, sizeof(device->model) - 1);
+}
+
 static int by_name(const void *a, const void *b)
 {
 	return strcmp(a, b);
@@ -55,20 +63,49 @@ void free_devices(struct kernel_log *log)
 	free(log->devices);
 }
 
-struct logged_device *replace_device(struct kernel_log *log, struct logged_device *device)
+/* Takes the record of a device that has come back out of those that had its name before. */
+static struct logged_device *take_returned(struct logged_device *device, const char *identity,
+					   unsigned *earlier)
 {
+	for (struct logged_device **link = &device->earlier; *link; link = &(*link)->earlier) {
+		struct logged_device *each = *link;
+
+		++*earlier;
+		if (*identity && (is_model(each, identity) || !strcmp(each->id, identity))) {
+			*link = each->earlier;
+			return each;
+		}
+	}
+	return NULL;
+}
+
+struct logged_device *replace_device(struct kernel_log *log, struct logged_device *device,
+				     const char *identity)
+{
+	unsigned earlier = 0;
+
 	if (device == &log->discarded || device->replaced)
 		return &log->discarded;
+	struct logged_device *next = take_returned(device, identity, &earlier);
+
+	if (!next && earlier >= MAX_REPLACEMENTS)
+		return device;
 	device->replaced = true;
 	tdelete(device->name, &log->names, by_name);
-	struct logged_device *next = log_device(log, device->kind, device->name);
-
+	if (next)
+		xcheck(tsearch(next->name, &log->names, by_name));
+	else
+		next = log_device(log, device->kind, device->name);
+	if (next == &log->discarded)
+		return next;
+	next->replaced = false;
+	next->earlier = device;
 	next->host = device->host;
 	next->channel = device->channel;
 	next->target = device->target;
 	next->has_address = device->has_address;
 	next->adapter = device->adapter;
-	next->facts = device->facts & F_LPM;
+	next->facts = (next->facts & ~F_LPM) | (device->facts & F_LPM);
 	return next;
 }
 
@@ -76,9 +113,9 @@ struct logged_device *identified(struct kernel_log *log, struct logged_device *d
 				 const char *model)
 {
 	close_failure(device);
-	if ((*device->model && strncmp(device->model, model, sizeof(device->model) - 1) != 0) ||
+	if ((*device->model && !is_model(device, model)) ||
 	    (device->facts & F_NOT_A_DISK && device->kind == KIND_ATA))
-		device = replace_device(log, device);
+		device = replace_device(log, device, model);
 	TEXT_SET(device->model, "%s", model);
 	device->attached = true;
 	if (has_fault(device))

@@ -116,7 +116,7 @@ static void take_usb_device(struct kernel_log *log, const struct captures *got)
 	if (!port || log->subject != port)
 		return;
 	if (*port->id && strcmp(port->id, id.text) != 0)
-		port = replace_device(log, port);
+		port = replace_device(log, port, id.text);
 	TEXT_SET(port->id, "%s", id.text);
 	log->subject = log->usb_port = log->new_usb_device = port;
 }

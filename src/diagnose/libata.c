@@ -379,7 +379,9 @@ static enum tie tie_to(const struct logged_device *disk, const struct logged_dev
 		return TIE_ADDRESS;
 	if (disk->has_address && disk->channel + disk->target != port->target)
 		return TIE_NONE;
-	if (disk->has_address && disk->host + 1 == port->host)
+	/* The commands for a drive that libata gave up on go on failing afterwards. */
+	if (disk->has_address && disk->host + 1 == port->host &&
+	    (port->recovering || port->facts & F_LINK_LOST))
 		return TIE_HOST_NUMBER;
 	return port->recovering ? TIE_RECOVERY : TIE_NONE;
 }

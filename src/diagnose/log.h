@@ -28,6 +28,7 @@ struct logged_device {
 	struct logged_device *adapter, *usb_port, *ata;
 	/* Of a block name, the SCSI disk that has it. Of a port's first device, its last named. */
 	struct logged_device *alias;
+	struct logged_device *earlier; /* the one that had its name before */
 	enum tie tie;
 	bool usb_port_stated, address_differs;
 

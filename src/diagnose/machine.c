@@ -159,6 +159,7 @@ static void join_disk(struct machine_disk *disk, unsigned index, struct kernel_l
 	record->adapter = log_find(log, state->pci);
 	record->facts = (record->facts & ~F_NOT_A_DISK) | present_facts(disk);
 	if (record->ata) {
+		record->ata->has_address = true;
 		record->ata->adapter = record->adapter;
 		record->ata->facts &= ~F_LPM;
 	}

@@ -85,7 +85,7 @@ static const char *match_text(char kind, const char *rest, const char *text, str
 			    (kind == 'w' && *text == ' ') ||
 			    (kind == 'l' && !letter && *text != '\n');
 
-		if (last || kind == '*' || (kind == 'l' && length && !letter)) {
+		if (last || (kind == '*' && *text <= ' ') || (kind == 'l' && length && !letter)) {
 			const char *end = kind == 'l' && !length ? NULL : match(rest, text, slots);
 
 			copy[length] = '\0';

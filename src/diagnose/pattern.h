@@ -18,7 +18,7 @@ struct captures {
  *   a blank  a blank, or none                 %l  lower-case letters
  *   ?        any one character                %s  text, up to the pattern's next character
  *   $        the end of a word                %w  the same, without a blank
- *   %u, %x   a decimal or hexadecimal number  %*  the shortest text after which the rest matches
+ *   %u, %x   a decimal or hexadecimal number  %*  the fewest words after which the rest matches
  *   %2       a byte, in hexadecimal           %b  the bytes of a CDB, each after a blank
  */
 const char *pattern_match(const char *pattern, const char *text, struct captures *captures);

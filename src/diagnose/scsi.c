@@ -82,7 +82,7 @@ static void take_usb_host(struct kernel_log *log, const struct captures *got, ui
 	/* Host numbers are used again, so what was here before may have been another disk. */
 	if (disk->attached && (has_fault(disk) || disk->ata) &&
 	    disk->usb_port != log->new_usb_device)
-		disk = replace_device(log, disk);
+		disk = replace_device(log, disk, "");
 	disk->facts = (disk->facts & ~F_UAS) | facts;
 	disk->usb_port = log->new_usb_device;
 	disk->usb_port_stated = disk->usb_port;
@@ -125,8 +125,9 @@ static void take_inquiry(struct kernel_log *log, const char *vendor, char *model
 	*revision++ = '\0';
 	if (!strcmp(vendor, "ATA"))
 		ata = scanned_ata_device(log, model);
-	struct logged_device *disk =
-		old->tie == TIE_STATED && ata && old->ata != ata ? replace_device(log, old) : old;
+	struct logged_device *disk = old->tie == TIE_STATED && ata && old->ata != ata
+					     ? replace_device(log, old, "")
+					     : old;
 
 	disk = identified(log, disk, model);
 	if (disk != old && old->facts & F_USB && !ata) {

@@ -288,7 +288,7 @@ const struct sign signs[] = {
 	 .meaning = "smartd found unreadable sectors"},
 
 	/* The USB port of a disk (hub.c). */
-	{FROM_USB, "^reset %*USB device number|^reset %*USB device using", .harmless_below = 3,
+	{FROM_USB, "^reset %* USB device number|^reset %* USB device using", .harmless_below = 3,
 	 .bridge = 42, .link = 41, .meaning = "The kernel reset the USB device"},
 	{FROM_USB, "^USB disconnect", .harmless_below = ALWAYS, .link = 43,
 	 .meaning = "The USB device left the bus"},

@@ -100,6 +100,13 @@ class Diagnose(Case):
         self.assertEqual(self.first_causes([line for line in log.splitlines() if "rror" in line]),
                          {("ata1.00", None): "link", ("ata2.00", None): "media"})
 
+    def test_later_errors_are_another_disks_unless_the_drive_was_lost(self):
+        first, later = made.exception(1, "timeout"), made.failed_read("0:0:0:0", "sda", lba=8)
+        self.assertEqual(self.first_causes(first + later),
+                         {("ata1.00", None): "queuing", ("sda", "sda"): "unknown"})
+        self.assertEqual(list(self.first_causes(first + ["ata1.00: disabled"] + later)),
+                         [("ata1.00", "sda")])
+
     def test_boot_messages_name_the_disks(self):
         log = made.boot("SAME", "SAME", "OTHER") + made.exception(2, "unc")
         self.assertEqual(self.first_causes(log), {
@@ -113,6 +120,11 @@ class Diagnose(Case):
         old, new = self.disks(made.boot("OLD") + made.exception(1, "unc") + made.boot("NEW"))
         self.assertEqual((old["model"], old["causes"][0]["cause"]), ("OLD F1", "media"))
         self.assertEqual((new["model"], new["causes"]), ("NEW F1", []))
+
+    def test_a_drive_that_comes_back_keeps_its_record(self):
+        log = (made.boot("OLD") + made.exception(1, "unc") + made.boot("NEW")) * 100
+        old, _ = self.disks(log)
+        self.assertIn("100 times", old["causes"][0]["evidence"][0])
 
     def test_advice_names_the_disk_and_its_bridge(self):
         for name, advice in [("uas", "usb-storage.quirks=1234:abcd:u"),

@@ -39,10 +39,19 @@ class Array(Case):
     def test_healthy_array_is_clear(self, done):
         self.assertEqual(first_causes(done), dict.fromkeys(["sdb", "sdc", "sdd", "sde"], []))
         for record in done.records:
-            self.assertLessEqual(record["reads"], 1)
+            self.assertEqual(record["writes"], 0)
+            self.assertLessEqual(sum(record["arrivals_by_depth"].values()), 1)
+
+    @steps("""cd /sys/block/sda/device/power; echo 100 >autosuspend_delay_ms; echo auto >control
+              await grep -q suspended runtime_status; active=$(<runtime_active_time)
+              tagdepth diagnose /dev/sda --json || exit
+              echo awake=$(($(<runtime_active_time) - active)); echo on >control""")
+    def test_suspended_disk_is_not_woken(self, done):
+        self.assertEqual(done.said["awake"], "0")
+        self.assertIn("asleep", done.result["disks"][0]["health"])
 
     @steps(Step(f"""{read_deeply("sdb")}; {read_bad_sectors("sdc")}; {read_bad_sectors("sda")}
-                    tagdepth diagnose /mnt >&2; {KEEP}; {DIAGNOSE}""",
+                    {KEEP}; {DIAGNOSE}""",
                 status=1, drive=1, error_depth=2, one_in=20),
            Step("tagdepth diagnose --log /run/kept --json", status=1),
            Step("tagdepth diagnose --log /run/kept /dev/sdd --json"))
@@ -51,10 +60,18 @@ class Array(Case):
         by_block = {disk["block"]: disk for disk in live.result["disks"]}
         self.assertEqual(by_block["sdc"]["queuing"], "no")
         self.assertIn("tagdepth hunt /dev/sdb", by_block["sdb"]["causes"][0]["next"])
-        self.assertRegex(by_block["sdb"]["name"], r"^ata\d+\.00$")
+        for disk in by_block.values():
+            self.assertRegex(disk["name"], r"^ata\d+\.00$")
         self.assertIn("GOOD", by_block["sdd"]["health"])
         self.assertEqual(first_causes(saved), {None: "queuing", "sdc": "media", "sda": "media"})
         self.assertEqual(first_causes(other), {"sdd": []})
+
+    @steps(Step("""for depth in 1 32; do echo $depth >/sys/block/sdb/device/queue_depth; done
+                   tagdepth hunt /dev/sdb --probe queued-errors --json""",
+                status=None, drive=1, error_depth=2, one_in=20))
+    def test_the_advised_hunt_meets_the_fault(self, done):
+        self.assertIn(done.status, (1, 4))
+        self.assertGreater(sum(point["errors"] for point in done.result["points"]), 0)
 
     @steps(Step(f"""{read_bad_sectors("sdc")}; echo faulty >/sys/block/md0/md/dev-sdc/state
                     await 'echo remove >/sys/block/md0/md/dev-sdc/state'
