@@ -4,6 +4,8 @@
 #include "core/xalloc.h"
 #include "dump/internal.h"
 
+enum { MAX_JSON = 16 * MAX_DUMPS };
+
 static void end_drive(struct reader *reader)
 {
 	end_hex(reader);
@@ -38,7 +40,8 @@ static void read_text(struct reader *reader, char *text)
 	const char *end = text + strlen(text);
 
 	reader->line = 1;
-	while (text < end) {
+	reader->not_json_until = text;
+	while (text < end && !reader->too_many && reader->json_count <= MAX_JSON) {
 		/* Several documents may have been joined into an array. */
 		size_t skipped = strspn(text, "[, ");
 		size_t taken = 0;
@@ -98,5 +101,8 @@ int dumps_parse(struct bytes file, struct dumps *dumps, struct error *error)
 	if (reader.too_many)
 		return fail(error, ERROR_USAGE, "holds more than %d drives, the limit for one file",
 			    MAX_DUMPS);
+	if (reader.json_count > MAX_JSON)
+		return fail(error, ERROR_USAGE,
+			    "holds more than %d JSON documents, the limit for one file", MAX_JSON);
 	return require_a_drive(dumps, error);
 }

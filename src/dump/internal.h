@@ -47,6 +47,9 @@ struct reader {
 	struct record record;
 	struct line short_row; /* of a table, which the next line may complete */
 
+	unsigned json_count; /* of the lines that were tried as the start of a document */
+	const char *not_json_until; /* so that no text is parsed twice */
+
 	unsigned words; /* of hdparm's output, so far */
 	unsigned words_since_prose;
 	unsigned words_line; /* where the words, or the block, started */

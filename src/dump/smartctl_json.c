@@ -134,7 +134,12 @@ static void start_record(struct reader *reader)
 size_t read_smartctl_json(struct reader *reader, const char *text, size_t length)
 {
 	static const char *const keys[] = {"\"json_format_version\"", "\"model_name\""};
+
+	if (text < reader->not_json_until)
+		return 0;
 	json_tokener *tokener = xcheck(json_tokener_new());
+
+	reader->json_count++;
 	json_object *document = json_tokener_parse_ex(tokener, text, (int)length);
 	size_t taken = MIN(json_tokener_get_parse_end(tokener), length);
 	bool from_smartctl = false;
@@ -151,8 +156,10 @@ size_t read_smartctl_json(struct reader *reader, const char *text, size_t length
 	}
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		from_smartctl |= memmem(text, taken, keys[i], strlen(keys[i])) != NULL;
-	if (!from_smartctl)
+	if (!from_smartctl) {
+		reader->not_json_until = text + taken;
 		return 0;
+	}
 	start_record(reader);
 	record_damaged(&reader->record, "this output of 'smartctl -j' is cut short or damaged");
 	record_finish(reader);

@@ -80,6 +80,8 @@ class Dumps(harness.Case):
             (text.replace("0000", "0001", 1), "checksum"),
             (text + " " * 2 ** 24, "16 MiB"),
             ("Model Number: Example\nPCI Vendor/Subsystem ID: 0x1234\n" * 1025, "1024 drives"),
+            ("{}" * 20000, "16384 JSON documents"),
+            ("{/*\n" * 20000, "neither"),
             (blob[:-1], "cut short"),
         ]
         for content, cause in causes:
