@@ -24,6 +24,7 @@ class Drive:
     depth: int | None = None  # the depth that the finding should give
     writes: bool = True
     shingles_probed: bool = False
+    kind: str = "plain"  # of a healthy drive
 
     @property
     def name(self) -> str:
@@ -83,12 +84,64 @@ def any_drive(random: Random, seed: int, rotating: bool = False, bus: str = "") 
     top = {"scsi": random.choice(tops), "uas": 30}.get(bus, 32)
     keys = mechanics(random, rpm, top) if rpm else flash(random)
     keys["block"], keys["physical"] = random.choice([(512, 512), (512, 4096), (4096, 4096)])
+    path = Random(f"path {seed}")
+    keys["max_kib"] = path.choice([1024, 1024, 1280, 4096])
+    keys["stream_ahead_kib"] = path.choice([0, 2048, 6144, 16384])
     return Drive(seed, rpm, bus, top, keys | noise(random, rpm > 0))
 
 
-def healthy_drive(seed: int) -> Drive:
-    random = Random(f"healthy {seed}")
+# Each of these makes a healthy drive of a kind that looks like a fault.
+
+CONTROLLERS = [("AVAGO", "MR9361-8i"), ("DELL", "PERC H730P Mini"), ("HPE", "LOGICAL VOLUME")]
+
+
+def raid_volume(random: Random, seed: int) -> Drive:
+    drive = any_drive(random, seed, rotating=True, bus="scsi")
+    drive.keys["vendor"], drive.keys["model"] = random.choice(CONTROLLERS)
+    drive.keys.update(disks=random.choice([2, 4, 8, 12, 24]), wce=0, bus_mb_s=3000,
+                      strip_kib=random.choice([64, 256, 1024]), nv_cache=int(random.random() < 0.7))
+    return drive
+
+
+def nv_cache(random: Random, seed: int) -> Drive:
+    drive = any_drive(random, seed, rotating=True)
+    drive.keys.update(nv_cache=1, cache_kib=random.choice([16384, 65536, 262144]))
+    return drive
+
+
+def deep_task_set(random: Random, seed: int) -> Drive:
+    """The Ultrastar C15K600 under mpt3sas."""
+    keys = mechanics(random, 15000, 128) | {"task_set": 128, "age_ms": 2400}
+    return Drive(seed, 15000, "scsi", 254, keys | noise(random, True))
+
+
+def dual_actuator(random: Random, seed: int) -> Drive:
+    drive = any_drive(random, seed, rotating=True)
+    drive.keys["actuators"] = 2
+    return drive
+
+
+def slc_cache(random: Random, seed: int) -> Drive:
     drive = any_drive(random, seed)
+    while drive.rpm:
+        drive = any_drive(random, seed)
+    drive.keys.update(slc_mib=round(log_uniform(random, 512, 16384)),
+                      slc_ratio=random.uniform(0.1, 0.5))
+    return drive
+
+
+KINDS: dict[str, Callable[[Random, int], Drive]] = {
+    "plain": any_drive,
+    **{make.__name__.replace("_", "-"): make
+       for make in [raid_volume, nv_cache, deep_task_set, dual_actuator, slc_cache]}}
+
+
+def healthy_drive(seed: int) -> Drive:
+    """Even seeds are plain drives, and odd ones take the other kinds in turn."""
+    random = Random(f"healthy {seed}")
+    kind = list(KINDS)[1 + seed // 2 % (len(KINDS) - 1) if seed % 2 else 0]
+    drive = KINDS[kind](random, seed)
+    drive.kind = kind
     if random.random() < 0.1:
         drive.keys["unwritten"] = random.uniform(0.2, 1)
     drive.shingles_probed = random.random() < 0.25
@@ -234,6 +287,9 @@ def size_fault(random: Random, drive: Drive) -> bool:
     drive.keys.update(size_kib=random.choice([64, 128, 256]),
                       effect=random.choice(["error", "stall"]), freeze_s=random.uniform(2.5, 6))
     rarity(random, drive)
+    if drive.keys["max_kib"] == 4096 and random.random() < 0.5:
+        drive.keys.update(size_kib=random.choice([1280, 2048]),
+                          fault_rate=log_uniform(random, 1 / 50, 1 / 5))
     return False
 
 

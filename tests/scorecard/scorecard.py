@@ -13,10 +13,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from drives import FAULTS, PROBES, SERIAL, Drive, faulty_drive, healthy_drive
+from drives import FAULTS, KINDS, PROBES, SERIAL, Drive, faulty_drive, healthy_drive
 from program import measure
 
 LEAST_FOUND, LEAST_FOUND_OF_A_KIND, LEAST_EXACT = 0.99, 0.95, 0.9
+LEAST_WITH_VERDICT = 0.97
 EDGES = ("read-collapse", "write-collapse", "depth-ceiling")
 COLUMNS = ("Faults", "Found", "Missed", "Exact depth", "Healthy accused", "Blamed for another")
 
@@ -33,7 +34,7 @@ def words_for(drive: Drive) -> list[str]:
 class Card:
     def __init__(self) -> None:
         self.rows: dict[str, Counter[str]] = {probe: Counter() for probe in FAULTS}
-        self.healthy = self.accused = 0
+        self.kinds: dict[str, Counter[str]] = {kind: Counter() for kind in KINDS}
         self.seconds: dict[bool, list[float]] = {False: [], True: []}
 
     def enter(self, drive: Drive, result: dict[str, Any]) -> list[str]:
@@ -48,9 +49,16 @@ class Card:
         mistakes = [f"false {probe}: {findings[probe]['summary']}" for probe in others]
         if drive.fault:
             return self.enter_fault(drive, result, findings[drive.probe]) + mistakes
-        self.healthy += 1
-        self.accused += bool(others or result["recommendation"]["remedies"])
-        return mistakes
+        return self.enter_healthy(drive, result["recommendation"], bool(others)) + mistakes
+
+    def enter_healthy(self, drive: Drive, advice: dict[str, Any], found: bool) -> list[str]:
+        # A drive that the noise freezes is rightly said to freeze.
+        blamed = bool(advice["remedies"] or set(advice["alerts"]) - {"freezes"})
+        has_verdict = advice["verdict"] != "inconclusive"
+        self.kinds[drive.kind].update(Drives=1, Accused=found or blamed, Verdict=has_verdict)
+        if has_verdict and not blamed:
+            return []
+        return [f"healthy {drive.kind} ({advice['cause']}): {advice['reason']}"]
 
     def enter_fault(self, drive: Drive, result: dict[str, Any],
                     finding: dict[str, Any]) -> list[str]:
@@ -69,13 +77,16 @@ class Card:
 
     def shortfalls(self) -> list[str]:
         rows, total = self.rows.items(), sum(self.rows.values(), Counter[str]())
+        healthy = sum(self.kinds.values(), Counter[str]())
+        undecided = healthy["Verdict"] < LEAST_WITH_VERDICT * healthy["Drives"]
         too_few = total["Found"] < LEAST_FOUND * total["Faults"]
         return ([f"under {LEAST_FOUND:.0%} found"] * too_few
                 + [f"{probe}: under {LEAST_FOUND_OF_A_KIND:.0%} found" for probe, row in rows
                    if row["Found"] < LEAST_FOUND_OF_A_KIND * row["Faults"]]
                 + [f"{probe}: under {LEAST_EXACT:.0%} exact" for probe, row in rows
                    if probe in EDGES and row["Exact depth"] < LEAST_EXACT * row["Found"]]
-                + ["a healthy drive was accused"] * bool(self.accused))
+                + ["a healthy drive was accused"] * bool(healthy["Accused"])
+                + [f"under {LEAST_WITH_VERDICT:.0%} of healthy drives got a verdict"] * undecided)
 
     def show(self) -> None:
         print("| Fault             | " + " | ".join(COLUMNS) + " |")
@@ -85,7 +96,14 @@ class Card:
                      for name in COLUMNS)
             print(f"| {f'`{probe}`':17} |",
                   " | ".join(cell.rjust(len(name)) for cell, name in zip(cells, COLUMNS)), "|")
-        print(f"\n{self.accused} of {self.healthy} healthy drives got a finding.")
+        print("\n| Healthy drive   | Drives | Accused | Verdict |")
+        print("| --------------- | -----: | ------: | ------: |")
+        for kind, row in self.kinds.items():
+            print(f"| {f'`{kind}`':15} | {row['Drives']:6} | {row['Accused']:7} |",
+                  f"{row['Verdict']:7} |")
+        healthy = sum(self.kinds.values(), Counter[str]())
+        print(f"\n{healthy['Accused']} of {healthy['Drives']} healthy drives got a finding, and "
+              f"{healthy['Verdict']} a verdict.")
         for writes, seconds in self.seconds.items():
             if seconds:
                 print(f"A hunt {'with' if writes else 'without'} writes took a median of "
@@ -99,12 +117,15 @@ def main() -> int:
     parser.add_argument("--faulty", type=int, default=1020, help="how many faulty drives")
     parser.add_argument("--healthy", type=int, default=1000, help="how many healthy drives")
     parser.add_argument("--only", choices=FAULTS, action="append", help="leave out other faults")
+    parser.add_argument("--kind", choices=KINDS, action="append",
+                        help="leave out other healthy drives")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     options = parser.parse_args()
 
     faulty = (faulty_drive(options.first_seed + i) for i in range(options.faulty))
     drives = [drive for drive in faulty if drive.fault in (options.only or FAULTS)]
-    drives += [healthy_drive(options.first_seed + i) for i in range(options.healthy)]
+    healthy = (healthy_drive(options.first_seed + i) for i in range(options.healthy))
+    drives += [drive for drive in healthy if drive.kind in (options.kind or KINDS)]
     card = Card()
     with ThreadPoolExecutor(options.jobs) as pool:
         for drive, result in zip(drives, pool.map(measure, map(words_for, drives))):
