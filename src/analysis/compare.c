@@ -11,7 +11,9 @@ enum { MOST_PAIRS = 128 };
 /* 0 for a trial that mostly failed, and so timed something else. */
 static double rate_of(const struct trial *trial)
 {
-	if (trial->seconds <= 0 || ratio_of(trial->faults.errors, trial->sent) > MOST_FAILED_SHARE)
+	if (trial->seconds <= 0 ||
+	    ratio_of(trial->faults.errors, trial->sent) > MOST_FAILED_SHARE ||
+	    ratio_of(trial->faults.aborted, trial->sent) > MOST_ABORTED_SHARE)
 		return 0;
 	return (double)trial->bytes / trial->seconds;
 }

@@ -24,6 +24,9 @@
 #define NO_EFFECT_DEPTH 8
 /* A trial in which over a fifth of the commands failed has timed the error handling. */
 #define MOST_FAILED_SHARE 0.2
+/* Aborted commands waste more time in a deeper queue. Above this share that could look like a loss.
+ */
+#define MOST_ABORTED_SHARE 0.05
 
 /* Counted faults: retries, errors, wrong data, stalls and starvation. */
 
@@ -57,6 +60,8 @@
 /* No arm reaches a random address in a millisecond, nor 2,500 of them in a second. */
 #define FASTEST_SEEK MILLISECOND
 #define MOST_SEEKS_A_SECOND 2500
+/* Flushes in a row that return at once after random writes: the cache does not empty for them. */
+#define INSTANT_FLUSHES 5
 /* Random reads seldom hit a cache, so a tenth of them doing so is not chance. */
 #define CACHED_SHARE 0.1
 /* Any disk of today can hold a range this small in its cache. */

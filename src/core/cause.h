@@ -26,6 +26,7 @@
 	X(RESET,		"reset",			INCONCLUSIVE, DEPTH, RECOVERY) \
 	X(NCQ_DROPPED,		"ncq-dropped",			INCONCLUSIVE, DEPTH, RECOVERY) \
 	X(FAILED_COMMAND,	"failed-command",		INCONCLUSIVE, DEPTH, ONE_ERROR) \
+	X(LARGE_TIMEOUT,	"time-out-when-large",		INCONCLUSIVE, SIZE, NOT_QUEUING | OF_ADAPTER | UNCONFIRMED) \
 	X(MEDIUM_ERROR,		"medium-error",			INCONCLUSIVE, NONE, NOT_QUEUING) \
 	X(LONG_WAIT,		"long-wait",			INCONCLUSIVE, NONE, 0) \
 	/* Limits on the depth. */ \
@@ -59,6 +60,8 @@
 	X(DEEP_TASK_SET,	"deep-task-set",		OBSERVED, NONE, 0) \
 	X(TRADE_OFF,		"trade-off",			OBSERVED, NONE, 0) \
 	X(LIKE_NV_CACHE,	"like-non-volatile-cache",	OBSERVED, NONE, 0) \
+	X(WRITES_HIDDEN,	"cache-hides-writes",		OBSERVED, NONE, 0) \
+	X(VOLUME_STREAMS,	"streams-share-disks",		OBSERVED, NONE, 0) \
 	X(FOLLOWS_FROM,		"follows-from-another",		OBSERVED, NONE, 0) \
 	X(RETRIES_UNQUEUED,	"retries-at-depth-1",		CLEAR, NONE, NOT_QUEUING) \
 	X(NO_RETRIES,		"no-retries",			CLEAR, NONE, 0) \

@@ -22,6 +22,7 @@ void faults_add(struct faults *sum, const struct faults *more)
 {
 	sum->errors += more->errors;
 	sum->media_errors += more->media_errors;
+	sum->aborted += more->aborted;
 	sum->recovered += more->recovered;
 	sum->retries += more->retries;
 	sum->foreign += more->foreign;

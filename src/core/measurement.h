@@ -50,6 +50,7 @@ struct setup {
 struct faults {
 	uint64_t errors;
 	uint64_t media_errors; /* those of `errors` whose address fails at depth 1 as well */
+	uint64_t aborted; /* by the adapter, when another command failed; not among `errors` */
 	uint64_t recovered;
 	uint64_t retries; /* by the kernel, after TASK SET FULL or BUSY */
 	uint64_t foreign; /* commands of other users */
@@ -89,6 +90,7 @@ enum flag {
 	FLAG_SIBLING_BOUND = 1 << 3,
 	FLAG_FOREIGN_IO = 1 << 4,
 	FLAG_TASK_SET_FULL = 1 << 5,
+	FLAG_INSTANT_FLUSH = 1 << 6, /* with FLAG_CACHED: a flush does not wait for the medium */
 };
 
 /* How many completions left how many older commands waiting. */

@@ -145,6 +145,8 @@ void list_caveats(const struct model *model, enum caveat first, enum caveat end,
 
 void list_alerts(const struct model *model, struct fact_sink sink)
 {
+	if (model->drive.raid_volume)
+		sink.take(sink.context, "Warning", "This is " NO_RULE_FOR_VOLUME);
 	list_caveats(model, 0, CAVEAT_FAILED_COMMANDS, sink);
 }
 

@@ -4,6 +4,10 @@
 #include "merge/merge.h"
 #include "report/explain.h"
 
+#define NO_RULE_FOR_VOLUME \
+	"a RAID volume, which bears its controller's name whatever its disks are, so no rule is " \
+	"exported."
+
 struct sentence {
 	char text[2048];
 };

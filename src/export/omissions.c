@@ -24,13 +24,15 @@ static void list_omissions(struct omissions *omissions, const struct model *mode
 
 	TEXT_SET(omissions->model.text, "%s%s: ", drive_title(&model->drive).text,
 		 model->drive.simulated ? " (simulated)" : "");
-	if (model->decision.verdict == VERDICT_INCONCLUSIVE)
+	if (model->drive.raid_volume)
+		add_omission(omissions, NULL, NO_RULE_FOR_VOLUME);
+	else if (model->decision.verdict == VERDICT_INCONCLUSIVE)
 		add_omission(omissions, NULL, "inconclusive, so it may need a limit.");
 	for (const struct quirk *quirk = model->quirks;
 	     quirk && quirk < model->quirks + model->quirk_count; quirk++) {
 		TEXT_SET(line.text, "no limit is shown to cure %s%s.", quirk->probe,
 			 quirk->confirmed ? "" : " (unconfirmed)");
-		if (quirk->uncured)
+		if (quirk->uncured && !model->drive.raid_volume)
 			add_omission(omissions, NULL, line.text);
 	}
 	list_caveats(model, 0, model->decision.capped ? CAVEAT_KNOWN_QUIRK : CAVEAT_INCOMPLETE,

@@ -62,7 +62,8 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 	add_figure(finding, "writes_a_turn", writes_a_rotation(run, fast));
 	if (fast->trial_count < FEWEST_ROUNDS)
 		return CAUSE_UNCONFIRMED;
-	return any_waits ? CAUSE_EARLY_COMPLETION : CAUSE_LIKE_NV_CACHE;
+	/* A RAID controller may honour FUA, and leave flushed writes in its protected cache. */
+	return any_waits && !run->device.raid_volume ? CAUSE_EARLY_COMPLETION : CAUSE_LIKE_NV_CACHE;
 }
 
 const struct probe probe_early_ack = {

@@ -49,6 +49,8 @@ struct finding conclude_failure(const struct measurement *run)
 	if (failure->cause == CAUSE_TIMEOUT || failure->cause == CAUSE_RESET)
 		finding.reset_depth = failure->setup.depth;
 	finding_set_cause(&finding, failure->cause);
+	if (finding.reset_depth)
+		conclude_large_timeout(run, &finding);
 	return finding;
 }
 

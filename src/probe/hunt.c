@@ -10,10 +10,10 @@
 #define KEPT_FOR_A_PROBE (18 * SECOND)
 
 const struct probe *const probes[PROBE_COUNT] = {
-	&probe_depth_ceiling,  &probe_queued_errors,  &probe_wrong_data,     &probe_inert_queue,
-	&probe_reorder_window, &probe_read_collapse,  &probe_write_collapse, &probe_stream_collapse,
-	&probe_starvation,     &probe_mixed_commands, &probe_early_ack,	     &probe_cache_inversion,
-	&probe_size_fault,     &probe_smr_cliff,
+	&probe_depth_ceiling,	&probe_queued_errors, &probe_wrong_data,     &probe_inert_queue,
+	&probe_reorder_window,	&probe_read_collapse, &probe_write_collapse, &probe_stream_collapse,
+	&probe_size_fault,	&probe_starvation,    &probe_mixed_commands, &probe_early_ack,
+	&probe_cache_inversion, &probe_smr_cliff,
 };
 
 static enum cause reason_to_skip(const struct session *session, const struct probe *probe,

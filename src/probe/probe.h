@@ -65,6 +65,12 @@ void measure_commands(struct session *, const struct setup *, uint64_t commands,
 bool confirm(struct session *, const struct setup *, const struct setup *control, unsigned rounds);
 bool try_switching_cache(struct session *session);
 
+/* size_fault.c */
+/* The largest command that is free of a fault of size; UINT_MAX if no such fault is shown. */
+unsigned largest_good_size(const struct evidence *evidence);
+/* Gives a time-out or reset in that probe the largest size that was clean before it. */
+void conclude_large_timeout(const struct measurement *run, struct finding *finding);
+
 /* scheduler_profile.c */
 struct window {
 	unsigned size; /* the most commands that the drive was seen to choose among; 0 if unknown */

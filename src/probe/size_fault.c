@@ -1,8 +1,10 @@
 /* Errors or stalls that follow a command's size. All is done at depth 1, to rule the queue out. */
+#include <limits.h>
+
 #include "probe/probe.h"
 
 /* Step 1 is 4 KiB, and each further one is twice the last. */
-enum { CONTROL = 1, LAST_STEP = 9 };
+enum { CONTROL = 1, MIB_STEP = 9, LAST_STEP = 14 };
 
 enum symptom { ERRORS, STALLS, SYMPTOM_COUNT };
 
@@ -123,18 +125,53 @@ static bool settle(struct session *session, const struct workload_kind *kind, en
 	return is_found(&onset);
 }
 
-static void measure(struct session *session, const struct workload_kind *kind, uint64_t time)
+/* Only the largest of the steps gets `time`. Returns whether the fault is found. */
+static bool climb(struct session *session, const struct workload_kind *kind, unsigned first,
+		  unsigned last, uint64_t time)
 {
-	unsigned last = step_of(setup_of(session, kind, LAST_STEP).size);
-
-	for (unsigned step = CONTROL; step <= last; step++) {
+	for (unsigned step = first; step <= last; step++) {
 		struct setup setup = setup_of(session, kind, step);
 
 		measure_commands(session, &setup, EXPOSURE_COMMANDS,
 				 step == last ? time : SECOND / 5);
 	}
-	if (!settle(session, kind, ERRORS))
-		settle(session, kind, STALLS);
+	return settle(session, kind, ERRORS) || settle(session, kind, STALLS);
+}
+
+/* The last step is the largest command that the kernel sends. Too few commands of several MiB fit
+ * in the time to show a rare fault, so the sizes up to 1 MiB are settled first. */
+static void measure(struct session *session, const struct workload_kind *kind, uint64_t time)
+{
+	unsigned last = step_of(setup_of(session, kind, LAST_STEP).size);
+
+	if (!climb(session, kind, CONTROL, MIN(last, MIB_STEP), time) && last > MIB_STEP)
+		climb(session, kind, MIB_STEP + 1, last, time * 2 / 3);
+}
+
+/* Among the sizes of that workload which were measured and are under `limit`; 0 if there is none.
+ */
+static unsigned largest_under(const struct measurement *run, const struct workload_kind *kind,
+			      unsigned limit)
+{
+	unsigned largest = 0;
+
+	for (unsigned i = 0; i < run->point_count; i++)
+		if (run->points[i]->setup.kind == kind && run->points[i]->setup.size < limit)
+			largest = MAX(largest, run->points[i]->setup.size);
+	return largest;
+}
+
+void conclude_large_timeout(const struct measurement *run, struct finding *finding)
+{
+	const struct setup *failed = &finding->setup;
+	unsigned good = largest_under(run, failed->kind, failed->size);
+
+	if ((failed->kind != &workload_sized_read && failed->kind != &workload_sized_write) ||
+	    good <= size_of(CONTROL))
+		return;
+	finding->size = good;
+	add_figure(finding, "largest_good_size", good);
+	finding_set_cause(finding, CAUSE_LARGE_TIMEOUT);
 }
 
 static enum cause conclude(const struct evidence *evidence, struct finding *finding)
@@ -150,7 +187,11 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 		if (onset.state == ONSET_NONE || onset.state == ONSET_EVERYWHERE)
 			continue;
 		open = onset;
-		finding->setup = (struct setup){kind, size_of(onset.bad), .depth = 1};
+		/* The last step may be smaller than a doubling. */
+		unsigned bad =
+			MIN(size_of(onset.bad), largest_under(evidence->run, kind, UINT_MAX));
+
+		finding->setup = (struct setup){kind, bad ? bad : size_of(onset.bad), .depth = 1};
 		if (!is_found(&onset))
 			continue;
 		finding->size = size_of(onset.good);
@@ -170,6 +211,14 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 	finding->setup = largest->setup;
 	add_figure(finding, "commands", (double)point_sent(largest));
 	return CAUSE_NO_LARGE_FAULT;
+}
+
+unsigned largest_good_size(const struct evidence *evidence)
+{
+	struct finding finding = {0};
+
+	conclude(evidence, &finding);
+	return finding.size ? finding.size : UINT_MAX;
 }
 
 static void measure_reads(struct session *session)

@@ -37,7 +37,8 @@ static struct slowdown find_slowdown(const struct measurement *run)
 	return slowdown;
 }
 
-/* Declared zoning, or small random writes far faster than an arm could place them. */
+/* Declared zoning, or small random writes far faster than an arm could place them. A cache that
+ * does not empty for a flush takes them that fast too. */
 static bool looks_shingled(const struct measurement *run)
 {
 	struct series reads, writes;
@@ -48,7 +49,8 @@ static bool looks_shingled(const struct measurement *run)
 	const struct point *write = series_up_to(&writes, SMALL_DEPTH);
 
 	return run->device.zoning != ZONING_NONE ||
-	       (write && read && typical_rate(write) > SMR_WRITE_GAIN * typical_rate(read));
+	       (write && read && !(write->flags & FLAG_INSTANT_FLUSH) && !run->device.raid_volume &&
+		typical_rate(write) > SMR_WRITE_GAIN * typical_rate(read));
 }
 
 static void measure(struct session *session)
@@ -61,7 +63,7 @@ static void measure(struct session *session)
 	struct slowdown slowdown = {0};
 
 	if (!find_point(run, &small))
-		confirm(session, &small, NULL, FEWEST_ROUNDS);
+		confirm(session, &small, NULL, INSTANT_FLUSHES);
 	uint64_t most = looks_shingled(run) ? MOST_BYTES : BYTES_WITHOUT_HINT;
 
 	while (slowdown.slow_trials < SMR_SLOW_TRIALS && slowdown.bytes < most &&

@@ -23,7 +23,8 @@ static bool has_uneven_waits(const struct measurement *run, const struct setup *
 	return false;
 }
 
-/* Each further try has larger commands, which give the host more time. */
+/* Each further try has larger commands, which give the host more time. Commands that the drive
+ * mishandles for their size would only use up the hunt's time. */
 static void measure(struct session *session, const struct workload_kind *kind)
 {
 	const struct measurement *run = session_evidence(session)->run;
@@ -33,7 +34,8 @@ static void measure(struct session *session, const struct workload_kind *kind)
 		if (!is_shown(session) && !find_point(run, &setup))
 			session_trial(session, &setup, (struct trial_length){0}, false);
 		session_settle(session, CHECK_STARVATION, CHECK_STARVATION);
-		if (is_shown(session) || !has_uneven_waits(run, &setup))
+		if (is_shown(session) || !has_uneven_waits(run, &setup) ||
+		    4 * setup.size > largest_good_size(session_evidence(session)))
 			return;
 		setup.size = session_fit(session, 4 * setup.size);
 	}

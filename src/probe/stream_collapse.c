@@ -28,6 +28,8 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 	add_figure(finding, "ratio", best);
 	if (best >= STREAM_COLLAPSE_RATIO)
 		return CAUSE_FAST_STREAMS;
+	if (run->device.raid_volume)
+		return CAUSE_VOLUME_STREAMS;
 	if (window.narrow_at)
 		return follows_from(window.size > 1 ? &probe_reorder_window : &probe_inert_queue,
 				    finding);

@@ -60,6 +60,12 @@ static const char *const texts[CAUSE_COUNT][2] = {
 	[CAUSE_TIMEOUT] = ENDED("a command timed out"),
 	[CAUSE_RESET] = ENDED("the drive was reset"),
 	[CAUSE_NCQ_DROPPED] = ENDED("libata turned NCQ off after errors"),
+	[CAUSE_LARGE_TIMEOUT] =
+		{"Unconfirmed: at depth 1, a {kind} of {load_size} timed out or met a reset. "
+		 "Smaller "
+		 "ones did not.",
+		 "That is not caused by queuing, and was not provoked again. Try commands of up to "
+		 "{largest_good_size:s}, with max_sectors_kb. To repeat it: {repeat}"},
 	[CAUSE_FAILED_COMMAND] =
 		{"Unconfirmed: a command failed at depth {at} in {load}.{clean}",
 		 "'tagdepth hunt' on the unused disk tells whether queuing is the cause."},
@@ -130,6 +136,12 @@ static const char *const texts[CAUSE_COUNT][2] = {
 	[CAUSE_TRADE_OFF] = {LOSS " A loss under 20% is a trade-off, and needs no cap."},
 	[CAUSE_LIKE_NV_CACHE] = {DURABLE ". A non-volatile cache does that, and so does a drive or "
 					 "bridge that ignores FUA and flushes."},
+	[CAUSE_WRITES_HIDDEN] =
+		{"The cache does not empty for a flush, so writes could not be timed at the "
+		 "medium. That is normal if it is non-volatile or battery-backed."},
+	[CAUSE_VOLUME_STREAMS] =
+		{"Two readers total {ratio:r} of one. That is normal for a RAID volume: one stream "
+		 "has all its disks, and two make each of them seek."},
 	[CAUSE_FOLLOWS_FROM] = {"The {related} finding explains what this probe saw."},
 	[CAUSE_RETRIES_UNQUEUED] =
 		{"The kernel retries commands at depth 1 too, so that is not caused by queuing."},

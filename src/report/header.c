@@ -8,6 +8,8 @@ static void show_drive(struct page *page, const struct measurement *run)
 	const struct drive *drive = &run->device;
 	char name[820], traits[160] = "";
 
+	if (drive->raid_volume)
+		TEXT_LIST(traits, "%s", "RAID volume");
 	if (drive->blocks)
 		TEXT_LIST(traits, "%s", capacity_text(drive->blocks * drive->block_size).text);
 	if (drive->rpm != RPM_UNKNOWN)

@@ -6,10 +6,14 @@
 
 const char *flag_explanation(unsigned flags)
 {
+	if (flags & FLAG_INSTANT_FLUSH)
+		return "the cache does not empty for a flush, which is normal if it is "
+		       "non-volatile "
+		       "or battery-backed, so only reads time the medium";
 	if (flags & FLAG_CACHED)
 		return "commands were answered without the medium, from the cache or from "
 		       "unwritten shingles; use a wider --range, over blocks that have been "
-		       "written, and for writes --write-cache off";
+		       "written, and for writes sweep with --write-cache off";
 	if (flags & FLAG_UNWRITTEN)
 		return "the blocks read are unwritten, so the drive need not look at its medium; "
 		       "a sweep or hunt that writes, with --destroy-data, fills what it reads";

@@ -2,6 +2,7 @@
 
 #include "analysis/paths.h"
 #include "core/known.h"
+#include "core/raid.h"
 #include "core/xalloc.h"
 #include "probe/probe.h"
 #include "result/result.h"
@@ -300,6 +301,8 @@ void analyse(struct result *result)
 {
 	struct evidence evidence;
 
+	/* A saved result may not say so. */
+	result->run.device.raid_volume |= is_raid_volume(&result->run.device, &result->run.path);
 	analyse_trials(&result->run, &evidence);
 	result->finding_count = conclude_probes(&evidence, result->findings);
 	if (compares_paths(&result->run))

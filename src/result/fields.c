@@ -31,6 +31,7 @@
 #define REAL(name, member, ...) NUMBER(REAL, name, member, MOST_REAL, __VA_ARGS__)
 #define FAULTS \
 	COUNT("media_errors", faults.media_errors, SPARSE), \
+		COUNT("aborted", faults.aborted, SPARSE), \
 		COUNT("recovered", faults.recovered, SPARSE), \
 		COUNT("retries", faults.retries, SPARSE), \
 		COUNT("foreign", faults.foreign, SPARSE), \

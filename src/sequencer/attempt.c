@@ -1,6 +1,7 @@
 /* One trial's load: warm-up, measurement, drain, and for writes the flush and the read-back. */
 #include <math.h>
 
+#include "sequencer/aborts.h"
 #include "sequencer/internal.h"
 
 #define LONGEST_WARMING (1600 * MILLISECOND)
@@ -252,6 +253,16 @@ static void run_cached_stream(struct session *session, struct attempt *attempt)
 	*cache = MAX(*cache, (uint64_t)cached * size);
 }
 
+/* Newer kernels retry the commands that a SAS adapter aborted, which looks like TASK SET FULL. */
+static void count_retries(struct session *session, struct attempt *attempt, uint64_t retries,
+			  uint64_t failed)
+{
+	uint64_t aborted = aborted_by_others(session, attempt->setup.depth, failed, retries);
+
+	attempt->trial.faults.aborted += aborted;
+	attempt->trial.faults.retries += retries - aborted;
+}
+
 /* One stretch of load. A long trial needs several, because the verify log fills up. */
 static void run_stretch(struct session *session, struct attempt *attempt)
 {
@@ -268,6 +279,7 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 	}
 	uint64_t start = volume_now(session->volume), finished = attempt->totals.stats->finished;
 	uint64_t drive_bytes = volume_drive_load(session->volume).bytes;
+	uint64_t errors = attempt->totals.stats->errors;
 
 	tags_start(&session->engine.tags, attempt->setup.kind->name, &workload->source,
 		   tags_for(&attempt->setup), attempt->totals.stats);
@@ -286,7 +298,9 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 	if (!volume_read_counts(session->volume, &after, &error)) {
 		attempt->totals.cpu_time += after.cpu_time - before.cpu_time;
 		attempt->totals.wall_time += session->engine.tags.now - start;
-		attempt->trial.faults.retries += MAX(0, after.extra_failed - before.extra_failed);
+		count_retries(session, attempt,
+			      (uint64_t)MAX(0, after.extra_failed - before.extra_failed),
+			      attempt->totals.stats->errors - errors);
 	}
 	check_foreign_io(session, attempt);
 	count_hidden_errors(session, attempt);

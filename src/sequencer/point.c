@@ -13,6 +13,17 @@ static struct latency latency_of(const struct stream_stats *stats)
 	};
 }
 
+/* A RAID volume or an array's logical unit may have a disk for every command. */
+static unsigned most_arms(const struct session *session, const struct setup *setup)
+{
+	const struct measurement *run = session->run;
+
+	if (run->device.raid_volume ||
+	    (run->device.rpm == RPM_UNKNOWN && run->path.bus == BUS_SCSI))
+		return MAX(setup->depth, session->volume->count);
+	return MAX(1, run->device.actuator_count) * session->volume->count;
+}
+
 static bool bypasses_medium(const struct session *session, const struct point *point,
 			    const struct stream_stats *all)
 {
@@ -23,23 +34,24 @@ static bool bypasses_medium(const struct session *session, const struct point *p
 		return false;
 	return (volume->end - volume->first) * volume->block_size < SMALL_RANGE ||
 	       (has_trait(setup, TRAIT_RANDOM) &&
-		point->iops > MOST_SEEKS_A_SECOND * volume->count) ||
+		point->iops > MOST_SEEKS_A_SECOND * most_arms(session, setup)) ||
 	       (setup->kind == &workload_randread &&
 		histogram_share_below(&all->latencies, FASTEST_SEEK) > CACHED_SHARE);
 }
 
-/* Whether the time of a point's writes leaves out what the cache still held. */
-static bool stays_in_cache(const struct session *session, const struct point *point,
-			   const struct point_totals *totals)
+/* Set if the time of a point's writes leaves out what the cache still held. */
+static unsigned write_cache_flags(const struct session *session, const struct point *point,
+				  const struct point_totals *totals)
 {
-	enum { TOO_MANY = 5 };
 	const struct setup *setup = &point->setup;
 
 	if (totals->unflushed)
-		return session->run->device.write_cache == STATE_ON;
-	return session->drive.instant_flushes >= TOO_MANY && has_trait(setup, TRAIT_WRITES) &&
-	       has_trait(setup, TRAIT_SPEED_COUNTS) && !setup->fua &&
-	       setup->write_cache != CACHE_OFF;
+		return session->run->device.write_cache == STATE_ON ? FLAG_CACHED : 0;
+	bool hidden = session->drive.instant_flushes >= INSTANT_FLUSHES &&
+		      has_trait(setup, TRAIT_WRITES) && has_trait(setup, TRAIT_SPEED_COUNTS) &&
+		      !setup->fua && setup->write_cache != CACHE_OFF;
+
+	return hidden ? FLAG_CACHED | FLAG_INSTANT_FLUSH : 0;
 }
 
 static unsigned flags_of(const struct session *session, const struct point *point,
@@ -53,8 +65,9 @@ static unsigned flags_of(const struct session *session, const struct point *poin
 		flags |= FLAG_TASK_SET_FULL;
 	if (!has_trait(&point->setup, TRAIT_WRITES) && !point->setup.scratch)
 		flags |= session->drive.read_flags;
-	if (bypasses_medium(session, point, all) || stays_in_cache(session, point, totals))
+	if (bypasses_medium(session, point, all))
 		flags |= FLAG_CACHED;
+	flags |= write_cache_flags(session, point, totals);
 	if (ratio_of(totals->cpu_time, totals->wall_time) > CPU_BOUND_SHARE)
 		flags |= FLAG_CPU_BOUND;
 	if (too_much_foreign_io(&point->faults, point_sent(point)))

@@ -1,4 +1,5 @@
 /* Sends the commands outside the timed part, such as flushes and rechecks of failed reads. */
+#include "sequencer/aborts.h"
 #include "sequencer/internal.h"
 
 static bool next(struct source *source, unsigned tag, struct request *request)
@@ -97,12 +98,18 @@ void count_errors(struct session *session, const struct io_stats *stats, struct 
 {
 	/* `stats` may be the one that the recheck overwrites. */
 	const struct io_stats load = *stats;
+	unsigned depth = MAX(session->engine.setup.depth, session->engine.tags.depth);
 	uint64_t repeated = 0;
 
 	if (!load.errors)
 		return;
 	session->drive.last_failure = load.last_failure;
-	faults->errors += load.errors;
+	uint64_t aborted =
+		aborted_by_others(session, depth, load.errors - load.aborted, load.aborted);
+	uint64_t errors = load.errors - aborted;
+
+	faults->aborted += aborted;
+	faults->errors += errors;
 	stats = run_untimed_io(session, (struct untimed_io){.name = "recheck",
 							    .requests = load.failed_reads,
 							    .count = load.failed_read_count,
@@ -110,8 +117,7 @@ void count_errors(struct session *session, const struct io_stats *stats, struct 
 							    .context = &repeated});
 	/* If no read could be tried again, the sense data decides. */
 	if (stats->finished)
-		faults->media_errors +=
-			(load.errors * repeated + stats->finished / 2) / stats->finished;
+		faults->media_errors += (errors * repeated + stats->finished / 2) / stats->finished;
 	else if (reply_outcome(&load.last_failure) == OUTCOME_MEDIUM_ERROR)
-		faults->media_errors += load.errors;
+		faults->media_errors += errors;
 }

@@ -50,8 +50,9 @@ static void as_identity(struct bytes reply)
 	enum zoning zoning;
 	uint32_t blocks;
 	unsigned rpm;
-	bool libata;
+	bool libata, standby;
 
+	parse_power_condition(reply, &standby);
 	if (parse_inquiry(reply, &inquiry))
 		assert(is_printable(inquiry.vendor) && is_printable(inquiry.model) &&
 		       is_printable(inquiry.firmware));
