@@ -52,7 +52,8 @@ static int report(const struct options *options)
 		print_message(
 			NULL,
 			"%zu results are too many to set side by side; name at most %d, or use "
-			"--format csv or 'tagdepth recommend'",
+			"--format csv, or 'tagdepth recommend --format html' for one page of them "
+			"all",
 			reading.count, MAX_COMPARED);
 		status = ERROR_USAGE;
 	} else if (reading.kept_count && reading.format == FORMAT_HTML) {

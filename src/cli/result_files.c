@@ -1,9 +1,11 @@
-/* Keeps `report` and `recommend` from writing over a result file. */
+/* Keeps the subcommands that read results from writing over one, and holds what they read. */
 #include "cli/result_files.h"
 
 #include <sys/stat.h>
 
 #include "core/text.h"
+#include "core/xalloc.h"
+#include "report/explain.h"
 #include "result/read.h"
 
 static void note_result(void *found, const char *source, struct result *result)
@@ -52,4 +54,36 @@ void reject_saved(void *context, const char *source, const struct error *error)
 {
 	(void)context;
 	print_error(source, error);
+}
+
+void keep_result(void *context, const char *source, struct result *result)
+{
+	struct kept_results *kept = context;
+
+	if (kept->count == MAX_KEPT) {
+		kept->too_many = true;
+		result_free(result);
+		return;
+	}
+	explain_result(result);
+	kept->saved = xgrow(kept->saved, kept->count);
+	kept->saved[kept->count++] = (struct saved_result){format_line("%s", source), result};
+}
+
+void kept_free(struct kept_results *kept)
+{
+	for (unsigned i = 0; i < kept->count; i++)
+		result_free(kept->saved[i].result);
+	free(kept->saved);
+}
+
+int choose_format(const struct options *options, struct error *error)
+{
+	const char *const *formats = options->subcommand->formats;
+	int json = name_index(formats, "json");
+
+	if (options->json && options->format && (int)options->format != json)
+		return fail(error, ERROR_USAGE, "--json and --format %s cannot both be met",
+			    formats[options->format]);
+	return options->json ? json : (int)options->format;
 }

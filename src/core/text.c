@@ -42,6 +42,21 @@ void text_escape(char *text, size_t size, const char *raw, size_t length)
 	text[used] = '\0';
 }
 
+void text_add_shell_word(char *text, size_t size, const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789%+,-./:=@_";
+
+	if (*word && !word[strspn(word, plain)]) {
+		text_add(text, size, " %s", word);
+		return;
+	}
+	text_add(text, size, " '");
+	for (; *word; word++)
+		text_add(text, size, *word == '\'' ? "'\\'%c" : "%c", *word);
+	text_add(text, size, "'");
+}
+
 int name_index(const char *const *names, const char *name)
 {
 	for (int i = 0; names[i]; i++)

@@ -30,6 +30,9 @@ enum { LONGEST_TEXT = 2048 };
  * in, so that whatever is in memory is safe to show in a terminal. */
 void text_escape(char *text, size_t size, const char *raw, size_t length);
 
+/* Appends a blank and one word of a shell command, quoted if it needs to be. */
+void text_add_shell_word(char *text, size_t size, const char *word);
+
 /* The index of `name` in a NULL-terminated list, or -1. Case is ignored. */
 int name_index(const char *const *names, const char *name);
 

@@ -2,6 +2,7 @@
 #include "core/xalloc.h"
 #include "export/export.h"
 #include "export/facts.h"
+#include "export/speeds.h"
 #include "result/builder.h"
 
 static void add_workloads(json_object *row, const struct model *model)
@@ -53,6 +54,44 @@ static void add_quirks(json_object *row, const struct model *model)
 	}
 }
 
+static void add_speeds(json_object *row, const struct model *model)
+{
+	json_object *list = build_list(row, "speeds");
+
+	for (unsigned i = 0; i < model->speed_count; i++) {
+		const struct speed *speed = &model->speeds[i];
+		json_object *item = build_object(list, NULL);
+
+		build_text(item, "workload", speed->setup.kind->name);
+		build_count(item, "size", speed->setup.size);
+		build_count(item, "depth", speed->setup.depth);
+		build_count(item, "drives", speed->drives);
+		build_real(item, "iops", speed->median / speed->setup.size);
+		build_real(item, "bytes_per_second", speed->median);
+		build_real(item, "slowest", speed->least);
+		build_real(item, "fastest", speed->most);
+		build_real(item, "spread", speed_spread(speed));
+		build_text(item, "summary", model_speed_text(speed).text);
+	}
+}
+
+static void add_odd_drives(json_object *row, const struct model *model)
+{
+	json_object *list = build_list(row, "odd_drives");
+
+	for (unsigned i = 0; i < model->odd_count; i++) {
+		const struct odd_drive *odd = &model->odd_drives[i];
+		json_object *item = build_object(list, NULL);
+
+		build_text(item, "id", odd->run->id);
+		build_text(item, "node", odd->run->node);
+		if (*odd->run->serial)
+			build_text(item, "serial", odd->run->serial);
+		build_text(item, "metric", metric_names[odd->change.metric]);
+		build_text(item, "summary", odd_drive_text(odd).text);
+	}
+}
+
 static void add_fact(void *row, const char *label, const char *text)
 {
 	const char *list = strcmp(label, "Note") ? "warnings" : "notes";
@@ -88,6 +127,8 @@ static json_object *model_json(const struct model *model)
 	build_text(row, "model", model->drive.model);
 	build_text(row, "firmware", model->drive.firmware);
 	build_bool(row, "simulated", model->drive.simulated);
+	if (model->drive.raid_volume)
+		build_bool(row, "raid_volume", true);
 	build_text(row, "verdict", verdict_names[model->decision.verdict]);
 	build_text(row, "cause", cause_names[model->decision.cause]);
 	build_figure(row, "depth", model->decision.depth);
@@ -102,6 +143,8 @@ static json_object *model_json(const struct model *model)
 	build_count(row, "drives", model->drive_count);
 	build_count(row, "runs", model->run_count);
 	add_workloads(row, model);
+	add_speeds(row, model);
+	add_odd_drives(row, model);
 	add_limits(row, model);
 	add_quirks(row, model);
 	build_known_quirks(row, &model->drive);

@@ -75,20 +75,36 @@ static struct model *model_of(struct merge *merge, const struct drive *drive)
 	return model;
 }
 
+bool was_not_opened(const struct measurement *run)
+{
+	return !run->complete && !run->point_count && !*run->device.model && !*run->device.id;
+}
+
 void merge_add(struct merge *merge, const struct result *result)
 {
+	size_t index = merge->results + merge->unopened;
+
+	if (was_not_opened(&result->run)) {
+		merge->unopened++;
+		return;
+	}
 	struct model *model = model_of(merge, &result->run.device);
 
 	model->runs = xgrow(model->runs, model->run_count);
 	model->drive.ata |= result->run.device.ata;
+	model->drive.raid_volume |= result->run.device.raid_volume;
 	merge->results++;
-	summarise_run(&model->runs[model->run_count++], result);
+	summarise_run(&model->runs[model->run_count], result);
+	model->runs[model->run_count++].index = index;
 }
 
 static void free_run(struct run_summary *run)
 {
 	free(run->constraints);
 	free(run->saved_reason);
+	free(run->node);
+	free(run->serial);
+	figures_free(&run->figures);
 }
 
 /* Sorts the runs by drive, drops the copies among them, and counts the rest. */
@@ -159,6 +175,8 @@ void merge_finish(struct merge *merge)
 		decide_for_model(model);
 		gather_names(model);
 		find_conflicts(model);
+		find_speeds(model);
+		find_odd_drives(model);
 	}
 	for_each_group(merge, by_cut_name, compare_cut_names, compare_namesakes);
 	for_each_group(merge, by_name, compare_families, compare_firmwares);
@@ -174,6 +192,8 @@ static void free_model(void *item)
 	free(model->limits.items);
 	free(model->fault_limits.items);
 	free(model->quirks);
+	free(model->speeds);
+	free(model->odd_drives);
 	free(model);
 }
 

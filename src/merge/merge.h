@@ -1,6 +1,7 @@
 /* Results merged by model and firmware. docs/recommend.md has the rules. */
 #pragma once
 
+#include "compare/change.h"
 #include "merge/run_summary.h"
 
 enum { MAX_NAMES = 4, MAX_CONFLICTS = 8 };
@@ -30,6 +31,19 @@ struct limits {
 	unsigned count;
 };
 
+/* Of one workload at one depth, in bytes a second, over the drives of a model. */
+struct speed {
+	struct setup setup;
+	double median, least, most;
+	unsigned drives;
+};
+
+/* A drive that is clearly worse than the typical one of its twins. */
+struct odd_drive {
+	const struct run_summary *run;
+	struct change change; /* the worst */
+};
+
 struct model {
 	struct drive drive; /* only what names it */
 	struct run_summary *runs; /* after merge_finish, in order of drive */
@@ -48,6 +62,10 @@ struct model {
 	unsigned quirk_count;
 	struct conflict conflicts[MAX_CONFLICTS];
 	unsigned conflict_count;
+	struct speed *speeds; /* of the workloads that count for speed, random reads first */
+	unsigned speed_count;
+	struct odd_drive *odd_drives;
+	unsigned odd_count;
 	const struct model *namesake; /* another row with the same INQUIRY strings */
 };
 
@@ -56,6 +74,7 @@ struct merge {
 	struct model **models; /* after merge_finish: real before simulated, then by name */
 	size_t model_count;
 	size_t results, duplicates;
+	size_t unopened; /* further results, of drives that could not be opened and have no model */
 	unsigned unread; /* files, in whole or in part; for the caller to set */
 	void *by_name; /* a search tree */
 };
@@ -65,6 +84,7 @@ void merge_add(struct merge *merge, const struct result *result);
 /* Needs one result or more. What it concludes does not depend on the order in which results were
  * added. */
 void merge_finish(struct merge *merge);
+bool was_not_opened(const struct measurement *run);
 void merge_free(struct merge *merge);
 
 #define for_each_run(run, model) \
@@ -73,6 +93,12 @@ void merge_free(struct merge *merge);
 
 /* model_limits.c */
 void decide_for_model(struct model *model);
+
+/* speeds.c */
+void find_speeds(struct model *model);
+
+/* odd_drives.c */
+void find_odd_drives(struct model *model);
 
 /* conflicts.c */
 bool contradicts(const struct run_summary *other, const struct run_summary *lead);

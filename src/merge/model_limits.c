@@ -173,6 +173,9 @@ static unsigned join_constraints(struct model *model, struct constraint *joined)
 			limit.source = run - model->runs;
 			limit.scope = of_adapter ? run->link.kind : limit.scope;
 			joined[count++] = limit;
+			/* A rule for a RAID volume would match every volume of its controller. */
+			if (model->drive.raid_volume)
+				continue;
 			add_limit(model, &model->limits, &limit);
 			if (limit.cause != CAUSE_MAX_LATENCY)
 				add_limit(model, &model->fault_limits, &limit);

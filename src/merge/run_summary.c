@@ -105,6 +105,10 @@ void summarise_run(struct run_summary *summary, const struct result *result)
 	*summary = (struct run_summary){
 		.digest = result_digest(result),
 		.seed = run->conditions.seed,
+		.node = xcheck(strdup(run->path.node)),
+		.serial = xcheck(strdup(run->serial)),
+		.has_twins = !run->device.raid_volume && measures_one_drive(run),
+		.figures = figures_of(run),
 		.link = link_of(&run->path),
 		.alerts = advice->alerts,
 		.constraints = xcalloc(result->constraint_count + 1, sizeof(struct constraint)),

@@ -1,6 +1,7 @@
 /* What one result says about its model, small enough to keep for many thousands. */
 #pragma once
 
+#include "compare/figures.h"
 #include "result/result.h"
 
 enum { MAX_KINDS = 32 }; /* of workload */
@@ -29,6 +30,10 @@ enum caveat {
 struct run_summary {
 	uint64_t digest, seed;
 	char id[65], command[16];
+	size_t index; /* among the results that were added */
+	char *node, *serial; /* the second is empty unless the result holds it */
+	bool has_twins; /* false for a RAID volume and a stripe, which are like no other */
+	struct run_figures figures;
 	struct link link;
 	struct inquiry_name name;
 	bool caveats[CAVEAT_COUNT];

@@ -2,6 +2,7 @@
 #include "report/charts.h"
 
 #include "analysis/order.h"
+#include "core/xalloc.h"
 #include "report/svg.h"
 
 static struct reading throughput(const struct point *point)
@@ -49,7 +50,8 @@ static struct curve curve_of(const struct overlay *overlay, unsigned index,
 	if (overlay->count == 1)
 		curve.advice = advice_word(result);
 	else
-		curve.name = overlay_label(index);
+		curve.name = overlay->names ? format_phrase("%s", overlay->names[index])
+					    : overlay_label(index);
 	return curve;
 }
 
@@ -91,9 +93,47 @@ bool chart_latency(FILE *out, const struct overlay *overlay, const struct setup 
 		if (i)
 			curves[i].advised = MAX_LEVELS;
 	}
-	return draw_curves(out,
-			   &(struct chart){setup_title(setup).text, bystander ? "its waits" : "",
-					   true, curves, COUNT_OF(curves)});
+	return draw_curves(out, &(struct chart){.title = setup_title(setup).text,
+						.unit = bystander ? "its waits" : "",
+						.microseconds = true,
+						.curves = curves,
+						.curve_count = COUNT_OF(curves)});
+}
+
+bool chart_twins(FILE *out, const struct overlay *overlay, const struct setup *setup, bool waits)
+{
+	enum { GREY = CHART_COLOURS - 1 };
+	struct curve *curves = xcalloc(overlay->count, sizeof(*curves));
+	unsigned named = 0, rest = 0;
+
+	for (unsigned i = 0; i < overlay->count; i++)
+		named += overlay->names[i] != NULL;
+	/* The named ones are drawn last, and so on top. */
+	for (unsigned i = 0, colour = 0; i < overlay->count; i++) {
+		const char *name = overlay->names[i];
+		struct curve *curve = &curves[name ? overlay->count - named + colour : rest++];
+
+		*curve = (struct curve){.read = waits ? longest : throughput,
+					.name = format_phrase("%s", name ? name : ""),
+					.colour = name ? colour++ : GREY,
+					.muted = !name,
+					.advised = MAX_LEVELS};
+		series_like(&overlay->saved[i].result->run, setup, &curve->series);
+		/* A grey line cannot mark its points, so it leaves out those that are no evidence.
+		 */
+		if (!name)
+			series_keep_evidence(&curve->series, MAX_LEVELS);
+	}
+	bool drawn =
+		draw_curves(out, &(struct chart){.title = setup_title(setup).text,
+						 .unit = waits ? "longest wait" : rate_unit(setup),
+						 .microseconds = waits,
+						 .curves = curves,
+						 .curve_count = overlay->count,
+						 .aligned = true});
+
+	free(curves);
+	return drawn;
 }
 
 static struct phrase prefix_of(const struct overlay *overlay, unsigned index)

@@ -1,6 +1,4 @@
-/* Shows the conditions of a run, and names those in which two runs differ. */
-#include <string.h>
-
+/* Shows the conditions of a run. */
 #include "report/sections.h"
 
 static void show_range(struct page *page, const struct measurement *run)
@@ -69,32 +67,4 @@ void show_conditions(struct page *page, const struct measurement *run)
 		  health_text(&run->health_before, &run->device).text);
 	page_fact(page, TONE_PLAIN, "Health after", "%s",
 		  health_text(&run->health_after, &run->device).text);
-}
-
-struct line unlike_conditions(const struct measurement *a, const struct measurement *b)
-{
-	const struct block_range *ranges[] = {&a->conditions.range, &b->conditions.range};
-	const struct {
-		bool differs;
-		const char *name;
-	} aspects[] = {
-		{a->device.simulated != b->device.simulated, "being simulated"},
-		{strcmp(a->device.model, b->device.model) != 0, "model"},
-		{strcmp(a->device.firmware, b->device.firmware) != 0, "firmware"},
-		{a->device.write_cache != b->device.write_cache, "write cache"},
-		{strcmp(attachment_text(&a->path).text, attachment_text(&b->path).text) != 0,
-		 "bus or adapter"},
-		{strcmp(a->path.kernel, b->path.kernel) != 0, "kernel"},
-		{a->conditions.ata_commands != b->conditions.ata_commands, "command set"},
-		{ranges[0]->first != ranges[1]->first || ranges[0]->blocks != ranges[1]->blocks,
-		 "range"},
-		{a->conditions.stripe_members != b->conditions.stripe_members, "striping"},
-		{a->conditions.in_use != b->conditions.in_use, "being in use"},
-	};
-	struct line line = {""};
-
-	for (size_t i = 0; i < COUNT_OF(aspects); i++)
-		if (aspects[i].differs)
-			TEXT_LIST(line.text, "%s", aspects[i].name);
-	return line;
 }

@@ -1,12 +1,14 @@
 /* Points as CSV. docs/reports.md lists the columns. */
+#include "report/csv.h"
+
 #include <string.h>
 
 #include "analysis/interval.h"
 #include "report/report.h"
 #include "report/sections.h"
 
-/* Text that a drive or a file chose. A spreadsheet would run a formula even inside quotes. */
-static void put_text(FILE *out, const char *text)
+/* A spreadsheet would run a formula even inside quotes. */
+void csv_text(FILE *out, const char *text)
 {
 	char first = text[strspn(text, " ")];
 
@@ -16,7 +18,7 @@ static void put_text(FILE *out, const char *text)
 			fputc('"', out);
 		fputc(*text, out);
 	}
-	fputs("\",", out);
+	fputc('"', out);
 }
 
 static const char *truth(bool value)
@@ -44,16 +46,17 @@ static void put_result(FILE *out, const struct saved_result *saved)
 				     drive->firmware,	 drive->id,	result->run.command,
 				     result->run.started};
 
-	for (size_t i = 0; i < COUNT_OF(texts); i++)
-		put_text(out, texts[i]);
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		csv_text(out, texts[i]);
+		fputc(',', out);
+	}
 	fprintf(out, "%s,%s,%s,", truth(drive->simulated), truth(result->run.complete),
 		verdict_names[result->recommendation.decision.verdict]);
 	if (result->recommendation.decision.depth)
 		fprintf(out, "%u", result->recommendation.decision.depth);
 }
 
-/* Empty where the result does not have it. */
-static void put_figure(FILE *out, bool known, int decimals, double value)
+void csv_figure(FILE *out, bool known, int decimals, double value)
 {
 	fputc(',', out);
 	if (known)
@@ -73,13 +76,13 @@ static void put_point(FILE *out, const struct point *point)
 						 : "apart",
 		truth(setup->fua), cache_mode_names[setup->write_cache], setup->depth,
 		truth(setup->queuing));
-	put_figure(out, point->achieved_depth > 0, 2, point->achieved_depth);
-	put_figure(out, point->iops > 0 || point->trial_count, 3, point->iops);
-	put_figure(out, has_interval(point), 3, point->iops_low);
-	put_figure(out, has_interval(point), 3, point->iops_high);
-	put_figure(out, point->iops > 0 || point->trial_count, 0, point->bytes_per_second);
+	csv_figure(out, point->achieved_depth > 0, 2, point->achieved_depth);
+	csv_figure(out, point->iops > 0 || point->trial_count, 3, point->iops);
+	csv_figure(out, has_interval(point), 3, point->iops_low);
+	csv_figure(out, has_interval(point), 3, point->iops_high);
+	csv_figure(out, point->iops > 0 || point->trial_count, 0, point->bytes_per_second);
 	for (size_t i = 0; i < COUNT_OF(waits); i++)
-		put_figure(out, waits[i] > 0, 1, waits[i]);
+		csv_figure(out, waits[i] > 0, 1, waits[i]);
 	fputc(',', out);
 	if (has_bystander(setup))
 		fprintf(out, "%.1f", 1e6 * bystander_wait(point));
@@ -87,7 +90,7 @@ static void put_point(FILE *out, const struct point *point)
 	for (unsigned i = 0; i < point->stream_count; i++)
 		fprintf(out, "%s%.4f", i ? " " : "", point->streams[i].share);
 	fprintf(out, ",%u", point->trial_count);
-	put_figure(out, point->trial_count, 0, (double)point_sent(point));
+	csv_figure(out, point->trial_count, 0, (double)point_sent(point));
 	fprintf(out, ",%ju,%ju,%ju,%ju,", (uintmax_t)faults->errors, (uintmax_t)faults->retries,
 		(uintmax_t)faults->checked, (uintmax_t)faults->wrong);
 	for (unsigned bit = 0; flag_names[bit]; bit++)
@@ -95,8 +98,8 @@ static void put_point(FILE *out, const struct point *point)
 			fprintf(out, "%s%s", point->flags & ((1U << bit) - 1) ? " " : "",
 				flag_names[bit]);
 	fprintf(out, ",%s", via_names[setup->via]);
-	put_figure(out, point->drive_depth > 0, 2, point->drive_depth);
-	put_figure(out, point->drive_command_size > 0, 0, point->drive_command_size);
+	csv_figure(out, point->drive_depth > 0, 2, point->drive_depth);
+	csv_figure(out, point->drive_command_size > 0, 0, point->drive_command_size);
 	fputc('\n', out);
 }
 

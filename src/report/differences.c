@@ -1,6 +1,7 @@
 /* Shows how each compared result differs from the first. */
 #include <math.h>
 
+#include "report/comparison.h"
 #include "report/overlay.h"
 
 struct phrase overlay_label(unsigned index)
@@ -10,16 +11,18 @@ struct phrase overlay_label(unsigned index)
 
 static double percent_change(const struct overlay *overlay, const struct point *point)
 {
-	return 100 * (point->iops / counterpart(overlay, point)->iops - 1);
+	const struct point *first = find_point(&overlay->saved->result->run, &point->setup);
+
+	return 100 * (point->iops / first->iops - 1);
 }
 
-static void add_changes(struct depth_table *table, const struct overlay *overlay,
+static void add_changes(struct depth_table *table, const struct overlay *overlay, unsigned index,
 			const struct series *series)
 {
 	table_column(table->cells, COLUMN_JOINED, "against [1]", "", "");
 	for (unsigned row = 0; row < table->levels.count; row++) {
 		const struct point *point = series_at(series, table->levels.values[row]);
-		enum difference difference = difference_of(overlay, point);
+		enum difference difference = difference_of(overlay, index, point);
 		struct phrase change;
 
 		if (difference == DIFFERENCE_UNKNOWN)
@@ -55,22 +58,20 @@ void show_side_by_side(struct page *page, const struct overlay *overlay, const s
 			     result->run.device.simulated ? "simulated" : "", "");
 		fill_rates(&table, &series, rate_of);
 		if (i && first.count)
-			add_changes(&table, overlay, &series);
+			add_changes(&table, overlay, i, &series);
 	}
 	page_table(page, table.cells);
 }
 
-static void sum_up(struct page *page, const struct overlay *overlay, unsigned index)
+static void sum_up_points(struct page *page, const struct overlay *overlay, unsigned index)
 {
 	const struct result *result = overlay->saved[index].result;
-	struct line unlike = unlike_conditions(&overlay->saved->result->run, &result->run);
-	struct phrase label = overlay_label(index);
 	const struct point *largest = NULL;
 	unsigned compared = 0, real = 0;
 
 	for (unsigned i = 0; i < result->run.point_count; i++) {
 		const struct point *point = result->run.points[i];
-		enum difference difference = difference_of(overlay, point);
+		enum difference difference = difference_of(overlay, index, point);
 
 		compared += difference != DIFFERENCE_UNKNOWN;
 		real += difference == DIFFERENCE_REAL;
@@ -79,28 +80,40 @@ static void sum_up(struct page *page, const struct overlay *overlay, unsigned in
 		     fabs(percent_change(overlay, point)) > fabs(percent_change(overlay, largest))))
 			largest = point;
 	}
-	if (!compared)
-		page_say(page, TONE_STRONG, "%s has no point that can be compared with [1].",
-			 label.text);
-	else if (!largest)
-		page_say(page, TONE_STRONG, "%s is within noise of [1] at all %u shared points.",
-			 label.text, compared);
-	else
-		page_say(page, TONE_STRONG,
-			 "%s differs from [1] at %u of %u shared points, most in %s at depth %s: "
-			 "%+.0f%%.",
-			 label.text, real, compared, setup_title(&largest->setup).text,
+	if (largest)
+		page_say(page, TONE_PLAIN,
+			 "Its throughput differs at %u of %u shared points, most in %s at depth "
+			 "%s: %+.0f%%.",
+			 real, compared, setup_title(&largest->setup).text,
 			 level_text(level_of(largest)).text, percent_change(overlay, largest));
-	if (*unlike.text)
-		page_say(page, TONE_PLAIN, "What differs about %s: %s.", label.text, unlike.text);
+	else if (compared && overlay->test.pairs[index - 1].grade == GRADE_PASS)
+		page_say(page, TONE_PLAIN, "Its throughput is within noise at %s.",
+			 counted(compared, "shared point").text);
+}
+
+static void sum_up(struct page *page, const struct overlay *overlay, unsigned index)
+{
+	static const char *const verdicts[] = {
+		[GRADE_PASS] = "is no worse than [1]",
+		[GRADE_INCONCLUSIVE] = "is not shown to be worse than [1], or to be as good",
+		[GRADE_FAIL] = "is worse than [1]"};
+	const struct pair *pair = &overlay->test.pairs[index - 1];
+
+	page_gap(page);
+	page_say(page, TONE_STRONG, "%s %s.", overlay_label(index).text, verdicts[pair->grade]);
+	show_objections(page, pair);
+	show_remarks(page, pair, 1);
+	sum_up_points(page, overlay, index);
 }
 
 void show_differences(struct page *page, const struct overlay *overlay)
 {
-	page_gap(page);
 	for (unsigned i = 1; i < overlay->count; i++)
 		sum_up(page, overlay, i);
+	page_gap(page);
 	page_say(page, TONE_QUIET,
-		 "REAL means beyond the noise of both runs, allowing for the number of "
-		 "comparisons.");
+		 "[1] is the baseline, as in 'tagdepth compare' with a tolerance of %g%%. REAL "
+		 "means "
+		 "beyond the noise of both runs, allowing for the number of comparisons.",
+		 100 * overlay->test.tolerance);
 }

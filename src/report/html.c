@@ -1,44 +1,22 @@
 /* The HTML report: one self-contained page, with no script and nothing fetched. */
+#include "report/html.h"
 #include "report/charts.h"
+#include "report/repeat.h"
 #include "report/svg.h"
 
 static void begin_page(struct page *page, const struct overlay *overlay)
 {
-	const struct result *first = overlay->saved->result;
-	unsigned simulated = 0;
-	struct line title = drive_title(&first->run.device);
-	FILE *out = page->out;
+	const struct measurement *first = &overlay->saved->result->run;
+	unsigned simulated = count_simulated(overlay->saved, overlay->count);
 
-	for (unsigned i = 0; i < overlay->count; i++)
-		simulated += overlay->saved[i].result->run.device.simulated;
 	if (overlay->count > 1)
-		TEXT_SET(title.text, "%u results side by side", overlay->count);
-	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-	      "<meta http-equiv=\"Content-Security-Policy\" "
-	      "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-	      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-	      "<title>tagdepth: ",
-	      out);
-	html_escape(out, title.text);
-	fprintf(out, "%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<header>",
-		simulated ? " (simulated)" : "", style_sheet);
-	if (overlay->count > 1)
-		page_say(page, TONE_QUIET, "tagdepth report");
+		html_begin(page, "tagdepth report",
+			   format_line("%u results side by side", overlay->count).text, simulated,
+			   overlay->count);
 	else
-		page_say(page, TONE_QUIET, "tagdepth %s   %s", first->run.command,
-			 first->run.started);
-	html_element(out, "h1", title.text);
-	if (simulated)
-		fprintf(out, "<p class=\"simulated\">%s: not evidence about any real drive</p>",
-			simulated == overlay->count ? "Simulated" : "Partly simulated");
-	fputs("</header>\n", out);
-}
-
-static void begin_section(struct page *page, const char *title, const char *lead)
-{
-	fputs("<section>", page->out);
-	html_element(page->out, "h2", title);
-	page_say(page, TONE_QUIET, "%s", lead);
+		html_begin(page,
+			   format_line("tagdepth %s   %s", first->command, first->started).text,
+			   drive_title(&first->device).text, simulated, 1);
 }
 
 static void name_result(struct page *page, const struct overlay *overlay, unsigned index)
@@ -144,10 +122,10 @@ static void write_curves(struct page *page, const struct overlay *overlay)
 	if (!next_workload(overlay, &(struct overlay_cursor){0}, &(struct setup){0}) ||
 	    (overlay->count == 1 && !compares_depths(&first->run)))
 		return;
-	begin_section(page, "Throughput",
-		      overlay->count > 1
-			      ? "Bars are 95% intervals. Dashed lines mark each result's advice."
-			      : "Bars are 95% intervals.");
+	html_section(page, "Throughput",
+		     overlay->count > 1
+			     ? "Bars are 95% intervals. Dashed lines mark each result's advice."
+			     : "Bars are 95% intervals.");
 	if (overlay->count > 1) {
 		write_comparison(page, overlay);
 	} else {
@@ -155,7 +133,7 @@ static void write_curves(struct page *page, const struct overlay *overlay)
 		show_tables(page, first);
 	}
 	fputs("</section>\n", page->out);
-	begin_section(page, "Latency", "From sending a command to its completion.");
+	html_section(page, "Latency", "From sending a command to its completion.");
 	write_charts(page->out, overlay, chart_latency);
 	fputs("</section>\n", page->out);
 }
@@ -165,7 +143,7 @@ static void write_bars(struct page *page, const struct overlay *overlay, const c
 {
 	if (!charts(NULL, overlay))
 		return;
-	begin_section(page, title, lead);
+	html_section(page, title, lead);
 	fputs("<div class=\"charts\">\n", page->out);
 	charts(page->out, overlay);
 	fputs("</div></section>\n", page->out);
@@ -184,6 +162,7 @@ static void write_findings_of(struct page *page, const struct saved_result *save
 		show_finding(page, finding);
 		show_evidence(page, result, finding);
 		if (verdict == FINDING_FOUND) {
+			show_repeat(page, &result->run, finding->probe, &finding->setup);
 			fputs("<div class=\"charts\">", page->out);
 			chart_finding(page->out, saved, finding);
 			fputs("</div>", page->out);
@@ -207,7 +186,7 @@ static void write_findings(struct page *page, const struct overlay *overlay)
 		if (!has_findings(saved->result))
 			continue;
 		if (!any)
-			begin_section(page, "Findings", "");
+			html_section(page, "Findings", "");
 		any = true;
 		name_result(page, overlay, i);
 		write_findings_of(page, saved, FINDING_FOUND);
@@ -230,7 +209,7 @@ static void write_findings(struct page *page, const struct overlay *overlay)
 
 static void write_conditions(struct page *page, const struct overlay *overlay)
 {
-	begin_section(page, "Conditions", "");
+	html_section(page, "Conditions", "");
 	for (unsigned i = 0; i < overlay->count; i++) {
 		name_result(page, overlay, i);
 		show_header(page, &overlay->saved[i].result->run);
@@ -261,5 +240,6 @@ void report_html(FILE *out, const struct saved_result *saved, unsigned count)
 		   chart_order);
 	write_findings(&page, &overlay);
 	write_conditions(&page, &overlay);
-	fputs("</body>\n</html>\n", out);
+	overlay_free(&overlay);
+	html_end(&page);
 }

@@ -33,6 +33,8 @@ static double x_on(const struct frame *frame, const struct curve *curve, unsigne
 	double last = frame->chart->curve_count - 1;
 	double index = (double)(curve - frame->chart->curves);
 
+	if (frame->chart->aligned)
+		return x_of(frame, level);
 	return x_of(frame, level) + (index - last / 2) * fmin(3.5, 12 / (last + 1));
 }
 
@@ -123,8 +125,8 @@ static void draw_curve(const struct frame *frame, const struct curve *curve)
 {
 	char pen = 'M';
 
-	fprintf(frame->out, "<g class=\"c%u\"><path class=\"curve\" d=\"",
-		curve->colour % CHART_COLOURS);
+	fprintf(frame->out, "<g class=\"c%u\"><path class=\"curve%s\" d=\"",
+		curve->colour % CHART_COLOURS, curve->muted ? " muted" : "");
 	for (unsigned i = 0; i < curve->series.count; i++) {
 		double value = reading_of(curve, i).value;
 
@@ -137,7 +139,7 @@ static void draw_curve(const struct frame *frame, const struct curve *curve)
 	}
 	fputs("\"/>\n", frame->out);
 	for (unsigned i = 0; i < curve->series.count; i++)
-		if (reading_of(curve, i).value > 0)
+		if ((!curve->muted || curve->series.count == 1) && reading_of(curve, i).value > 0)
 			draw_point(frame, curve, i);
 	fputs("</g>\n", frame->out);
 }

@@ -1,70 +1,52 @@
-/* Decides which differences between compared results are statistically significant. */
+/* Sets several results against the first, and steps through their workloads. */
 #include "report/overlay.h"
 
-#include "analysis/compare.h"
-#include "core/xalloc.h"
+#include "compare/thresholds.h"
 
-/* Of the differences that are called real, this share is expected not to be. */
-#define FALSE_DISCOVERIES 0.05
-
-static bool is_evidence(const struct point *point)
+static double chance_at(const struct overlay *overlay, unsigned index, const struct point *point)
 {
-	return point && has_trait(&point->setup, TRAIT_PUBLIC) && !point->flags && point->iops > 0;
+	const struct pair *pair = &overlay->test.pairs[index - 1];
+
+	return point ? chance_at_level(pair->figures_before, pair->figures_after, &point->setup)
+		     : -1;
 }
 
-const struct point *counterpart(const struct overlay *overlay, const struct point *point)
+/* A depth differs by itself, or as one of a span of depths whose throughput fails the result. */
+enum difference difference_of(const struct overlay *overlay, unsigned index,
+			      const struct point *point)
 {
-	const struct point *first =
-		is_evidence(point) ? find_point(&overlay->saved->result->run, &point->setup) : NULL;
+	const struct changes *changes = &overlay->test.pairs[index - 1].changes;
+	double chance = chance_at(overlay, index, point);
 
-	return is_evidence(first) && has_interval(first) && has_interval(point) ? first : NULL;
-}
-
-enum difference difference_of(const struct overlay *overlay, const struct point *point)
-{
-	const struct point *first = counterpart(overlay, point);
-
-	if (!first)
+	if (chance < 0)
 		return DIFFERENCE_UNKNOWN;
-	return chance_of_difference(point, first) <= overlay->threshold ? DIFFERENCE_REAL
-									: DIFFERENCE_NOISE;
-}
+	for (unsigned i = 0; i < changes->count; i++) {
+		const struct change *change = &changes->items[i];
 
-static int by_chance(const void *a, const void *b)
-{
-	double one = *(const double *)a, other = *(const double *)b;
-
-	return (one > other) - (one < other);
-}
-
-/* Benjamini and Hochberg's step-up rule. */
-static double discovery_threshold(double *chances, unsigned count)
-{
-	qsort(chances, count, sizeof(*chances), by_chance);
-	for (unsigned rank = count; rank; rank--)
-		if (chances[rank - 1] <= FALSE_DISCOVERIES * rank / count)
-			return FALSE_DISCOVERIES * rank / count;
-	return -1;
+		if (change->metric == METRIC_THROUGHPUT && change->grade == GRADE_FAIL &&
+		    same_series(&change->setup, &point->setup) &&
+		    level_of(point) >= change->first && level_of(point) <= change->last)
+			return DIFFERENCE_REAL;
+	}
+	return chance * overlay->shared_points <= FALSE_DIFFERENCE ? DIFFERENCE_REAL
+								   : DIFFERENCE_NOISE;
 }
 
 struct overlay overlay_of(const struct saved_result *saved, unsigned count)
 {
-	struct overlay overlay = {.saved = saved, .count = count};
-	double *chances = xcalloc(count, MAX_POINTS * sizeof(*chances));
-	unsigned compared = 0;
+	struct overlay overlay = {
+		.saved = saved, .count = count, .test = compare_with_first(saved, count)};
 
-	for (unsigned i = 1; i < count; i++) {
-		for (unsigned p = 0; p < saved[i].result->run.point_count; p++) {
-			const struct point *point = saved[i].result->run.points[p];
-			const struct point *first = counterpart(&overlay, point);
-
-			if (first)
-				chances[compared++] = chance_of_difference(point, first);
-		}
-	}
-	overlay.threshold = discovery_threshold(chances, compared);
-	free(chances);
+	for (unsigned i = 1; i < count; i++)
+		for (unsigned p = 0; p < saved[i].result->run.point_count; p++)
+			overlay.shared_points +=
+				chance_at(&overlay, i, saved[i].result->run.points[p]) >= 0;
 	return overlay;
+}
+
+void overlay_free(struct overlay *overlay)
+{
+	test_free(&overlay->test);
 }
 
 static bool came_earlier(const struct overlay *overlay, unsigned result, const struct setup *setup)

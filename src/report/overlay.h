@@ -7,7 +7,9 @@
 struct overlay {
 	const struct saved_result *saved;
 	unsigned count;
-	double threshold; /* a difference is real if its chance is no more than this */
+	const char *const *names; /* for the keys of charts; NULL for [1], [2] and so on */
+	struct regression_test test; /* of the later results against the first */
+	unsigned shared_points; /* over all of them */
 };
 
 enum difference { DIFFERENCE_UNKNOWN, DIFFERENCE_NOISE, DIFFERENCE_REAL };
@@ -18,12 +20,12 @@ struct overlay_cursor {
 
 /* overlay.c */
 struct overlay overlay_of(const struct saved_result *saved, unsigned count);
+void overlay_free(struct overlay *overlay);
 /* Steps through the series that any of the results has, of the workloads that a user can name. */
 bool next_workload(const struct overlay *overlay, struct overlay_cursor *cursor,
 		   struct setup *setup);
-/* The first result's point for the same experiment, if both are evidence; otherwise NULL. */
-const struct point *counterpart(const struct overlay *overlay, const struct point *point);
-enum difference difference_of(const struct overlay *overlay, const struct point *point);
+/* Of a point of the result with this index, from the first result's. `point` may be NULL. */
+enum difference difference_of(const struct overlay *, unsigned index, const struct point *point);
 
 /* differences.c */
 struct phrase overlay_label(unsigned index);

@@ -3,17 +3,13 @@
 
 #include <stdio.h>
 
+#include "compare/compare.h"
 #include "report/explain.h"
 
 /* text.c. `plot` adds a small chart, for terminals. */
 void report_text(FILE *out, const struct result *result, bool plot);
 
 enum { MAX_COMPARED = 64 };
-
-struct saved_result {
-	struct line file; /* printable ASCII, like all text in a result */
-	struct result *result;
-};
 
 /* Each takes 1 to MAX_COMPARED results, and sets the later ones against the first. */
 void report_saved_text(FILE *out, const struct saved_result *saved, unsigned count, bool plot);
@@ -23,6 +19,12 @@ void report_html(FILE *out, const struct saved_result *saved, unsigned count);
 /* csv.c: a row for each point. */
 void report_csv_head(FILE *out);
 void report_csv(FILE *out, const struct saved_result *saved);
+
+/* comparison.c, comparison_html.c and comparison_data.c. The results must have been explained. */
+void comparison_text(FILE *out, const struct regression_test *test);
+void comparison_html(FILE *out, const struct regression_test *test);
+void comparison_json(FILE *out, const struct regression_test *test);
+void comparison_csv(FILE *out, const struct regression_test *test);
 
 /* list.c and drive_info.c */
 struct listed_drive {

@@ -40,8 +40,6 @@ void show_header(struct page *page, const struct measurement *run);
 
 /* conditions.c */
 void show_conditions(struct page *page, const struct measurement *run);
-/* Names what differs that could by itself explain a difference in speed; empty if nothing does. */
-struct line unlike_conditions(const struct measurement *a, const struct measurement *b);
 
 /* legend.c: what the marks in the tables mean. */
 void show_legend(struct page *page, const struct result *result);

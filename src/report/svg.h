@@ -15,6 +15,7 @@ struct curve {
 	struct reading (*read)(const struct point *);
 	struct phrase name; /* for the key; empty if there is only one */
 	unsigned colour;
+	bool muted; /* a thin grey line without points, for one of many alike */
 	unsigned advised; /* the level to mark, or MAX_LEVELS */
 	const char *advice; /* the word for that mark, if there is room for one */
 };
@@ -24,6 +25,7 @@ struct chart {
 	bool microseconds; /* on a logarithmic scale */
 	const struct curve *curves;
 	unsigned curve_count;
+	bool aligned; /* the curves are not set apart */
 };
 
 /* svg.c */

@@ -29,13 +29,14 @@ void report_text(FILE *out, const struct result *result, bool plot)
 void report_saved_text(FILE *out, const struct saved_result *saved, unsigned count, bool plot)
 {
 	struct page page = plain_page(out);
-	struct overlay overlay = overlay_of(saved, count);
 	struct setup setup;
 
 	if (count == 1) {
 		report_text(out, saved->result, plot);
 		return;
 	}
+	struct overlay overlay = overlay_of(saved, count);
+
 	for (unsigned i = 0; i < count; i++) {
 		const struct result *result = saved[i].result;
 
@@ -57,4 +58,5 @@ void report_saved_text(FILE *out, const struct saved_result *saved, unsigned cou
 		show_side_by_side(&page, &overlay, &setup);
 	}
 	show_differences(&page, &overlay);
+	overlay_free(&overlay);
 }

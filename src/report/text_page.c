@@ -59,7 +59,7 @@ static void fact(struct page *page, enum tone tone, const char *label, const cha
 static void command(struct page *page, const char *label, const char *text)
 {
 	begin(page);
-	fprintf(page->out, "  %s:%*s%s\n", label, 6 - (int)strlen(label), "", text);
+	fprintf(page->out, "  %s:%*s%s\n", label, MAX(1, 6 - (int)strlen(label)), "", text);
 }
 
 /* Prints the first column, those from `first` up to `end`, and the margin. */

@@ -103,7 +103,8 @@ static bool may_be_result(int fd, const char *name)
 {
 	struct phrase opening = opening_of(fd);
 
-	if (!fnmatch("{\"results\":*,\"duplicates\":*", opening.text, 0))
+	if (!fnmatch("{\"results\":*,\"duplicates\":*", opening.text, 0) ||
+	    !fnmatch("{\"grade\":*,\"tolerance\":*", opening.text, 0))
 		return false;
 	return is_named_json(name) || *opening.text == '{' || !strncmp(opening.text, "[{", 2);
 }

@@ -81,7 +81,7 @@ class Formats(ReportCase):
         self.assertIn("Simulated", words_of(self.page("r.json").find("body/header")))
         self.assertNotIn("imulated", words_of(self.page("real.json").find("body/header")))
         self.assertIn("Partly", words_of(self.page("r.json", "real.json").find("body/header")))
-        self.assertIn("being simulated", self.text("r.json", "real.json"))
+        self.assertIn("simulated was true, and is false", self.text("r.json", "real.json"))
 
     def test_two_seeds_of_one_drive_differ_by_noise(self):
         real = noise = 0
@@ -102,7 +102,7 @@ class Formats(ReportCase):
         self.assert_fits(text)
         self.assertIn("noise", row(text, 1))
         self.assertRegex(row(text, 32), r"-[34]\d\.\d%  REAL")
-        self.assertIn("What differs about [2]: firmware.", text)
+        self.assertIn("firmware was S001, and is S002.", text)
         throughput = self.section(self.page("a.json", "b.json"), "Throughput")
         self.assertEqual(len(throughput.findall(".//path[@class='curve']")), 2)
         self.assertEqual(words_of(throughput).count("REAL"), text.count("%  REAL"))
@@ -149,7 +149,7 @@ class Formats(ReportCase):
 
     def test_no_text_in_a_file_or_its_name_becomes_markup(self):
         names = {"verdict", "workload", "layer", "fix", "scope", "bus", "zoning", "kind",
-                 "write_cache", "layout", "flags", "cause", "omitted"}
+                 "write_cache", "layout", "flags", "cause", "omitted", "via", "scheduler"}
 
         def spoil(value, key=None):
             if key in names:

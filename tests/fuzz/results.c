@@ -32,7 +32,6 @@ static void reject(void *context, const char *source, const struct error *error)
 static void print_reports(FILE *out, const struct reading *reading)
 {
 	for (unsigned i = 0; i < reading->count; i++) {
-		explain_result(reading->kept[i].result);
 		json_object *document = result_json(reading->kept[i].result);
 
 		fputs(json_line(document), out);
@@ -43,18 +42,36 @@ static void print_reports(FILE *out, const struct reading *reading)
 	report_html(out, reading->kept, reading->count);
 }
 
+static void print_comparison(FILE *out, const struct reading *reading)
+{
+	struct regression_test test = compare_with_baseline(
+		reading->kept, MAX(reading->count - 1, 1), reading->kept, reading->count, -1);
+
+	comparison_text(out, &test);
+	comparison_json(out, &test);
+	comparison_csv(out, &test);
+	comparison_html(out, &test);
+	test_free(&test);
+}
+
 static void print_merged(FILE *out, const struct reading *reading)
 {
 	struct merge merge = {0};
 
 	for (unsigned i = 0; i < reading->count; i++)
 		merge_add(&merge, reading->kept[i].result);
+	for (unsigned i = 0; i < reading->count; i++)
+		explain_result(reading->kept[i].result);
+	if (!merge.results)
+		return;
 	merge_finish(&merge);
 	export_text(out, &merge);
 	export_json(out, &merge);
 	export_udev(out, &merge);
 	export_freebsd(out, &merge);
 	export_linux(out, &merge);
+	export_csv(out, &merge);
+	export_html(out, &merge, reading->kept);
 	merge_free(&merge);
 }
 
@@ -72,6 +89,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	print_merged(out, &reading);
 	print_reports(out, &reading);
+	print_comparison(out, &reading);
 	fclose(out);
 	/* No control code may reach a terminal. */
 	for (size_t i = 0; i < length; i++)

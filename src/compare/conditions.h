@@ -1,0 +1,23 @@
+/* The conditions of a run that can explain a difference in speed. */
+#pragma once
+
+#include "core/measurement.h"
+
+enum { MAX_CONDITIONS = 40 };
+
+struct condition {
+	const char *key; /* as in the result file */
+	bool parts_twins; /* drives that differ in it are not expected to be equally fast */
+	char value[176]; /* empty if the result does not say */
+};
+
+struct condition_change {
+	const char *key;
+	char before[176], after[176];
+};
+
+/* Those that both results state, with different values. Returns their number. */
+unsigned changed_conditions(const struct measurement *before, const struct measurement *after,
+			    struct condition_change changes[MAX_CONDITIONS]);
+/* A hash of those that part twins. */
+uint64_t conditions_digest(const struct measurement *run);

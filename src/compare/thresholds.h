@@ -1,0 +1,31 @@
+/* The numbers that a comparison judges by, each with its reason. */
+#pragma once
+
+/* Without --tolerance. Temperature and drift move one drive's speed by a few percent. */
+#define DEFAULT_TOLERANCE 0.10
+/* Healthy drives of one model are formatted to densities that differ by up to a tenth. */
+#define TWIN_TOLERANCE 0.15
+/* For each metric, the chance that noise fails any drive, however many are compared. */
+#define FALSE_FAILURE 0.005
+/* The chance that noise marks any point of a report as different, which fails nothing. */
+#define FALSE_DIFFERENCE 0.05
+/* A loss must exceed the tolerance by this many standard errors. */
+#define ERRORS_BEYOND_TOLERANCE 2
+/* Trials of a steady stream can agree exactly, but are not more accurate than this. */
+#define LEAST_TRIAL_NOISE 0.005
+/* With fewer commands, p99 is the longest wait. */
+#define FEWEST_FOR_P99 100
+/* A p99 that lies between two kinds of command moves by this much from one run to the next. */
+#define LEAST_P99_NOISE 0.12
+/* A wait or a stall has grown if it is this many times as long. */
+#define LONGER_RATIO 1.5
+/* Waits that an age limit ends agree to within a rotation or two. */
+#define SAME_WAIT_RATIO 0.97
+/* Errors and stalls come in bursts, so their rate must at least double. */
+#define MORE_FREQUENT_RATIO 2
+/* Stalls are too few for FALSE_FAILURE. Five against none in the same time are enough. */
+#define FALSE_NEW_STALLS 0.05
+/* In a queue with a shorter mean latency, in microseconds, a stall is nearly all of the wait. */
+#define SHORT_QUEUE_US 1e5
+/* The scatter of fewer drives says nothing about their model. */
+#define FEWEST_FOR_SPREAD 4

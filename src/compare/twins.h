@@ -1,0 +1,14 @@
+/* What is typical of several drives of one model. */
+#pragma once
+
+#include "compare/change.h"
+
+struct typical {
+	size_t index; /* of the run with the median speed, among those of the usual extent */
+	double spread[MAX_SERIES]; /* for an allowance, with that run as the earlier one */
+};
+
+/* Needs one run or more. */
+void find_typical(const struct run_figures *const *runs, size_t count, struct typical *typical);
+/* How many points of workloads that count for speed both runs have. */
+unsigned shared_points(const struct run_figures *before, const struct run_figures *after);

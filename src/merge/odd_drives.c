@@ -1,0 +1,152 @@
+/* Finds the drives that are clearly worse than their twins, by the comparison that `compare` makes.
+ * Twins are drives of one model and firmware that were measured under the same conditions. */
+#include "compare/thresholds.h"
+#include "compare/twins.h"
+#include "core/xalloc.h"
+#include "merge/merge.h"
+
+struct judged {
+	const struct run_summary *run;
+	bool compared;
+	struct change *worst; /* NULL unless it is worse than its twins */
+};
+
+static int by_run(const void *a, const void *b)
+{
+	const struct run_summary *one = ((const struct judged *)a)->run;
+	const struct run_summary *other = ((const struct judged *)b)->run;
+
+	return (one > other) - (one < other);
+}
+
+static int by_conditions(const void *a, const void *b)
+{
+	uint64_t one = ((const struct judged *)a)->run->figures.conditions;
+	uint64_t other = ((const struct judged *)b)->run->figures.conditions;
+
+	return one != other ? (one > other) - (one < other) : by_run(a, b);
+}
+
+/* A limit of the path is not the drive's fault. Nor is a busier host, which raises the p99 and
+ * leaves the drive idle between the commands of a shallow queue. */
+static bool is_of_drive(const struct change *change, const struct run_figures *run)
+{
+	enum { SHALLOW = 2 };
+
+	if (!change->setup.kind)
+		return true;
+	const struct series_figures *series = figures_series(run, &change->setup);
+
+	if (change->last <= SHALLOW && series->points[series->count - 1].level > SHALLOW)
+		return false;
+	return change->metric != METRIC_DEPTH_LIMIT && change->metric != METRIC_P99 &&
+	       change->size_before == change->setup.size;
+}
+
+static struct change *worst_change(const struct run_figures *typical, const struct run_figures *run,
+				   struct allowance allowance, const unsigned tests[METRIC_COUNT])
+{
+	struct changes changes = {0};
+	struct change *worst = NULL;
+
+	compare_faults(&changes, typical, run);
+	compare_throughput(&changes, typical, run, allowance);
+	compare_latency(&changes, typical, run, allowance);
+	grade_changes(&changes, tests);
+	for (unsigned i = 0; i < changes.count && !worst; i++) {
+		if (changes.items[i].grade != GRADE_FAIL || !is_of_drive(&changes.items[i], run))
+			continue;
+		worst = xcalloc(1, sizeof(*worst));
+		*worst = changes.items[i];
+	}
+	free(changes.items);
+	return worst;
+}
+
+/* A fault that most of the twins share is their model's. */
+static void drop_common_faults(struct judged *twins, size_t count)
+{
+	size_t sharing[METRIC_COUNT] = {0};
+
+	for (size_t i = 0; i < count; i++)
+		if (twins[i].worst)
+			sharing[twins[i].worst->metric]++;
+	for (size_t i = 0; i < count; i++) {
+		if (twins[i].worst && 2 * sharing[twins[i].worst->metric] > count) {
+			free(twins[i].worst);
+			twins[i].worst = NULL;
+		}
+	}
+}
+
+static void judge_twins(struct judged *twins, size_t count)
+{
+	const struct run_figures **figures = xcalloc(count, sizeof(struct run_figures *));
+	unsigned tests[METRIC_COUNT], stalling = 0;
+	struct typical typical;
+
+	for (size_t i = 0; i < count; i++) {
+		figures[i] = &twins[i].run->figures;
+		stalling += figures[i]->stalls > 0;
+	}
+	find_typical(figures, count, &typical);
+	const struct run_summary *standard = twins[typical.index].run;
+
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		tests[metric] = count * MAX(standard->figures.series_count, 1);
+	tests[METRIC_STALLS] = stalling;
+	for (size_t i = 0; i < count; i++) {
+		twins[i].compared = shared_points(&standard->figures, figures[i]);
+		if (strcmp(twins[i].run->id, standard->id) != 0)
+			twins[i].worst = worst_change(
+				&standard->figures, figures[i],
+				(struct allowance){TWIN_TOLERANCE, typical.spread}, tests);
+	}
+	drop_common_faults(twins, count);
+	free(figures);
+}
+
+/* A drive with several runs is named if at least half of them are worse. */
+static void name_drive(struct model *model, const struct judged *runs, size_t count)
+{
+	const struct judged *worst = NULL;
+	size_t compared = 0, worse = 0;
+
+	for (const struct judged *each = runs; each < runs + count; each++) {
+		compared += each->compared || each->worst;
+		worse += each->worst != NULL;
+		if (each->worst && (!worst || each->worst->metric < worst->worst->metric))
+			worst = each;
+	}
+	if (!worst || 2 * worse < compared)
+		return;
+	model->odd_drives = xgrow(model->odd_drives, model->odd_count);
+	model->odd_drives[model->odd_count++] = (struct odd_drive){worst->run, *worst->worst};
+}
+
+void find_odd_drives(struct model *model)
+{
+	struct judged *runs = xcalloc(model->run_count, sizeof(*runs));
+	size_t count = 0;
+
+	for_each_run (run, model)
+		if (run->has_twins)
+			runs[count++].run = run;
+	qsort(runs, count, sizeof(*runs), by_conditions);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count &&
+		       runs[end].run->figures.conditions == runs[first].run->figures.conditions)
+			end++;
+		if (end - first > 1)
+			judge_twins(runs + first, end - first);
+	}
+	qsort(runs, count, sizeof(*runs), by_run);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && !strcmp(runs[end].run->id, runs[first].run->id))
+			end++;
+		name_drive(model, runs + first, end - first);
+	}
+	for (size_t i = 0; i < count; i++)
+		free(runs[i].worst);
+	free(runs);
+}

@@ -1,0 +1,13 @@
+/* The frame of every web page: one self-contained file, with no script and nothing fetched. */
+#pragma once
+
+#include "compare/compare.h"
+#include "report/page.h"
+
+/* `source` stands above the title. `simulated` of the page's `count` results are simulated. */
+void html_begin(struct page *page, const char *source, const char *title, unsigned simulated,
+		unsigned count);
+/* The caller closes the section. */
+void html_section(struct page *page, const char *title, const char *lead);
+void html_end(struct page *page);
+unsigned count_simulated(const struct saved_result *saved, unsigned count);
