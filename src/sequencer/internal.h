@@ -65,6 +65,7 @@ struct sharing {
 	unsigned index;
 	bool takes_turns, under_way, streams_beside_others;
 	unsigned nested_turns, streams_held;
+	uint64_t waited;
 };
 
 enum stop { STOP_NONE, STOP_OUT_OF_TIME, STOP_SIGNAL, STOP_FAILED };

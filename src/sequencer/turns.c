@@ -1,6 +1,7 @@
 /* Makes the drives of one adapter take turns at the loads that would slow each other. */
 #include "sequencer/turns.h"
 
+#include "core/text.h"
 #include "core/xalloc.h"
 #include "device/waiting.h"
 
@@ -68,7 +69,10 @@ static void wait_until(struct session *session, bool (*ready)(void *), struct wa
 	uint64_t start = volume_now(session->volume);
 
 	device_wait(session->volume->members[0], ready, waiter);
-	leave_out_of_budget(session, volume_now(session->volume) - start);
+	uint64_t waited = volume_now(session->volume) - start;
+
+	session->sharing.waited += waited;
+	leave_out_of_budget(session, waited);
 }
 
 static void take(struct session *session, struct turn_queue *queue, unsigned amount)
@@ -110,8 +114,10 @@ void start_taking_turns(struct session *session, unsigned streams)
 	struct adapter *adapter = sharing->adapter;
 
 	pthread_mutex_lock(&adapter->lock);
-	adapter->streams.size = streams;
-	adapter->under_way.size = MAX(FEWEST_UNDER_WAY, UNDER_WAY_FOR_A_STREAM * streams);
+	if (!adapter->under_way.size) {
+		adapter->streams.size = streams;
+		adapter->under_way.size = MAX(FEWEST_UNDER_WAY, UNDER_WAY_FOR_A_STREAM * streams);
+	}
 	pthread_mutex_unlock(&adapter->lock);
 	sharing->takes_turns = true;
 	/* Under --time, a drive that began late would not be measured at all. */
@@ -127,6 +133,12 @@ void session_leave_adapter(struct session *session)
 {
 	struct sharing *sharing = &session->sharing;
 
+	if (sharing->takes_turns && sharing->waited >= SECOND)
+		add_note(session->run,
+			 "The drive waited %.0f s for its turns at the adapter, which ran %s at a "
+			 "time.",
+			 to_seconds(sharing->waited),
+			 counted(sharing->adapter->streams.size, "stream").text);
 	if (sharing->under_way)
 		give_back(sharing->adapter, &sharing->adapter->under_way, 1);
 	*sharing = (struct sharing){0};
