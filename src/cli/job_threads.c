@@ -1,7 +1,7 @@
 /* Measures each drive in a thread of its own, and saves its result as soon as it ends. */
 #include <string.h>
 
-#include "cli/jobs.h"
+#include "cli/kernel_events.h"
 #include "device/waiting.h"
 
 /* A hunt names no workload, and always reads. */
@@ -70,10 +70,13 @@ static void conclude(struct job *job)
 
 static void measure(struct job *job)
 {
+	struct kernel_events *events = kernel_events_start(job);
+
 	prepare_trials(job);
 	job->set->kind.measure(job);
 	if (!job->set->kind.ignores_speed)
 		check_siblings(job->session);
+	kernel_events_finish(events);
 	conclude(job);
 }
 

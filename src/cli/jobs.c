@@ -47,8 +47,7 @@ static int prepare(struct job_set *set, struct error *error)
 		options->seed = seed;
 	}
 	raise_descriptor_limit();
-	/* With an arena for each thread, what a finished drive frees would be kept from the next.
-	 */
+	/* Otherwise what a finished drive frees stays in its thread's arena. */
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_MMAP_THRESHOLD, 512 * KIB);
 	return signal_thread_start(set, error);

@@ -1,5 +1,4 @@
-/* The drives of one adapter. They run together what does not interfere, and take turns at the rest.
- */
+/* The drives of one adapter, which take turns at the loads that would interfere. */
 #pragma once
 
 struct adapter;

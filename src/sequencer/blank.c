@@ -158,7 +158,7 @@ void session_avoid_unwritten(struct session *session)
 		return;
 	if (*conditions->scratch_indirect)
 		return;
-	if (conditions->writes && !conditions->scratch_bytes && fill_in_time(session))
+	if (writes_raw_disk(session->run) && fill_in_time(session))
 		return;
 	if (bytes > SMALLEST_FOUND)
 		find_data(session);
