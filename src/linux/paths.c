@@ -168,20 +168,23 @@ bool linux_same_disk(const char *name, const char *other)
 
 static bool may_have_serial(const char *other, const char *serial, const char *bridge)
 {
+	uint8_t page[ATA_INFORMATION_SIZE];
+	size_t length = sysfs_bytes(other, "vpd_pg89", page, sizeof(page));
+	struct host_view view = {0};
 	char kept[SERIAL_SIZE];
 	struct ata_identity ata;
-	struct host_view view;
 	struct bytes identify;
 	bool libata;
 
-	view_from_sysfs(other, &view);
-	read_kept_serial(other, kept);
-	if (parse_ata_information((struct bytes){view.ata_information, ATA_INFORMATION_SIZE},
-				  &libata, &identify) &&
+	if (parse_ata_information((struct bytes){page, length}, &libata, &identify) &&
 	    parse_identify(identify, &ata) && !strcmp(ata.serial, serial))
 		return true;
+	read_kept_serial(other, kept);
+	if (*kept || !*bridge)
+		return !strcmp(kept, serial);
 	/* usb-storage keeps no serial number, so any bridge of the same make may give this one. */
-	return *kept ? !strcmp(kept, serial) : *bridge && !strcmp(bridge, view.path.bridge);
+	view_adapter(other, &view);
+	return !strcmp(bridge, view.path.bridge);
 }
 
 bool serial_is_shared(const char *sysfs, const char *serial, bool from_drive)

@@ -40,8 +40,8 @@ class Names(Case):
                   echo - - - >/sys/class/scsi_host/$host/scan
                   echo reads$luns=$(tagdepth list --json >/run/list; grep syscr /proc/$BASHPID/io)
               done
-              echo listed=$(wc -l </run/list)""")
+              echo listed=$(grep -c scsi_debug /run/list)""")
     def test_list_reads_no_more_for_each_further_disk(self, done):
         few, some, many = (int(done.said[f"reads{luns}"].split()[1]) for luns in (1, 13, 25))
-        self.assertEqual(done.said["listed"], "26")
+        self.assertEqual(done.said["listed"], "25")
         self.assertLess(many - some, some - few + 100)
