@@ -30,7 +30,7 @@ struct logged_device *log_device(struct kernel_log *log, enum device_kind kind, 
 {
 	char key[sizeof(log->discarded.name)] = "";
 
-	strncat(key, name, sizeof(key) - 1);
+	memcpy(key, name, strnlen(name, sizeof(key) - 1));
 	struct logged_device *device = log_find(log, key);
 
 	if (device)

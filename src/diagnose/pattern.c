@@ -14,6 +14,7 @@ struct slots {
 	unsigned number, text;
 };
 
+/* NOLINTBEGIN(misc-no-recursion): it goes one level deeper for each wildcard of the pattern. */
 static const char *match(const char *pattern, const char *text, struct slots slots);
 
 static int digit_value(char digit, int base)
@@ -132,6 +133,7 @@ static const char *match(const char *pattern, const char *text, struct slots slo
 	}
 	return text;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 const char *pattern_match(const char *pattern, const char *text, struct captures *captures)
 {

@@ -113,7 +113,6 @@ struct sign {
 	 */
 	const char *text;
 	uint64_t sets; /* the facts that the message gives */
-	bool starts; /* it is the first message about a failed command */
 	uint64_t all, any, none;
 	/* A sign that healthy disks show too counts only beside another, or from this many times.
 	 */
@@ -124,6 +123,7 @@ struct sign {
 		};
 		int8_t weights[DISK_CAUSES];
 	};
+	bool starts; /* it is the first message about a failed command */
 	const char *meaning; /* NULL for a message that only gives facts */
 	const char *next; /* in place of the usual advice for the cause that it weighs most */
 };

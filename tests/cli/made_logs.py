@@ -30,7 +30,8 @@ def exception(port, ending, command="READ FPDMA QUEUED", count=3, serror="", lba
         taskfile = f"{low}:{at[:3].hex(':')}/{high}:{at[3:].hex(':')}/40"
         log += [f"{name}: failed command: {command}",
                 f"{name}: cmd {OPCODES[command]:02x}/{taskfile} tag {tag} dma {sectors * 512} in\n"
-                f"         res {registers}:00:00:00:00/00:00:00:00:00/00 Emask {emask:#x} ({words})"]
+                f"         res {registers}:00:00:00:00/00:00:00:00:00/00 "
+                f"Emask {emask:#x} ({words})"]
         log += [f"{name}: error: {{ {ending.upper()} }}"] if ending in ("unc", "icrc") else []
     return [*log, f"ata{port}: hard resetting link", *inside, f"ata{port}: EH complete"]
 
@@ -73,7 +74,7 @@ def boot(*models, adapter="8086:a352", policy=0):
     log += ["ata9: SATA link down (SStatus 0 SControl 300)"]
     log += [f"ata{port}.00: ATA-10: {model}, F1, max UDMA/133" for port, model in ports[::-1]]
     for port, model in ports:
-        log += [f"scsi {port + 1}:0:0:0: Direct-Access     ATA      {model[:16]} F1   PQ: 0 ANSI: 5",
+        log += [f"scsi {port + 1}:0:0:0: Direct-Access     ATA      {model[:16]} F1 PQ: 0 ANSI: 5",
                 f"sd {port + 1}:0:0:0: [sd{chr(96 + port)}] Attached SCSI disk"]
     return log
 

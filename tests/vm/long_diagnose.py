@@ -10,8 +10,8 @@ KEEP = "dmesg >>/run/kept"
 
 
 def read_deeply(disk):
-    return f"""for reader in {{1..6}}; do
-                   dd if=/dev/{disk} of=/dev/null bs=4k skip=${{reader}}0000 count=200 iflag=direct &
+    return f"""for part in {{1..6}}; do
+                   dd if=/dev/{disk} of=/dev/null bs=4k skip=${{part}}0000 count=200 iflag=direct &
                done; wait"""
 
 
@@ -56,7 +56,8 @@ class Array(Case):
            Step("tagdepth diagnose --log /run/kept --json", status=1),
            Step("tagdepth diagnose --log /run/kept /dev/sdd --json"))
     def test_two_members_have_different_causes(self, live, saved, other):
-        self.assertEqual(first_causes(live), {"sdb": "queuing", "sdc": "media", "sdd": [], "sde": []})
+        self.assertEqual(first_causes(live),
+                         {"sdb": "queuing", "sdc": "media", "sdd": [], "sde": []})
         by_block = {disk["block"]: disk for disk in live.result["disks"]}
         self.assertEqual(by_block["sdc"]["queuing"], "no")
         self.assertIn("tagdepth hunt /dev/sdb", by_block["sdb"]["causes"][0]["next"])
