@@ -36,19 +36,28 @@ static const char *past_blanks(const char *at, const char *end)
 	return at;
 }
 
-/* The text goes to json-c in pieces, so that a costly document is refused early. */
-static json_object *parse_json(struct parser *parser, const char *end, struct error *error)
+/* The text goes to json-c in pieces, so that a costly document is refused early. A piece also ends
+ * before a line that may start a document, which spares parse_json its second pass. */
+static int piece_length(const char *at, const char *end)
+{
+	size_t most = MIN(end - at, 4096);
+	const char *line_end = memmem(at, most, "\n{", 2);
+
+	return (int)(line_end ? (size_t)(line_end - at) + 1 : most);
+}
+
+static json_object *parse_pieces(struct parser *parser, const char *end, struct error *error)
 {
 	json_tokener *tokener = xcheck(json_tokener_new_ex(MAX_NESTING + 1));
 	enum json_tokener_error status = json_tokener_continue;
 	size_t objects = 0, values = 0;
 	json_object *document = NULL;
 
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
 	while (status == json_tokener_continue && parser->at < end && objects <= MAX_OBJECTS &&
 	       values <= MAX_VALUES) {
-		document = json_tokener_parse_ex(tokener, parser->at,
-						 (int)MIN(end - parser->at, 4096));
+		document =
+			json_tokener_parse_ex(tokener, parser->at, piece_length(parser->at, end));
 		status = json_tokener_get_error(tokener);
 		for (size_t i = 0; i < json_tokener_get_parse_end(tokener); i++) {
 			objects += parser->at[i] == '{' || parser->at[i] == '[';
@@ -70,6 +79,19 @@ static json_object *parse_json(struct parser *parser, const char *end, struct er
 			  "this is a list of results, split it with jq -c '.[]'",
 			  MAX_OBJECTS, MAX_VALUES);
 	return document;
+}
+
+/* Text after a document is an error to a strict parser, and json-c 0.14 has no flag to allow it. So
+ * after an error, the text before it is tried as a whole document. */
+static json_object *parse_json(struct parser *parser, const char *end, struct error *error)
+{
+	struct parser again = *parser;
+	json_object *document = parse_pieces(parser, end, error);
+	struct error ignored;
+
+	if (document || parser->at == end)
+		return document;
+	return parse_pieces(&again, parser->at, &ignored);
 }
 
 static void reject(struct parser *parser, const char *source, const struct error *error)
