@@ -20,13 +20,15 @@ static bool next_usable(const struct measurement *run, unsigned *cursor, unsigne
 static void survey(const struct measurement *run, unsigned top, struct curves *curves)
 {
 	enum cause write_flaw = CAUSE_TOO_FEW_DEPTHS;
+	unsigned write_flags = 0;
 	struct series series;
 
 	for (unsigned cursor = 0; next_series(run, &cursor, &series);) {
 		if (!has_trait(&series.setup, TRAIT_SPEED_COUNTS))
 			continue;
 		bool writes = has_trait(&series.setup, TRAIT_WRITES);
-		enum cause flaw = series_flaw(&series, top + 1, &curves->flags);
+		enum cause flaw =
+			series_flaw(&series, top + 1, writes ? &write_flags : &curves->flags);
 
 		curves->lacks_writes |= flaw && writes;
 		if (flaw) {
@@ -40,6 +42,9 @@ static void survey(const struct measurement *run, unsigned top, struct curves *c
 		curves->deepest =
 			MIN(curves->deepest, series.points[series.count - 1]->setup.depth);
 	}
+	/* What spoiled the reads is the first thing to put right. */
+	if (!curves->flags)
+		curves->flags = write_flags;
 	if (!curves->workloads && !curves->doubt)
 		curves->doubt = write_flaw;
 }

@@ -47,6 +47,11 @@ class Healthy(Case):
         self.assertEqual(result["recommendation"]["verdict"], "helps")
         self.assertNotIn("--write-cache", json.dumps(result))
 
+    def test_cached_reads_are_named_before_cached_writes(self):
+        result = self.result("sweep", "sim:hdd,nv_cache=1", WRITES, "--range=0:32MiB",
+                             "--workload=randread,randwrite", "--depths=1,2,8", status=5)
+        self.assertIn("wider --range", result["recommendation"]["reason"])
+
     def test_a_controller_may_honour_fua_and_not_flushes(self):
         result = self.result("hunt", "sim:raid,nv_cache=0,wce=1,ignore_flush=1,queue_depth=8",
                              WRITES, "--probe=early-ack")
