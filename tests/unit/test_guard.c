@@ -5,8 +5,10 @@
 
 enum { FIRST = 0x10, END = 0x30000 };
 
-static const struct guard reading = {false, true, AVOID_NOTHING, FIRST, END, 512};
-static const struct guard writing = {true, true, AVOID_NOTHING, FIRST, END, 512};
+static const struct guard reading = {
+	.may_use_ata = true, .first = FIRST, .end = END, .block_size = 512};
+static const struct guard writing = {
+	.may_write = true, .may_use_ata = true, .first = FIRST, .end = END, .block_size = 512};
 
 /* What a drive would do. Anything that is not known to be harmless may change it. */
 struct effect {
@@ -76,6 +78,7 @@ static struct effect effect_of(const uint8_t *cdb)
 	case 0x9e:
 		return (struct effect){.kind = (cdb[1] & 0x1f) == 0x10 ? HARMLESS : CHANGES};
 	case 0x00:
+	case 0x03:
 	case 0x12:
 	case 0x1a:
 	case 0x25:
@@ -248,4 +251,17 @@ TEST(ata_queries_need_leave_and_respect_hazards)
 	assert_null(guard_objection(&guard, &identify, NULL));
 	guard.avoid = AVOID_ATA;
 	assert_non_null(guard_objection(&guard, &identify, NULL));
+}
+
+TEST(a_disk_in_use_gets_ata_queries_and_no_ata_read)
+{
+	struct command smart = {ata_smart(ATA_FORM_16, SMART_DATA), DATA_IN, ATA_PAGE};
+	struct command read = {.direction = DATA_IN, .length = 512};
+	struct guard guard = reading;
+
+	ata_transfer_queued(&read.cdb, &(struct transfer){.lba = FIRST, .blocks = 1}, 512);
+	assert_null(guard_objection(&guard, &read, NULL));
+	guard.ata_queries_only = true;
+	assert_non_null(guard_objection(&guard, &read, NULL));
+	assert_null(guard_objection(&guard, &smart, NULL));
 }
