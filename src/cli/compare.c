@@ -50,7 +50,7 @@ static int compare(const struct options *options)
 		test.unread = unread;
 		printers[format](output.stream, &test);
 		status = status ? status : statuses[test_grade(&test)];
-		test_free(&test);
+		regression_free(&test);
 		if (output_finish(&output, &error))
 			status = print_error(NULL, &error);
 	} else {

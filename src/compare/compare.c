@@ -106,7 +106,7 @@ static void side_free(struct side *side)
 	free(side->figures);
 }
 
-void test_free(struct regression_test *test)
+void regression_free(struct regression_test *test)
 {
 	for (unsigned i = 0; i < test->new.count; i++) {
 		free(test->pairs[i].changes.items);

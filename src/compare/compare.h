@@ -70,7 +70,7 @@ struct regression_test compare_with_baseline(const struct saved_result *baseline
 /* Sets each later result against the first, whatever their drives. */
 struct regression_test compare_with_first(const struct saved_result *saved, unsigned count);
 enum grade test_grade(const struct regression_test *test);
-void test_free(struct regression_test *test);
+void regression_free(struct regression_test *test);
 
 /* pairing.c. Chooses `before` for a pair that has its `after`, and fills in `spread` for it. */
 void choose_baseline(const struct side *baseline, struct pair *pair, double spread[MAX_SERIES]);

@@ -46,7 +46,7 @@ struct overlay overlay_of(const struct saved_result *saved, unsigned count)
 
 void overlay_free(struct overlay *overlay)
 {
-	test_free(&overlay->test);
+	regression_free(&overlay->test);
 }
 
 static bool came_earlier(const struct overlay *overlay, unsigned result, const struct setup *setup)

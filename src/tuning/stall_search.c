@@ -5,10 +5,10 @@
 
 #define SCREENING_TIME (1200 * MILLISECOND)
 #define CONFIRMING_TIME (2500 * MILLISECOND)
-/* What the search leaves for confirming a plan, and the settings before it. */
-#define KEPT_TIME (75 * SECOND)
+/* What it takes to confirm one plan. */
+#define PLAN_TIME (27 * SECOND)
 
-enum { SMALL_COMMAND_KB = 128, USUAL_READ_AHEAD_KB = 128, MOST_PLANS = 3, MOST_DEPTHS = 12 };
+enum { SMALL_COMMAND_KB = 128, USUAL_READ_AHEAD_KB = 128, MOST_DEPTHS = 12 };
 
 static const unsigned read_ahead_steps[] = {512, 256, 128, 64, 32, 16};
 
@@ -207,35 +207,52 @@ static void find_cheapest(struct search *search)
 			search_scheduler(search, others[i]);
 }
 
-/* Longer trials may show a wait that screening missed. The search then goes on from there. */
+static bool meets_both(const struct search *search, struct queue_settings settings)
+{
+	return meets_limit(backlog_point(search->run, BACKLOG_COPY, settings), search->limit_us) &&
+	       meets_limit(backlog_point(search->run, BACKLOG_STREAM, settings), search->limit_us);
+}
+
+/* Longer trials may show a wait that screening missed, most often beside the stream. */
 static bool holds(struct search *search, struct queue_settings settings)
 {
-	for (enum backlog load = BACKLOG_COPY; load <= BACKLOG_STREAM; load++)
-		if (!confirm_load(search->session, search->tests, load, settings) ||
-		    !meets_limit(backlog_point(search->run, load, settings), search->limit_us))
-			return false;
+	static const enum backlog loads[] = {BACKLOG_STREAM, BACKLOG_COPY};
+
+	for (unsigned round = 0; round < FEWEST_ROUNDS; round++) {
+		for (size_t i = 0; i < COUNT_OF(loads); i++) {
+			const struct point *point = backlog_point(search->run, loads[i], settings);
+
+			if (confirming_trials(point) == round &&
+			    !run_load(search->session, search->tests, loads[i], settings, true))
+				return false;
+			if (!meets_limit(point, search->limit_us))
+				return false;
+		}
+	}
 	return true;
 }
 
 void search_stall_plan(struct session *session, const struct remedy_tests *tests)
 {
-	uint64_t left = session_step_time_left(session);
 	struct search search = {.session = session,
 				.run = session_evidence(session)->run,
 				.tests = tests,
 				.limit_us = tests->stalls.limit_us,
-				.until = session_elapsed(session) +
-					 MAX(left / 3, surplus(left, KEPT_TIME)),
 				.quickest = tests->for_faults};
 
 	list_depths(&search);
-	for (enum backlog load = 0; load < BACKLOG_COUNT; load++)
-		screen(&search, load, tests->safe);
-	for (unsigned plans = 1;; plans++) {
-		find_cheapest(&search);
-		if (!search.found || holds(&search, search.cheapest) || plans == MOST_PLANS)
+	if (!confirm_settings(session, tests, tests->safe, BACKLOG_COPY))
+		return;
+	uint64_t left = session_step_time_left(session);
+
+	search.until = session_elapsed(session) + MAX(left / 3, surplus(left, 2 * PLAN_TIME));
+	/* A plan that does not hold is not found again, so the search goes on from it. */
+	for (find_cheapest(&search); search.found && !holds(&search, search.cheapest);
+	     find_cheapest(&search)) {
+		left = session_step_time_left(session);
+		if (left < PLAN_TIME || meets_both(&search, search.cheapest))
 			break;
-		search.until = MAX(search.until, session_elapsed(session) + 8 * SCREENING_TIME);
+		search.until = session_elapsed(session) + left - PLAN_TIME;
 	}
 	confirm_settings(session, tests, search.found ? search.cheapest : search.quickest,
 			 BACKLOG_COPY);

@@ -1,8 +1,9 @@
 /* Tests the remedies that a sweep or a hunt is about to advise. */
 #include "tuning/tuning.h"
 
-/* Without --time. */
-#define TEST_TIME (170 * SECOND)
+/* Without --time, the tests get what is left of five minutes, or else the least that they need. */
+#define WHOLE_TIME (285 * SECOND)
+#define LEAST_TIME (120 * SECOND)
 
 /* The remedies are those that the run would give if it ended now. */
 static const struct remedy_tests *analyse_so_far(struct result *result)
@@ -21,7 +22,8 @@ void test_remedies(struct session *session, struct result *result)
 
 	if (!may_try_settings(&result->run) || volume_lacks_block_layer(volume) ||
 	    !volume->members[0]->view.can_rescan ||
-	    !session_add_step(session, "testing remedies", TEST_TIME))
+	    !session_add_step(session, "testing remedies",
+			      MAX(LEAST_TIME, surplus(WHOLE_TIME, session_elapsed(session)))))
 		return;
 	const struct remedy_tests *tests = analyse_so_far(result);
 

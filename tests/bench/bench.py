@@ -12,6 +12,7 @@ FLOOR = os.path.abspath(os.environ.get("FLOOR", "tests/bench/floor"))
 SECONDS = 0.3
 MEGABYTES = 512
 LEAST_OF_FLOOR, LEAST_OVER_FIO, MOST_MEMORY_KIB = 0.92, 1.5, 16 * 1024
+LEAST_OVER_LIBAIO = 1.2
 DEPTHS, SIZES_KIB, USUAL_DEPTH = (1, 16, 64), (4, 64, 512), 16
 KNOBS = "/sys/bus/pseudo/drivers/scsi_debug"
 
@@ -58,6 +59,8 @@ def plan():
                              echo 1 >{KNOBS}/fake_rw; uname -r; fio --version"""}
     for depth in DEPTHS:
         script["floor", depth] = f"{FLOOR} /dev/sg0 {depth} {SECONDS} {MEGABYTES * 2048}"
+        script["direct", depth] = tagdepth("read", 4, depth) + " --via direct"
+        script["libaio", depth] = fio("libaio", "read", 4, depth)
     cases = {("read", 4, depth) for depth in DEPTHS}
     cases |= {(job, kib, USUAL_DEPTH) for job in JOBS for kib in SIZES_KIB}
     for job in JOBS:
@@ -103,6 +106,12 @@ def report(done):
         floor = float(done["floor", depth].stdout)
         row(depth, ours, floor, *peers, f"{ours / floor:.3f}", f"{ours / max(peers):.2f}")
         met += [ours >= LEAST_OF_FLOOR * floor, ours >= LEAST_OVER_FIO * max(peers)]
+    heading("Depth", "tagdepth --via direct", "fio libaio", "Over fio")
+    for depth in DEPTHS:
+        ours = float(done["direct", depth].result["points"][0]["iops"])
+        peer = fio_rate(done["libaio", depth])
+        row(depth, ours, peer, f"{ours / peer:.2f}")
+        met.append(ours >= LEAST_OVER_LIBAIO * peer)
     heading("Job", "KiB", "tagdepth", "fio sg", "fio io_uring", "Over fio")
     for job in JOBS:
         for kib in SIZES_KIB:
