@@ -88,7 +88,9 @@ static struct line outcome_text(const struct run_summary *run)
 static struct line run_text(const struct model *model, const struct run_summary *run,
 			    enum conflict_kind kind)
 {
-	struct line line = format_line("drive %s", *run->id ? run->id : "without an id");
+	struct line line = format_line("drive %s", *run->serial ? run->serial
+						   : *run->id	? run->id
+								: "without an id");
 
 	if (kind == CONFLICT_FIRMWARES)
 		TEXT_SET(line.text, "%s", model->drive.firmware);
