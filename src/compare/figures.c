@@ -85,15 +85,18 @@ static void take_rate(struct point_figures *figures, const struct point *point,
 	figures->variance = (float)(variance / own.count * (own.count > 2 ? 4.0 / 3 : 1));
 }
 
-static bool longest_repeats(const struct point *point)
+static double next_longest(const struct point *point)
 {
-	double least = SAME_WAIT_RATIO * point->latency.max;
-	unsigned times = 0;
+	double longest = 0, next = 0;
 
-	for (unsigned i = 0; i < point->stream_count; i++)
-		times += (point->streams[i].latency.max >= least) +
-			 (point->streams[i].latency.p50 >= least);
-	return times > 1;
+	for (unsigned i = 0; i < point->stream_count; i++) {
+		const struct latency *own = &point->streams[i].latency;
+
+		next = fmax(next,
+			    fmax(fmin(longest, own->max), own->p50 < own->max ? own->p50 : 0));
+		longest = fmax(longest, own->max);
+	}
+	return next;
 }
 
 static void take_latency(struct point_figures *figures, const struct point *point)
@@ -106,7 +109,7 @@ static void take_latency(struct point_figures *figures, const struct point *poin
 	for (unsigned i = 0; i < point->trial_count; i++)
 		commands += (double)point->trials[i].commands;
 	figures->longest = (float)latency->max;
-	figures->longest_repeats = longest_repeats(point);
+	figures->next_longest = (float)next_longest(point);
 	/* An exponential tail falls fiftyfold from p50 to p99. */
 	figures->tail = (float)(fmax(0, latency->p99 - latency->p50) / log(50));
 	if (commands < FEWEST_FOR_P99 || latency->p99 < 1 ||
@@ -189,6 +192,7 @@ static void take_speeds(struct run_figures *figures, const struct measurement *r
 static void take_faults(struct run_figures *figures, const struct measurement *run)
 {
 	struct faults faults = total_faults(run);
+	double timed = 0, reading = 0;
 
 	figures->errors = faults.errors;
 	figures->wrong = faults.wrong;
@@ -196,20 +200,23 @@ static void take_faults(struct run_figures *figures, const struct measurement *r
 	figures->longest_stall = run->longest_stall_us;
 	for (unsigned i = 0; i < run->point_count; i++) {
 		const struct point *point = run->points[i];
+		bool reads = has_trait(&point->setup, TRAIT_BY_DEPTH) &&
+			     !has_trait(&point->setup, TRAIT_WRITES);
 		bool short_queue = point->latency.p50 < SHORT_QUEUE_US &&
 				   !has_trait(&point->setup, TRAIT_TAKES_TURNS);
 
 		figures->sent += point_sent(point);
-		if (has_trait(&point->setup, TRAIT_WRITES) ||
-		    !has_trait(&point->setup, TRAIT_BY_DEPTH))
-			continue;
-		for (unsigned t = 0; t < point->trial_count; t++)
-			figures->reading_seconds += point->trials[t].seconds;
-		if (point->faults.stalls && point->latency.max > 1e6 &&
+		for (unsigned t = 0; t < point->trial_count; t++) {
+			timed += point->trials[t].seconds;
+			reading += reads ? point->trials[t].seconds : 0;
+		}
+		if (reads && point->faults.stalls && point->latency.max > 1e6 &&
 		    (short_queue || run->point_count == 1))
 			figures->longest_stalled_wait =
 				fmax(figures->longest_stalled_wait, point->latency.max);
 	}
+	/* Stalls also count in warm-ups and in trials that were repeated, which are not timed. */
+	figures->reading_seconds = timed > 0 ? fmax(run->seconds, timed) * reading / timed : 0;
 }
 
 struct run_figures figures_of(const struct measurement *run)

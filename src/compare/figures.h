@@ -7,10 +7,9 @@
 struct point_figures {
 	uint16_t level;
 	uint8_t degrees; /* of freedom of `variance` */
-	bool longest_repeats; /* another command is known to have waited as long */
 	float rate, variance; /* bytes a second: the median of the trials without a stall */
 	float p99, p99_variance; /* latencies are in microseconds */
-	float longest;
+	float longest, next_longest; /* another command is known to have waited the second */
 	float tail; /* the mean excess of the longest waits, by which `longest` varies */
 };
 

@@ -107,16 +107,25 @@ static void compare_longest(struct changes *changes, const struct series_figures
 		add_change(changes, change);
 }
 
-/* A turn that the drive's age limit ends has the same length every time. Others end by chance, as
- * when the host is late with a command. */
-static bool longest_repeats(const struct series_figures *series, double longest)
+static unsigned waits_over(const struct series_figures *series, double least)
 {
-	unsigned times = 0;
+	unsigned count = 0;
 
 	for (unsigned i = 0; i < series->count; i++)
-		if (series->points[i].longest >= SAME_WAIT_RATIO * longest)
-			times += 1 + series->points[i].longest_repeats;
-	return times > 1;
+		count += (series->points[i].longest >= least) +
+			 (series->points[i].next_longest >= least);
+	return count;
+}
+
+/* A turn that the drive's age limit ends has the same length every time. Others end by chance, as
+ * when the host is late with a command, and among those two must agree more closely to show it. */
+static bool shows_age_limit(const struct series_figures *series, double longest)
+{
+	unsigned alike = waits_over(series, SAME_WAIT_RATIO * longest);
+
+	if (alike == waits_over(series, LONG_WAIT_SECONDS * 1e6))
+		return alike > 1;
+	return waits_over(series, VERY_SAME_WAIT_RATIO * longest) > 1;
 }
 
 static double longest_of_run(const struct run_figures *run)
@@ -139,10 +148,9 @@ static void compare_turns(struct changes *changes, const struct run_figures *run
 
 	if (!find_longest(&change, before, after))
 		return;
-	bool was_short = change.before < LONG_WAIT_SECONDS * 1e6;
-	bool repeats = longest_repeats(after, change.after);
-
-	if (was_short ? repeats : longest_repeats(before, change.before)) {
+	/* A drive that had no long wait must show its new limit. */
+	if (change.before < LONG_WAIT_SECONDS * 1e6 ? shows_age_limit(after, change.after)
+						    : shows_age_limit(before, change.before)) {
 		change.chance = !has_grown(change.before, change.after, LONGER_RATIO);
 	} else {
 		change.chance = !has_grown(longest_of_run(run_before), change.after, LONGER_RATIO);

@@ -19,8 +19,10 @@
 #define LEAST_P99_NOISE 0.12
 /* A wait or a stall has grown if it is this many times as long. */
 #define LONGER_RATIO 1.5
-/* Waits that an age limit ends agree to within a rotation or two. */
+/* Waits that an age limit ends agree to within a rotation or two. One pair in a hundred of those
+ * that end by chance meets the second ratio. */
 #define SAME_WAIT_RATIO 0.97
+#define VERY_SAME_WAIT_RATIO 0.992
 /* Errors and stalls come in bursts, so their rate must at least double. */
 #define MORE_FREQUENT_RATIO 2
 /* Stalls are too few for FALSE_FAILURE. Five against none in the same time are enough. */

@@ -153,8 +153,10 @@ def score_shelf(seed: int, pairs: int, noise: Noise, folder: pathlib.Path) -> Co
             at, drive = fault(random, drives)
             result = sweep(drive, seed + SWEEPS + number)
             changed = new[:at] + [result] + new[at + 1:]
-            count(name, result["device"]["id"] in objections(run(folder, "compare", old, changed)),
-                  True)
+            [grade] = [row["grade"] for row in run(folder, "compare", old, changed)["drives"]
+                       if row["id"] == result["device"]["id"]]
+            count(name, grade == "fail", True)
+            score["fault, inconclusive"] += grade == "inconclusive"
             if fault is slower:
                 score["slower drive named"] += result["device"]["id"] in odd_drives(folder, changed)
     return score
@@ -175,7 +177,8 @@ def main() -> None:
                 break
             score.update(score_shelf(seed, options.pairs - score["pairs"],
                                      Noise(options.drift, options.jitter), pathlib.Path(folder)))
-    for row in ["unchanged, failed", "unchanged, inconclusive", *FAULTS, "slower drive named"]:
+    for row in ["unchanged, failed", "unchanged, inconclusive", *FAULTS, "fault, inconclusive",
+                "slower drive named"]:
         print(f"{row:24} {score[row]:4} of {score['pairs']} pairs")
     print(f"{'healthy drive named':24} {score['healthy drive named']:4} of {score['shelves']} shelves")
     if (score["unchanged, failed"] > MOST_FALSE * score["pairs"] or score["healthy drive named"]

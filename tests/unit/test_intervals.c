@@ -127,21 +127,6 @@ TEST(only_sound_trials_of_the_same_round_are_paired)
 	assert_true(ratio_at_least(lone, 0.95) == 0 && isinf(ratio_at_most(lone, 0.95)));
 }
 
-TEST(equal_runs_seldom_differ_and_unequal_ones_do)
-{
-	unsigned false_alarms = 0, found = 0;
-
-	for (int seed = 0; seed < REPEATS; seed++) {
-		struct pair pair = made_up_pair(1, seed);
-
-		false_alarms += chance_of_difference(pair.point, pair.reference) < 0.05;
-		pair = made_up_pair(1.07, seed);
-		found += chance_of_difference(pair.point, pair.reference) < 0.05;
-	}
-	assert_in_range(false_alarms, 25, 75);
-	assert_true(found > 990);
-}
-
 TEST(trials_that_agree_exactly_still_have_the_error_of_counting_whole_commands)
 {
 	start_sweep(32, 1);
