@@ -55,6 +55,7 @@ struct allowance {
 	/* Between drives of the model, the variance of the logarithm of each of the earlier run's
 	 * series, in their order. NULL for two runs of one drive. */
 	const double *spread;
+	double age_limit; /* that the earlier run's twins show, in microseconds; 0 if none does */
 };
 
 /* change.c */
@@ -77,6 +78,9 @@ unsigned speed_ratio(const struct series_figures *before, const struct series_fi
 /* latency.c: p99 and the longest wait. */
 void compare_latency(struct changes *, const struct run_figures *before,
 		     const struct run_figures *after, struct allowance);
+
+/* The longest wait at which an age limit ended the turns of a run's streams; 0 if none shows. */
+double age_limit_of(const struct run_figures *run);
 
 /* faults.c: wrong data, failed commands and stalls. */
 void compare_faults(struct changes *, const struct run_figures *before,

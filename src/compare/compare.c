@@ -2,6 +2,7 @@
 #include "compare/compare.h"
 
 #include "compare/thresholds.h"
+#include "compare/twins.h"
 #include "core/xalloc.h"
 
 static struct side side_of(const struct saved_result *saved, unsigned count)
@@ -44,6 +45,21 @@ static void compare_pair(struct pair *pair, struct allowance allowance)
 	find_gaps(pair);
 }
 
+/* An age limit is set by the firmware, so any twin of `run` can show it. `run` may be NULL. */
+static double age_limit_among(const struct side *side, const struct run_figures *run)
+{
+	const struct run_figures **twins = xcalloc(side->count, sizeof(struct run_figures *));
+	unsigned count = 0;
+
+	for (unsigned i = 0; run && i < side->count; i++)
+		if (side->figures[i].conditions == run->conditions)
+			twins[count++] = &side->figures[i];
+	double limit = usual_age_limit(twins, count);
+
+	free(twins);
+	return limit;
+}
+
 static void grade_pairs(struct regression_test *test)
 {
 	struct pair *end = test->pairs + test->new.count;
@@ -71,7 +87,7 @@ struct regression_test compare_with_baseline(const struct saved_result *baseline
 		double spread[MAX_SERIES] = {0};
 
 		choose_baseline(&test.baseline, &test.pairs[i], spread);
-		compare_pair(&test.pairs[i], (struct allowance){test.tolerance, spread});
+		compare_pair(&test.pairs[i], (struct allowance){test.tolerance, spread, age_limit_among(&test.baseline, test.pairs[i].figures_before)});
 	}
 	find_missing(&test);
 	grade_pairs(&test);

@@ -128,6 +128,22 @@ static bool shows_age_limit(const struct series_figures *series, double longest)
 	return waits_over(series, VERY_SAME_WAIT_RATIO * longest) > 1;
 }
 
+double age_limit_of(const struct run_figures *run)
+{
+	double limit = 0;
+
+	for_each_series (series, run) {
+		double longest = 0;
+
+		for (unsigned i = 0; i < series->count; i++)
+			longest = fmax(longest, series->points[i].longest);
+		if (has_trait(&series->setup, TRAIT_TAKES_TURNS) &&
+		    longest > LONG_WAIT_SECONDS * 1e6 && shows_age_limit(series, longest))
+			limit = fmax(limit, longest);
+	}
+	return limit;
+}
+
 static double longest_of_run(const struct run_figures *run)
 {
 	double longest = 0;
@@ -140,22 +156,25 @@ static double longest_of_run(const struct run_figures *run)
 }
 
 /* Streams that take turns wait as long as the drive's age limit lets them, so one depth is enough
- * if the earlier run showed that limit. If it did not, the limit may have been longer all along. */
+ * if the earlier run or its twins showed that limit. If not, it may have been longer all along. */
 static void compare_turns(struct changes *changes, const struct run_figures *run_before,
-			  const struct series_figures *before, const struct series_figures *after)
+			  const struct series_figures *before, const struct series_figures *after,
+			  double limit_of_twins)
 {
 	struct change change;
 
 	if (!find_longest(&change, before, after))
 		return;
+	double bound = change.before;
 	/* A drive that had no long wait must show its new limit. */
-	if (change.before < LONG_WAIT_SECONDS * 1e6 ? shows_age_limit(after, change.after)
-						    : shows_age_limit(before, change.before)) {
-		change.chance = !has_grown(change.before, change.after, LONGER_RATIO);
-	} else {
-		change.chance = !has_grown(longest_of_run(run_before), change.after, LONGER_RATIO);
-		change.if_real = GRADE_INCONCLUSIVE;
+	bool shown = bound < LONG_WAIT_SECONDS * 1e6 ? shows_age_limit(after, change.after)
+						     : shows_age_limit(before, bound);
+
+	if (!shown) {
+		bound = fmax(longest_of_run(run_before), limit_of_twins);
+		change.if_real = limit_of_twins > 0 ? GRADE_FAIL : GRADE_INCONCLUSIVE;
 	}
+	change.chance = !has_grown(bound, change.after, LONGER_RATIO);
 	add_change(changes, change);
 }
 
@@ -168,7 +187,7 @@ void compare_latency(struct changes *changes, const struct run_figures *before,
 		if (!new)
 			continue;
 		if (has_trait(&old->setup, TRAIT_TAKES_TURNS))
-			compare_turns(changes, before, old, new);
+			compare_turns(changes, before, old, new, allowance.age_limit);
 		else
 			compare_longest(changes, old, new);
 		compare_p99(

@@ -96,6 +96,26 @@ static struct span clearest_loss(const struct span *depths, unsigned count, doub
 	return clearest;
 }
 
+/* Takes in the neighbouring depths that lose nearly as much, so that the whole loss is stated. */
+static struct span widened(struct span span, const struct span *depths, unsigned count)
+{
+	const double least = loss_of(span) * 3 / 4;
+	struct span wide = {0};
+	unsigned first = 0, last = count - 1;
+
+	while (depths[first].first < span.first)
+		first++;
+	while (depths[last].last > span.last)
+		last--;
+	while (first && loss_of(depths[first - 1]) > least)
+		first--;
+	while (last + 1 < count && loss_of(depths[last + 1]) > least)
+		last++;
+	while (first <= last)
+		wide = joined(wide, depths[first++]);
+	return wide;
+}
+
 static struct change change_of(struct span span, const struct series_figures *before,
 			       const struct series_figures *after)
 {
@@ -134,7 +154,7 @@ static void compare_series(struct changes *changes, const struct series_figures 
 	} else if (everywhere) {
 		chance = fmin(chance, part_chance);
 	}
-	struct change change = change_of(span, before, after);
+	struct change change = change_of(widened(span, depths, count), before, after);
 
 	change.chance = fmin(1, chance);
 	if (has_trait(&after->setup, TRAIT_SPEED_COUNTS) && loss_of(whole) > -log(1 - tolerance))

@@ -116,11 +116,27 @@ static double spread_of(const struct series_figures *series, const struct run_fi
 	return pow(median(ratios, found) / deviations_a_sigma, 2);
 }
 
+double usual_age_limit(const struct run_figures *const *runs, size_t count)
+{
+	double *limits = xcalloc(count + 1, sizeof(*limits));
+	unsigned found = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		limits[found] = age_limit_of(runs[i]);
+		found += limits[found] > 0;
+	}
+	double limit = median(limits, found);
+
+	free(limits);
+	return limit;
+}
+
 void find_typical(const struct run_figures *const *runs, size_t count, struct typical *typical)
 {
 	double *ratios = xcalloc(count, sizeof(*ratios));
 
 	typical->index = median_run(runs, count);
+	typical->age_limit = usual_age_limit(runs, count);
 	const struct run_figures *run = runs[typical->index];
 
 	for (unsigned i = 0; i < run->series_count; i++)

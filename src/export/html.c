@@ -69,11 +69,58 @@ static struct tally tally_of(const struct twins *models, size_t count)
 	return tally;
 }
 
-static void write_verdict(struct page *page, const struct merge *merge, struct tally tally)
+enum trouble { TROUBLE_ALERT, TROUBLE_FOUND, TROUBLE_ODD, TROUBLE_NONE };
+
+/* The worst that is known of one result, in a sentence. */
+static enum trouble name_trouble(const struct twins *twins, unsigned index, struct sentence *text)
 {
-	enum { MOST_NAMED = 8 };
-	struct phrase all = counted(tally.results, "result");
+	const struct result *result = twins->saved[index].result;
+	const struct recommendation *advice = &result->recommendation;
+	const struct odd_drive *odd = odd_run(twins->model, index);
+	const char *stop = strstr(advice->reason, ". ");
+
+	TEXT_SET(text->text, "%s: ", drive_label(&result->run).text);
+	if (advice->alerts) {
+		TEXT_ADD(text->text, "%.*s", stop ? (int)(stop - advice->reason) + 1 : -1,
+			 advice->reason);
+		return TROUBLE_ALERT;
+	}
+	for (unsigned i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].verdict != FINDING_FOUND)
+			continue;
+		TEXT_ADD(text->text, "%s: %s", result->findings[i].probe,
+			 result->findings[i].summary);
+		return TROUBLE_FOUND;
+	}
+	if (odd) {
+		*text = odd_drive_text(odd);
+		return TROUBLE_ODD;
+	}
+	TEXT_ADD(text->text, "%s",
+		 *result->run.ended ? result->run.ended : "commands failed or were refused.");
+	return found_trouble(result) ? TROUBLE_FOUND : TROUBLE_NONE;
+}
+
+static void list_trouble(struct page *page, const struct twins *models, size_t count)
+{
+	enum { MOST_NAMED = 6 };
+	struct sentence text;
 	unsigned named = 0;
+
+	for (enum trouble trouble = 0; trouble < TROUBLE_NONE; trouble++)
+		for (const struct twins *twins = models; twins < models + count; twins++)
+			for (unsigned i = 0; i < twins->count; i++)
+				if (name_trouble(twins, i, &text) == trouble &&
+				    named++ < MOST_NAMED)
+					page_say(page, TONE_PLAIN, "%s", text.text);
+	if (named > MOST_NAMED)
+		page_say(page, TONE_PLAIN, "%u more are named below.", named - MOST_NAMED);
+}
+
+static void write_verdict(struct page *page, const struct merge *merge, const struct twins *models,
+			  struct tally tally)
+{
+	struct phrase all = counted(tally.results, "result");
 
 	fprintf(page->out, "<section class=\"verdict %s\"><div>",
 		tally.troubled					       ? "bad"
@@ -93,13 +140,7 @@ static void write_verdict(struct page *page, const struct merge *merge, struct t
 	if (merge->unread)
 		page_say(page, TONE_WARNING, "%s could not be read.",
 			 counted(merge->unread, "file").text);
-	for (size_t m = 0; m < merge->model_count; m++)
-		for (unsigned i = 0; i < merge->models[m]->odd_count; i++)
-			if (named++ < MOST_NAMED)
-				page_say(page, TONE_PLAIN, "%s",
-					 odd_drive_text(&merge->models[m]->odd_drives[i]).text);
-	if (named > MOST_NAMED)
-		page_say(page, TONE_PLAIN, "%u more are named below.", named - MOST_NAMED);
+	list_trouble(page, models, merge->model_count);
 	fputs("</div></section>\n", page->out);
 }
 
@@ -118,10 +159,12 @@ static void write_glance(struct page *page, const struct merge *merge,
 		if (results[i] || was_not_opened(&saved[i].result->run))
 			results[count++] = saved[i].result;
 	html_section(page, "At a glance", "");
+	fputs("<div class=\"models\">", page->out);
 	show_models(page, merge->models, merge->model_count);
+	fputs("</div>", page->out);
 	show_models_legend(page, merge);
-	page_heading(page, "Each drive, the worst first");
-	fputs("<div class=\"glance\">", page->out);
+	page_heading(page, "Each drive");
+	html_glance(page, "shelf", count);
 	show_shelf(page, results, count);
 	fputs("</div></section>\n", page->out);
 	free(results);
@@ -197,6 +240,16 @@ static bool write_found(struct page *page, const struct result *result)
 	return any;
 }
 
+/* `load` is that of an odd drive's change, whose kind is NULL for the run as a whole. */
+static bool is_repeated_already(const struct result *result, const struct setup *load)
+{
+	for (unsigned i = 0; load->kind && i < result->finding_count; i++)
+		if (result->findings[i].verdict == FINDING_FOUND &&
+		    same_series(&result->findings[i].setup, load))
+			return true;
+	return !load->kind && (found_trouble(result) || result->recommendation.alerts);
+}
+
 static void write_drive(struct page *page, const struct twins *twins, unsigned index, bool open)
 {
 	const struct result *result = twins->saved[index].result;
@@ -222,7 +275,8 @@ static void write_drive(struct page *page, const struct twins *twins, unsigned i
 		fputs("<div class=\"finding\">", page->out);
 		page_fact(page, TONE_WARNING, "odd one out", "%s",
 			  change_text(&odd->change, "the typical twin").text);
-		show_repeat(page, run, NULL, &odd->change.setup);
+		if (!is_repeated_already(result, &odd->change.setup))
+			show_repeat(page, run, NULL, &odd->change.setup);
 		fputs("</div>\n", page->out);
 	}
 	fputs("<details><summary>Conditions</summary>", page->out);
@@ -257,16 +311,13 @@ void export_html(FILE *out, const struct merge *merge, const struct saved_result
 	}
 	struct tally tally = tally_of(models, merge->model_count);
 
-	html_begin(&page, "tagdepth recommend",
-		   format_line("%s of %s", counted(drives, "drive").text,
-			       counted(merge->model_count, "model").text)
-			   .text,
-		   tally.simulated, tally.results);
-	write_verdict(&page, merge, tally);
+	html_begin(&page, "tagdepth recommend", counted(drives, "drive").text, tally.simulated,
+		   tally.results);
+	write_verdict(&page, merge, models, tally);
 	write_glance(&page, merge, saved);
+	write_findings(&page, models, merge->model_count, tally.troubled);
 	for (size_t i = 0; i < merge->model_count; i++)
 		write_model(&page, &models[i]);
-	write_findings(&page, models, merge->model_count, tally.troubled);
 	html_end(&page);
 	for (size_t i = 0; i < merge->model_count; i++)
 		free(models[i].saved);

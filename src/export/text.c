@@ -49,7 +49,7 @@ void show_model_facts(struct page *page, const struct model *model)
 		take_fact(page, "Needs", limit_text(model, &model->limits.items[i]).text);
 	take_fact(page, "Why", model_reason(model).text);
 	for (unsigned i = 0; i < model->speed_count; i++)
-		take_fact(page, "Speed", model_speed_text(&model->speeds[i]).text);
+		take_fact(page, i ? "" : "Speed", model_speed_text(&model->speeds[i]).text);
 	list_evidence(model, sink);
 	list_fixed_depth(model, sink);
 	if (model->limits.count)

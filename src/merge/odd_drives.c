@@ -79,31 +79,74 @@ static void drop_common_faults(struct judged *twins, size_t count)
 	}
 }
 
-static void judge_twins(struct judged *twins, size_t count)
+/* Finds the typical run among those of other drives than the `left_out`; NULL if there is none. */
+static const struct run_summary *typical_run(const struct judged *twins, size_t count,
+					     const struct run_summary *const *left_out,
+					     unsigned left_out_count, struct typical *typical)
 {
 	const struct run_figures **figures = xcalloc(count, sizeof(struct run_figures *));
-	unsigned tests[METRIC_COUNT], stalling = 0;
+	const struct run_summary *found = NULL;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		bool wanted = true;
+
+		for (unsigned out = 0; out < left_out_count; out++)
+			wanted &= strcmp(twins[i].run->id, left_out[out]->id) != 0;
+		if (wanted)
+			figures[kept++] = &twins[i].run->figures;
+	}
+	if (kept)
+		find_typical(figures, kept, typical);
+	for (size_t i = 0; kept && i < count; i++)
+		found = &twins[i].run->figures == figures[typical->index] ? twins[i].run : found;
+	free(figures);
+	return found;
+}
+
+/* The drive with the median speed may be the odd one in another respect. It is judged by the next
+ * two that are typical, and must be worse than both. */
+static struct change *judge_standard(const struct judged *twins, size_t count,
+				     const struct run_summary *standard,
+				     const unsigned tests[METRIC_COUNT])
+{
+	const struct run_summary *chosen[3] = {standard};
+	struct change *worst = NULL;
 	struct typical typical;
 
-	for (size_t i = 0; i < count; i++) {
-		figures[i] = &twins[i].run->figures;
-		stalling += figures[i]->stalls > 0;
+	for (unsigned i = 1; i < COUNT_OF(chosen) && (worst || i == 1); i++) {
+		chosen[i] = typical_run(twins, count, chosen, i, &typical);
+		if (!chosen[i])
+			break;
+		free(worst);
+		worst = worst_change(&chosen[i]->figures, &standard->figures,
+				     (struct allowance){TWIN_TOLERANCE, typical.spread, typical.age_limit}, tests);
 	}
-	find_typical(figures, count, &typical);
-	const struct run_summary *standard = twins[typical.index].run;
+	return worst;
+}
 
+static void judge_twins(struct judged *twins, size_t count)
+{
+	struct typical typical;
+	const struct run_summary *standard = typical_run(twins, count, NULL, 0, &typical);
+	unsigned tests[METRIC_COUNT];
+
+	assert(standard);
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 		tests[metric] = count * MAX(standard->figures.series_count, 1);
-	tests[METRIC_STALLS] = stalling;
-	for (size_t i = 0; i < count; i++) {
-		twins[i].compared = shared_points(&standard->figures, figures[i]);
-		if (strcmp(twins[i].run->id, standard->id) != 0)
-			twins[i].worst = worst_change(
-				&standard->figures, figures[i],
-				(struct allowance){TWIN_TOLERANCE, typical.spread}, tests);
+	tests[METRIC_STALLS] = 0;
+	for (size_t i = 0; i < count; i++)
+		tests[METRIC_STALLS] += twins[i].run->figures.stalls > 0;
+	for (struct judged *twin = twins; twin < twins + count; twin++) {
+		twin->compared = shared_points(&standard->figures, &twin->run->figures);
+		if (twin->run == standard)
+			twin->worst = judge_standard(twins, count, standard, tests);
+		else if (strcmp(twin->run->id, standard->id) != 0)
+			twin->worst = worst_change(
+				&standard->figures, &twin->run->figures,
+				(struct allowance){TWIN_TOLERANCE, typical.spread, typical.age_limit}, tests);
 	}
 	drop_common_faults(twins, count);
-	free(figures);
 }
 
 /* A drive with several runs is named if at least half of them are worse. */

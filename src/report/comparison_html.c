@@ -76,8 +76,8 @@ void comparison_html(FILE *out, const struct regression_test *test)
 	fprintf(out, "<section class=\"verdict %s\"><div>", moods[test_grade(test)]);
 	show_test_verdict(&page, test);
 	fputs("</div></section>\n", out);
-	html_section(&page, "At a glance", "The worst come first.");
-	fputs("<div class=\"glance\">", out);
+	html_section(&page, "At a glance", "");
+	html_glance(&page, "grades", test->new.count);
 	show_grades(&page, test);
 	fputs("</div>", out);
 	if (test->new.count > 1)

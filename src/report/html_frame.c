@@ -31,6 +31,15 @@ void html_section(struct page *page, const char *title, const char *lead)
 	page_say(page, TONE_QUIET, "%s", lead);
 }
 
+void html_glance(struct page *page, const char *class, unsigned rows)
+{
+	enum { MOST_IN_VIEW = 24 };
+
+	page_say(page, TONE_QUIET, "The worst come first.%s",
+		 rows > MOST_IN_VIEW ? format_phrase(" Scroll for all %u.", rows).text : "");
+	fprintf(page->out, "<div class=\"glance %s%s\">", class, rows > MOST_IN_VIEW ? " long" : "");
+}
+
 void html_end(struct page *page)
 {
 	fputs("</body>\n</html>\n", page->out);

@@ -113,6 +113,9 @@ class Waits(CompareCase):
                 for stream in point["streams"]:
                     point["latency_us"]["max"] = stream["latency_us"]["max"] = next(waits)
         self.assertIn("longest-wait", self.objections(old, again(), "inconclusive"))
+        self.compare([old, disk(serial="B")], again(), "pass")
+        self.assertIn("longest-wait",
+                      self.objections([old, disk(serial="B")], again("age_ms=4000")))
 
     def test_one_long_wait_may_be_the_hosts_and_two_are_not(self):
         new = again()

@@ -29,6 +29,11 @@ class Twins(SavedCase):
                          {"slow": "throughput", "waits": "longest-wait", "errs": "errors"})
         self.assertEqual(self.odd(disk(), disk(SLOW, id="slow")), {"slow": "throughput"})
 
+    def test_the_drive_with_the_median_speed_is_judged_too(self):
+        others = disk("media_mb_s=184", id="1"), disk("media_mb_s=216", id="2")
+        self.assertEqual(self.odd(*others, disk("age_ms=4000", id="waits")),
+                         {"waits": "longest-wait"})
+
     def test_a_fast_twin_accuses_no_other(self):
         self.assertEqual(self.odd(*shelf(), disk("media_mb_s=280", id="fast")), {})
 
@@ -63,7 +68,7 @@ class Page(SavedCase):
         results = [disk(serial="ABCD"[n % 4], id=f"n{n}") for n in range(99)]
         page = self.page(*results, disk(SLOW, id="<u>"), results[0])
         self.assertIn("(<u>) is worse than its twins", words_of(page.find("body/section")))
-        self.assertEqual(len(page.findall(".//div[@class='glance']//tr")), 101)
+        self.assertEqual(len(page.findall(".//div[@class='glance shelf long']//tr")), 101)
         chart = page.find(".//figure")
         self.assertEqual(len(chart.findall(".//path[@class='curve muted']")), 99)
         self.assertEqual([key.text for key in chart.iterfind("figcaption/span")], ["<u>"])
@@ -95,4 +100,4 @@ class Page(SavedCase):
         results = [json.loads(line) for line in
                    measured("run", "sim:hdd", "sim:hdd,no_medium=1,serial=B").splitlines()]
         self.assertEqual(len(self.rows(*results)), 1)
-        self.assertIn("not opened", words_of(self.page(*results).find(".//div[@class='glance']")))
+        self.assertIn("not opened", words_of(self.page(*results).find(".//div[@class='glance shelf']")))
