@@ -87,7 +87,10 @@ struct regression_test compare_with_baseline(const struct saved_result *baseline
 		double spread[MAX_SERIES] = {0};
 
 		choose_baseline(&test.baseline, &test.pairs[i], spread);
-		compare_pair(&test.pairs[i], (struct allowance){test.tolerance, spread, age_limit_among(&test.baseline, test.pairs[i].figures_before)});
+		compare_pair(&test.pairs[i],
+			     (struct allowance){test.tolerance, spread,
+						age_limit_among(&test.baseline,
+								test.pairs[i].figures_before)});
 	}
 	find_missing(&test);
 	grade_pairs(&test);

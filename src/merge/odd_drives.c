@@ -119,8 +119,10 @@ static struct change *judge_standard(const struct judged *twins, size_t count,
 		if (!chosen[i])
 			break;
 		free(worst);
-		worst = worst_change(&chosen[i]->figures, &standard->figures,
-				     (struct allowance){TWIN_TOLERANCE, typical.spread, typical.age_limit}, tests);
+		worst = worst_change(
+			&chosen[i]->figures, &standard->figures,
+			(struct allowance){TWIN_TOLERANCE, typical.spread, typical.age_limit},
+			tests);
 	}
 	return worst;
 }
@@ -142,9 +144,11 @@ static void judge_twins(struct judged *twins, size_t count)
 		if (twin->run == standard)
 			twin->worst = judge_standard(twins, count, standard, tests);
 		else if (strcmp(twin->run->id, standard->id) != 0)
-			twin->worst = worst_change(
-				&standard->figures, &twin->run->figures,
-				(struct allowance){TWIN_TOLERANCE, typical.spread, typical.age_limit}, tests);
+			twin->worst =
+				worst_change(&standard->figures, &twin->run->figures,
+					     (struct allowance){TWIN_TOLERANCE, typical.spread,
+								typical.age_limit},
+					     tests);
 	}
 	drop_common_faults(twins, count);
 }

@@ -37,7 +37,8 @@ void html_glance(struct page *page, const char *class, unsigned rows)
 
 	page_say(page, TONE_QUIET, "The worst come first.%s",
 		 rows > MOST_IN_VIEW ? format_phrase(" Scroll for all %u.", rows).text : "");
-	fprintf(page->out, "<div class=\"glance %s%s\">", class, rows > MOST_IN_VIEW ? " long" : "");
+	fprintf(page->out, "<div class=\"glance %s%s\">", class,
+		rows > MOST_IN_VIEW ? " long" : "");
 }
 
 void html_end(struct page *page)
