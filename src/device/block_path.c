@@ -112,8 +112,8 @@ static struct guard guard_for(const struct volume *volume, const struct setup *s
 
 	if (setup->scratch)
 		return (struct guard){.may_write = true, .end = volume->block->scratch_blocks};
-	guard.first = roundup(guard.first, page);
-	guard.end -= guard.end % page;
+	guard.first = roundup(MAX(guard.first, volume->first), page);
+	guard.end = MIN(guard.end, volume->end) / page * page;
 	return guard;
 }
 
