@@ -5,6 +5,9 @@ struct line sign_text(const struct logged_device *device, const struct sign *sig
 {
 	uint32_t count = device->counts[sign - signs];
 
+	/* An adapter's one failure takes several messages. */
+	if (count > 1 && sign->source == FROM_ADAPTER)
+		return format_line("%s, in %u messages.", sign->meaning, count);
 	return count > 1 ? format_line("%s, %u times.", sign->meaning, count)
 			 : format_line("%s.", sign->meaning);
 }

@@ -1,6 +1,4 @@
 """`diagnose` on a running kernel, and the kernel's events in a run's result."""
-import json
-
 from harness import BRISK, Case, Drive, Step, steps
 
 MEMBER = dict(gigabytes=1, **BRISK)
@@ -85,16 +83,19 @@ class Array(Case):
 class Run(Case):
     disks = [Drive("sata", "serial=A1", **MEMBER), Drive("sata", "serial=A2", **MEMBER)]
 
-    @steps(Step("""hostname secret-host; port=$(realpath "$(sysfs 0)" | grep -oP 'ata\\d+')
+    # QEMU's link never fails, so the lines about it are written to the log.
+    @steps(Step("""hostname secret-host; port=$(realpath "$(sysfs 1)" | grep -om1 'ata[0-9]\\+')
                    echo "$port: limiting SATA link speed to 1.5 Gbps" >/dev/kmsg
-                   tagdepth run /dev/sg0 /dev/sg1 --depth 4 --time 3 --json | tee /run/both
-                   head -n 1 /run/both >/run/first; tagdepth report /run/first >&2; :""",
+                   tagdepth run /dev/sg0 /dev/sg1 --depth 4 --time 5 --json >/run/both &
+                   await_load 1 100; echo "$port: hard resetting link" >/dev/kmsg; wait
+                   cat /run/both; tail -n 1 /run/both >/run/last; tagdepth report /run/last >&2""",
                 error_depth=2, one_in=20))
     def test_a_run_keeps_its_own_drives_events(self, done):
-        failing, healthy = done.results
-        events = " ".join(failing["kernel_events"])
-        self.assertIn("NCQ disabled due to excessive errors", events)
-        self.assertNotIn("speed", events)
-        self.assertFalse(healthy.get("kernel_events"))
-        self.assertNotIn("secret-host", json.dumps(failing))
-        self.assertIn("Kernel log: NCQ disabled", done.stderr)
+        failing, other = done.results
+        exceptions = done.log.count("exception Emask")
+        self.assertRegex(failing["kernel_events"][0], "aborted one of several queued commands.*"
+                         + (f", {exceptions} times" if exceptions > 1 else "error.$"))
+        self.assertNotIn("The kernel reset the link.", failing["kernel_events"])
+        self.assertEqual(other["kernel_events"], ["The kernel reset the link."])
+        self.assertNotIn("secret-host", done.stdout)
+        self.assertIn("Kernel log: The kernel reset the link.", done.stderr)
