@@ -379,9 +379,10 @@ static enum tie tie_to(const struct logged_device *disk, const struct logged_dev
 		return TIE_ADDRESS;
 	if (disk->has_address && disk->channel + disk->target != port->target)
 		return TIE_NONE;
-	/* The commands for a drive that libata gave up on go on failing afterwards. */
+	/* A time-out may be reported after the recovery, and a lost drive's commands go on failing.
+	 */
 	if (disk->has_address && disk->host + 1 == port->host &&
-	    (port->recovering || port->facts & F_LINK_LOST))
+	    (port->recovering || port->facts & (F_LINK_LOST | (disk->open_facts & F_TIMEOUT))))
 		return TIE_HOST_NUMBER;
 	return port->recovering ? TIE_RECOVERY : TIE_NONE;
 }

@@ -106,6 +106,8 @@ class Diagnose(Case):
                          {("ata1.00", None): "queuing", ("sda", "sda"): "unknown"})
         self.assertEqual(list(self.first_causes(first + ["ata1.00: disabled"] + later)),
                          [("ata1.00", "sda")])
+        timed_out = made.failed_read("0:0:0:0", "sda", lba=8, host="DID_TIME_OUT")
+        self.assertEqual(list(self.first_causes(first + timed_out)), [("ata1.00", "sda")])
 
     def test_boot_messages_name_the_disks(self):
         log = made.boot("SAME", "SAME", "OTHER") + made.exception(2, "unc")
