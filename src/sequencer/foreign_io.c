@@ -87,7 +87,7 @@ bool allow_for_foreign_io(struct attempt *attempt)
 	return true;
 }
 
-void give_up_on_busy_disk(struct session *session)
+void give_up_on_busy_disk(struct session *session, uint64_t spoiled_time)
 {
 	struct error error;
 
@@ -96,6 +96,6 @@ void give_up_on_busy_disk(struct session *session)
 		&error, ERROR_FAILED,
 		"other users have spoiled every trial for %s; they may send a tenth of the disk's "
 		"commands at most",
-		duration_text(to_seconds(session->drive.spoiled_time)).text);
+		duration_text(to_seconds(spoiled_time)).text);
 	session_fail(session, &error);
 }

@@ -34,7 +34,8 @@ struct drive_state {
 	bool readback_failed;
 	bool partly_unwritten; /* some of the blocks that are read never reach the medium */
 	bool has_other_users;
-	uint64_t spoiled_time; /* that other users have spoiled since the last usable trial */
+	/* For each workload, what other users have spoiled since its last usable trial. */
+	uint64_t spoiled_time[MAX_WORKLOAD_KINDS];
 	struct reply last_failure;
 };
 
@@ -145,7 +146,7 @@ void watch_foreign_io(struct session *session, struct attempt *attempt);
 bool slice_is_undisturbed(struct session *session, struct attempt *attempt, struct batch slice);
 /* Takes other users' share out of the trial's time. False if too little of it is left. */
 bool allow_for_foreign_io(struct attempt *attempt);
-void give_up_on_busy_disk(struct session *session);
+void give_up_on_busy_disk(struct session *session, uint64_t spoiled_time);
 
 static inline bool too_much_foreign_io(const struct faults *faults, uint64_t sent)
 {

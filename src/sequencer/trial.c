@@ -32,17 +32,22 @@ static bool is_unsteady(const struct attempt *attempt)
 	       attempt->cache_not_full;
 }
 
-/* Returns whether other users spoiled the attempt. Ends the run if they spoil them all. */
+/* Returns whether other users spoiled the attempt. Ends the run if they spoil every trial of a
+ * workload that the advice needs. */
 static bool count_if_spoiled(struct session *session, const struct attempt *attempt)
 {
+	uint64_t *time = &session->drive.spoiled_time[workload_index(attempt->setup.kind)];
+	uint64_t limit = session->options.time_limit;
+
 	if (!attempt->untimed &&
 	    !too_much_foreign_io(&attempt->trial.faults, attempt->trial.sent)) {
-		session->drive.spoiled_time = 0;
+		*time = 0;
 		return false;
 	}
-	session->drive.spoiled_time += attempt->totals.last_duration;
-	if (session->drive.spoiled_time > MOST_SPOILED_TIME && session_running(session))
-		give_up_on_busy_disk(session);
+	*time += attempt->totals.last_duration;
+	if (*time > MIN(MOST_SPOILED_TIME, limit ? limit / 2 : NEVER) &&
+	    has_trait(&attempt->setup, TRAIT_SPEED_COUNTS) && session_running(session))
+		give_up_on_busy_disk(session, *time);
 	return true;
 }
 
@@ -167,7 +172,8 @@ static bool attempt_trial(struct session *session, const struct setup *setup,
 			continue;
 		if (!may_repeat(attempt) ||
 		    (count_if_spoiled(session, attempt)
-			     ? session_elapsed(session) - start > LONGEST_BURST
+			     ? session_elapsed(session) - start >
+				       session_scale(session, LONGEST_BURST)
 			     : attempts++ == MOST_ATTEMPTS || !is_unsteady(attempt)))
 			break;
 	}

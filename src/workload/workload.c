@@ -36,6 +36,8 @@ const struct workload_kind *const workload_kinds[] = {
 	NULL,
 };
 
+_Static_assert(COUNT_OF(workload_kinds) <= MAX_WORKLOAD_KINDS, "too many workloads");
+
 unsigned workload_index(const struct workload_kind *kind)
 {
 	unsigned place = 0;

@@ -38,6 +38,8 @@ extern const struct workload_kind workload_write_bystander, workload_sized_read,
 	workload_unmixed, workload_with_flush, workload_with_inquiry, workload_with_identify,
 	workload_with_smart, workload_soak;
 
+enum { MAX_WORKLOAD_KINDS = 32 };
+
 /* NULL-terminated, in the order in which results are shown. */
 extern const struct workload_kind *const workload_kinds[];
 

@@ -37,10 +37,10 @@ class Advice(SavedCase):
                         cause="wrong-data-cause-unknown")
         self.assert_has(self.row(real(*words)), limits=[])
 
-    def test_points_that_siblings_slowed_clear_nothing(self):
-        drives = ["sim:sata,bus=hba,shared=1,write_cliff=4"] * 8
-        for result in self.results("hunt", *drives, CONSENT, "--probe=write-collapse", status=5):
-            self.assertEqual(finding_of(result, "write-collapse")["cause"], "no-usable-evidence")
+    def test_siblings_do_not_hide_a_write_cliff(self):
+        drives = ["sim:sata,bus=hba,shared=1,write_cliff=4"] * 3
+        for result in self.results("hunt", *drives, CONSENT, "--probe=write-collapse", status=1):
+            self.assertEqual(finding_of(result, "write-collapse")["depth"], 4)
 
     def test_one_run_cannot_tell_the_drive_from_its_adapter(self):
         self.advice("hunt", "sim:sata,bus=hba,write_cliff=2", CONSENT, status=1)

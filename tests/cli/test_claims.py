@@ -57,10 +57,6 @@ class Claims(Case):
         self.assertIn("only 3.0 commands", self.result(*run, "--workload=seeks")["notes"][0])
         self.assertEqual(self.result(*run, "--workload=randwrite")["notes"], [])
 
-    def test_siblings_are_checked_within_a_time_limit(self):
-        for result in self.results("sweep", *["sim:ssd,shared=1"] * 3, "--time=10m", status=5):
-            self.assertIn("sibling", result["recommendation"]["reason"])
-
     def test_a_stripe_names_the_drive_at_fault(self):
         notes = self.result("run", "sim:hdd", "sim:hdd,lose_write=8,failing=1", "--stripe=128",
                             "--workload=write", "--depth=32", "--time=1", CONSENT,

@@ -50,8 +50,7 @@ class Healthy(Case):
                       "jitter_us=1000", "unwritten=0.6", "recovered_rate=0.01"):
             for seed in (1, 2):
                 with self.subTest(noise, seed=seed):
-                    result = self.result("hunt", f"{DISK},{noise}", seed=seed,
-                                         status=5 if "unwritten" in noise else 0)
+                    result = self.result("hunt", f"{DISK},{noise}", seed=seed)
                     self.assertEqual(found(result), {})
 
     def test_a_disk_in_use_is_stalled_only_if_allowed(self):

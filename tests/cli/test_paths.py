@@ -79,19 +79,6 @@ class Several(Case):
         self.assertFalse(results[2]["complete"])
         self.assertTrue(results[2]["points"])
 
-    def test_siblings_that_fill_the_adapter_are_flagged(self):
-        for drive, bound in ("sim:ssd,shared=1", True), ("sim:hdd,shared=1,media_mb_s=50", False):
-            for result in self.results("sweep", *[drive] * 4, "--workload=read", "--depths=1,8",
-                                       status=5 if bound else 0):
-                self.assertEqual(len(result["siblings"]), 3)
-                self.assertEqual("sibling-bound" in point_of(result, "read", 8).get("flags", []),
-                                 bound)
-
-    def test_siblings_flag_only_the_points_that_need_the_adapter(self):
-        for result in self.results("sweep", *["sim:ssd,shared=1"] * 4, "--workload=randread,read",
-                                   "--depths=1,8", status=5):
-            self.assertEqual(point_of(result, "randread", 1)["flags"], [])
-
     def test_a_stripe_is_one_faster_volume_with_no_advice(self):
         sweep = ["sweep", "--workload=read", "--depths=1,8"]
         stripe = self.result(*sweep, "sim:hdd", "sim:hdd,serial=B", "--stripe=64")

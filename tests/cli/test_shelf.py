@@ -50,6 +50,7 @@ class Turns(Case):
         for workload, flags in ("read", ["sibling-bound"]), ("randread", []):
             for result in self.results("run", *[SHARED] * 5, "--workload", workload, "--time=1"):
                 self.assertEqual(result["points"][0]["flags"], flags)
+                self.assertEqual(len(result["siblings"]), 4)
 
     def test_waiting_counts_against_a_time_limit(self):
         results = self.results("sweep", *[SHARED] * 14, "--workload=read", "--depths=1,8",

@@ -128,21 +128,23 @@ class Flags(TrialCase):
         self.assertEqual(self.flags(DISK, "read", 4, "--range=0:70MiB"), [])
 
     def test_random_reads_that_miss_the_medium_flag_the_streams_too(self):
-        result = self.result("sweep", DISK + ",unwritten=0.15", "--workload=randread,read",
+        result = self.result("sweep", DISK + ",unwritten=1", "--workload=randread,read",
                              "--depths=4", status=5)
         self.assertEqual([point["flags"] for point in result["points"]], [["cached"]] * 2)
-        self.assertEqual(self.flags(DISK + ",unwritten=0.03", "randread", 4), [])
-        self.assertEqual(self.flags(DISK + ",unwritten=0.9", "read", 4), ["cached"])
+        for unwritten, flags in (0.03, []), (0.15, ["cached"]):
+            result = self.result("run", f"{DISK},unwritten={unwritten}")
+            self.assertEqual(result["points"][0]["flags"], flags)
 
     def test_random_writes_that_outrun_any_arm(self):
         self.assertEqual(self.flags(DISK + ",smr_mib=1000", "randwrite", 8, CONSENT), ["cached"])
 
     def test_an_ssd_with_some_blank_blocks(self):
-        self.assertEqual(self.flags("sim:ssd,unwritten=0.6", "read", 4), ["unwritten"])
-        self.assertEqual(self.flags("sim:ssd,unwritten=0.1", "read", 4), [])
+        for unwritten, flags in (0.1, []), (0.6, ["unwritten"]):
+            result = self.result("run", f"sim:ssd,unwritten={unwritten}", "--time=1")
+            self.assertEqual(result["points"][0]["flags"], flags)
 
     def test_a_trial_that_other_users_disturbed_is_repeated_and_then_flagged(self):
-        self.assertEqual(self.flags(DISK + ",mounted=1,foreign_iops=5", "randread", 1),
+        self.assertEqual(self.flags(DISK + ",mounted=1,foreign_iops=30", "randread", 1),
                          ["foreign-io"])
         self.assertGreater(self.last["seconds"],
                            3 * sum(t["seconds"] for t in self.point["trials"]))

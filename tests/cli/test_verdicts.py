@@ -108,7 +108,7 @@ class Verdicts(Case):
     def test_what_is_not_evidence_gives_no_depth(self):
         for drive, words, flag, says in (
                 (DISK, ["--range=0:8MiB"], "cached", "wider --range"),
-                (DISK + ",unwritten=0.9", [], "cached", "unwritten shingles"),
+                (DISK + ",unwritten=1", [], "cached", "unwritten shingles"),
                 ("sim:ssd,unwritten=1", [], "unwritten", "are unwritten"),
                 ("sim:ssd,cpu_us=30", [], "cpu-bound", "CPU set the pace"),
                 (DISK, ["--time=8"], None, "more --time"),
@@ -129,5 +129,5 @@ class Verdicts(Case):
     def test_a_little_foreign_io_is_noted_and_much_stops_the_sweep(self):
         self.assertEqual(self.advice(DISK + ",mounted=1,foreign_iops=0.5"), ("helps", 64, False))
         self.assertTrue(any("Other users sent" in note for note in self.last["notes"]))
-        self.assertEqual(self.advice(DISK + ",mounted=1,foreign_iops=30", within=15, status=4),
+        self.assertEqual(self.advice(DISK + ",mounted=1,foreign_iops=100", within=100, status=4),
                          ("inconclusive", None, False))

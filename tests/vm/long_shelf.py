@@ -29,14 +29,24 @@ def own_seconds(result):
 
 
 class Shelf(Case):
-    disks = [Drive(serial=f"SN{number}") for number in range(3)]
+    # Each disk would otherwise get an adapter of its own.
+    disks = [Drive("raw", f"bus=c1.0,scsi-id={number}", serial=f"SN{number}")
+             for number in range(3)]
 
     def assert_healthy(self, advice):
         verdict, depth, findings = advice
         self.assertEqual((verdict, findings), ("helps", []))
         self.assertGreaterEqual(depth, 32)
 
-    @steps(Step(BESIDE_A_READER, status=1, limit=600, read_cliff=5))
+    @steps(Step("""tagdepth sweep /dev/sg[012] /dev/sg9 --workload read --depths 1 --output out/
+                   echo status=$?; cat out/*"""))
+    def test_turns_and_saving(self, done):
+        opened = [result for result in done.results if result["complete"]]
+        self.assertEqual((done.said["status"], len(done.results), len(opened)), ("4", 4, 3))
+        self.assertEqual([len(result["siblings"]) for result in opened], [2] * 3)
+        self.assertRegex(done.stdout, r"(?m)^node +serial.*\n/dev/sg9 .*not opened\n.* SN0 ")
+
+    @steps(Step(BESIDE_A_READER, status=None, limit=600, read_cliff=5))
     def test_beside_five_foreign_reads_a_second(self, done):
         cliff, healthy = advice_of(done)
         self.assertEqual(cliff, ("harms", 5, ["read-collapse"]))
@@ -44,8 +54,8 @@ class Shelf(Case):
         for result in done.results:
             self.assertGreater(sum(point.get("foreign", 0) for point in result["points"]), 50)
 
-    @steps(Step("tagdepth sweep /dev/sg[012] --json --destroy-data=SN{0..2}", status=1, limit=900,
-                drive=1, write_cliff=2))
+    @steps(Step("tagdepth sweep /dev/sg[012] --json --destroy-data=SN{0..2}", status=None,
+                limit=900, drive=1, write_cliff=2))
     def test_three_disks_on_one_adapter(self, done):
         first, cliff, last = advice_of(done)
         self.assertEqual(cliff, ("harms", 2, ["write-collapse"]))

@@ -65,7 +65,8 @@ class Sata(Case):
            Step("tagdepth run /dev/sg0 --commands ata", status=3),
            Step("""while :; do dd if=/dev/zero of=/mnt/busy bs=4k count=2000 oflag=direct; done \\
                        2>/dev/null &
-                   await_load 0; SECONDS=0; tagdepth sweep /dev/sg0; status=$?
+                   await_load 0; SECONDS=0; tagdepth sweep /dev/sg0 --workload randread --time 10
+                   status=$?
                    echo seconds=$SECONDS; kill -- -$!; exit $status""", status=4),
            "await umount /mnt")
     def test_disk_in_use(self, _, quiet, ata, busy, __):
@@ -74,10 +75,13 @@ class Sata(Case):
         self.assertTrue(sweep["complete"] and all(point["queuing"] for point in sweep["points"]))
         self.assertGreater(quiet.record["writes"], 0)
         self.assertIn("12", quiet.said["scsi"].split())
-        self.assertFalse({"85", "a1", "15", "55"} & set(quiet.said["scsi"].split()))
-        self.assertLessEqual(set(quiet.said["ata"].split()), {"FLUSH", "FLUSH_EXT"})
+        self.assertFalse({"15", "55"} & set(quiet.said["scsi"].split()))
+        self.assertLessEqual(set(quiet.said["ata"].split()),
+                             {"FLUSH", "FLUSH_EXT", "CHK_POWER", "SMART"})
+        self.assertIsNotNone(info["health"]["overall"])
+        self.assertIsNotNone(sweep["health_before"]["overall"])
         self.assertIn("mounted on /mnt", ata.stderr)
-        self.assertRegex(busy.stderr, "more than 2%.*mounted on /mnt")
+        self.assertRegex(busy.stderr, "spoiled every trial.*mounted on /mnt")
         self.assertLessEqual(int(busy.said["seconds"]), 15)
 
     @steps(Step("tagdepth run /dev/sg0 --depth 4 --time 5", status=4, bad_from=0.5, bad_to=0.52),
