@@ -1,6 +1,4 @@
 /* `tagdepth soak`: runs a long mixed load, and saves the last commands before a fault. */
-#include <string.h>
-
 #include "cli/jobs.h"
 #include "core/text.h"
 
@@ -14,21 +12,6 @@ static void measure(struct job *job)
 				options->time ? options->time : DEFAULT_TIME);
 }
 
-static void add_shell_word(char *text, size_t size, const char *word)
-{
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789%+,-./:=@_";
-
-	if (*word && !word[strspn(word, plain)]) {
-		text_add(text, size, " %s", word);
-		return;
-	}
-	text_add(text, size, " '");
-	for (; *word; word++)
-		text_add(text, size, *word == '\'' ? "'\\'%c" : "%c", *word);
-	text_add(text, size, "'");
-}
-
 static void show_repeat(const struct job *job)
 {
 	const struct options *options = &job->set->options;
@@ -37,7 +20,7 @@ static void show_repeat(const struct job *job)
 	if (!options->seed_given)
 		TEXT_ADD(command, " --seed %ju", (uintmax_t)options->seed);
 	for (char *const *word = options->words + 1; *word; word++)
-		add_shell_word(command, sizeof(command), *word);
+		text_add_shell_word(command, sizeof(command), *word);
 	print_message(job->name, "to repeat this run: %s", command);
 }
 

@@ -7,10 +7,11 @@
 struct row {
 	const struct result *result;
 	unsigned rank, index;
+	bool odd;
 };
 
 /* The alerts come first, in the order of their causes. */
-static unsigned rank_of(const struct result *result)
+static unsigned rank_of(const struct result *result, bool odd)
 {
 	enum { LOAD_ENDED = CAUSE_FREEZES + 1, HARMED, TROUBLED, INCOMPLETE, UNANSWERED, SOUND };
 	const struct recommendation *advice = &result->recommendation;
@@ -21,7 +22,7 @@ static unsigned rank_of(const struct result *result)
 		return LOAD_ENDED;
 	if (advice->decision.verdict == VERDICT_HARMS)
 		return HARMED;
-	if (found_trouble(result))
+	if (odd || found_trouble(result))
 		return TROUBLED;
 	if (!result->run.complete)
 		return INCOMPLETE;
@@ -60,7 +61,7 @@ static struct phrase speed_cell(const struct point *point, double figure)
 	return format_phrase("%s%s", point->flags ? "*" : "", number_text(figure).text);
 }
 
-static struct line findings_cell(const struct result *result)
+static struct line findings_cell(const struct result *result, bool odd)
 {
 	const struct recommendation *advice = &result->recommendation;
 	uint64_t errors = total_faults(&result->run).errors;
@@ -83,6 +84,8 @@ static struct line findings_cell(const struct result *result)
 		TEXT_LIST(line.text, "%s", *result->run.device.id ? "ended early" : "not opened");
 	else if (!*line.text && compares_depths(&result->run) && !advice->decision.depth)
 		TEXT_LIST(line.text, "%s", cause_names[advice->cause]);
+	if (odd)
+		TEXT_LIST(line.text, "%s", "worse than its twins");
 	return line;
 }
 
@@ -97,7 +100,7 @@ static const char *serial_of(const struct measurement *run)
 	return *run->serial ? run->serial : run->device.serial;
 }
 
-static void add_row(struct libscols_table *table, const struct result *result)
+static void add_row(struct libscols_table *table, const struct result *result, bool odd)
 {
 	const struct measurement *run = &result->run;
 	const struct decision *decision = &result->recommendation.decision;
@@ -111,10 +114,11 @@ static void add_row(struct libscols_table *table, const struct result *result)
 		  decision->depth ? level_text(decision->depth).text : "-",
 		  speed_cell(random, random ? random->iops : 0).text,
 		  speed_cell(stream, stream ? stream->bytes_per_second / 1e6 : 0).text,
-		  or_dash(findings_cell(result).text));
+		  or_dash(findings_cell(result, odd).text));
 }
 
-void show_shelf(struct page *page, const struct result *const *results, unsigned count)
+void show_shelf_with_odd(struct page *page, const struct result *const *results, const bool *odd,
+			 unsigned count)
 {
 	bool has_ids = false;
 
@@ -138,10 +142,16 @@ void show_shelf(struct page *page, const struct result *const *results, unsigned
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
 		table_column(table, columns[i].style | COLUMN_JOINED, columns[i].name, "", "");
 	for (unsigned i = 0; i < count; i++)
-		rows[i] = (struct row){results[i], rank_of(results[i]), i};
+		rows[i] = (struct row){results[i], rank_of(results[i], odd && odd[i]), i,
+				       odd && odd[i]};
 	qsort(rows, count, sizeof(*rows), worst_first);
 	for (unsigned i = 0; i < count; i++)
-		add_row(table, rows[i].result);
+		add_row(table, rows[i].result, rows[i].odd);
 	free(rows);
 	page_table(page, table);
+}
+
+void show_shelf(struct page *page, const struct result *const *results, unsigned count)
+{
+	show_shelf_with_odd(page, results, NULL, count);
 }

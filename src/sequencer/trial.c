@@ -51,6 +51,15 @@ static bool count_if_spoiled(struct session *session, const struct attempt *atte
 	return true;
 }
 
+/* How long a spoiled trial is repeated. Traffic that has outlasted that once is no burst. */
+static uint64_t time_to_repeat(const struct session *session, const struct setup *setup)
+{
+	const struct point *point = find_point(session->run, setup);
+
+	return point && (point->flags & FLAG_FOREIGN_IO) ? 0
+							 : session_scale(session, LONGEST_BURST);
+}
+
 /* The time that tagdepth was stopped would look like a stall of the drive, so only the errors and
  * the mismatches are kept. The attempt does not count against the time limit. */
 static void discard_timing(struct session *session, struct attempt *attempt, uint64_t duration)
@@ -172,8 +181,7 @@ static bool attempt_trial(struct session *session, const struct setup *setup,
 			continue;
 		if (!may_repeat(attempt) ||
 		    (count_if_spoiled(session, attempt)
-			     ? session_elapsed(session) - start >
-				       session_scale(session, LONGEST_BURST)
+			     ? session_elapsed(session) - start > time_to_repeat(session, setup)
 			     : attempts++ == MOST_ATTEMPTS || !is_unsteady(attempt)))
 			break;
 	}

@@ -37,5 +37,5 @@ class Foreign(Case):
                          [["foreign-io"], []])
 
     def test_it_gives_up_if_no_trial_is_usable(self):
-        done = self.tagdepth("sweep", BUSY + "100", status=4)
+        done = self.tagdepth("sweep", BUSY + "100", "--depths=1,2,3,4,5,6,7,8", status=4)
         self.assertRegex(done.stderr, "spoiled every trial.*mounted on /simulated")

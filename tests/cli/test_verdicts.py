@@ -126,8 +126,6 @@ class Verdicts(Case):
         self.assertEqual(self.last["recommendation"]["workloads"], "randread, read")
         self.assertIn("--write-cache off", self.reason)
 
-    def test_a_little_foreign_io_is_noted_and_much_stops_the_sweep(self):
+    def test_a_little_foreign_io_is_noted(self):
         self.assertEqual(self.advice(DISK + ",mounted=1,foreign_iops=0.5"), ("helps", 64, False))
         self.assertTrue(any("Other users sent" in note for note in self.last["notes"]))
-        self.assertEqual(self.advice(DISK + ",mounted=1,foreign_iops=100", within=100, status=4),
-                         ("inconclusive", None, False))

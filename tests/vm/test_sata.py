@@ -65,8 +65,8 @@ class Sata(Case):
            Step("tagdepth run /dev/sg0 --commands ata", status=3),
            Step("""while :; do dd if=/dev/zero of=/mnt/busy bs=4k count=2000 oflag=direct; done \\
                        2>/dev/null &
-                   await_load 0; SECONDS=0; tagdepth sweep /dev/sg0 --workload randread --time 10
-                   status=$?
+                   await_load 0; SECONDS=0
+                   tagdepth sweep /dev/sg0 --workload randread --depths 1,2 --time 10; status=$?
                    echo seconds=$SECONDS; kill -- -$!; exit $status""", status=4),
            "await umount /mnt")
     def test_disk_in_use(self, _, quiet, ata, busy, __):
