@@ -16,23 +16,30 @@ root and the sg module, except on a simulated drive or a saved file.
 
 _DEVICE_ is /dev/sgN, a whole disk's block node, a link to either, or
 *sim:*_NAME_[*,*_KEY_*=*_VALUE_]... for a simulated drive: hdd, sata, ssd, dcas,
-s12, lps1080 or ide. Up to 64 drives are measured at once, each with its own
-result.
+s12, lps1080 or ide. A mount point, an md or device-mapper volume, or a libata
+name such as ata3.00 stands for the disks behind it, except with
+*--destroy-data*. Up to 256 drives are measured in one command, each with its own
+result, and a closing table has the worst first.
 
 Results go to standard output; progress and messages go to standard error. An
 interrupt drains the queue, restores the settings and keeps what was measured.
 
 # COMMANDS
 
+*diagnose* [_DEVICE_]...
+	What is most likely wrong with each disk, on what evidence, and what to do
+	next: from the kernel's log and counters, health, the path's settings and the
+	known quirks. It loads no disk and wakes none.
+
 *list*
-	The disks on this machine: node, model, bus, depth in force, who uses them,
-	the state of their arrays, and known quirks. It sends no command to a drive and
+	The disks on this machine: node, model, bus, ATA port, depth in force, who uses
+	them, their arrays, and known quirks. It sends no command to a drive and
 	wakes none. Only a storage array's logical unit is asked for its persistent
 	reservations; *info* asks any SCSI disk.
 
-*info* _DEVICE_
+*info* _DEVICE_...
 	Identity, serial number, each layer's depth limit, cache and queue settings,
-	and health.
+	and health. It wakes no disk.
 
 *run* _DEVICE_...
 	One workload at one depth. The defaults are randread, depth 1 and 10 seconds.
@@ -46,7 +53,7 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	The quirk probes, a profile of the drive's scheduler, and a recommendation
 	that respects the findings. Without consent only the read-only probes run.
 
-*soak* _DEVICE_
+*soak* _DEVICE_...
 	A seeded mix of sizes, depths and unqueued commands, for an hour by default.
 	At the first fault it stops, saves the last 4096 commands as
 	tagdepth-soak-SEED.csv in the current folder, and prints the command that
@@ -56,8 +63,13 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	Saved results as text, CSV or one HTML page. Several are set side by side.
 
 *recommend* _PATH_...
-	Results, or folders of them, merged by model and firmware: as a table, JSON,
-	udev rules, or rows for the FreeBSD and Linux quirk tables.
+	Results, or folders of them, merged by model and firmware, with each model's
+	speed and any drive that is clearly worse than its twins: as a table, JSON,
+	CSV, one HTML page, udev rules, or rows for the FreeBSD and Linux quirk tables.
+
+*compare* _BASELINE_ _NEW_
+	Pass or fail: whether the new results, a file or a folder, are worse than the
+	baseline in throughput, latency, the longest wait, errors, findings or health.
 
 # OPTIONS
 
@@ -83,14 +95,16 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 
 *--depth* _N_, *--depths* _A_,_B_
 	Commands to keep outstanding in total, 1 to 256. A depth that the path cannot
-	deliver is lowered to the limit, and the layer that sets it is named.
+	deliver is lowered to the limit, and the layer that sets it is named. *off* is
+	one command with NCQ off, on an unused SATA disk under libata.
 
 *--size* _A_,_B_
-	Bytes a command, from one block to 1 MiB or the path's limit: 4k, 64K, 1MiB,
+	Bytes a command, from one block to 32 MiB or the path's limit: 4k, 64K, 1MiB,
 	8192. The defaults are 4 KiB for random workloads and 64 KiB for streams.
 
 *--streams* _N_
-	How many readers (2) or clients (48), up to 64.
+	How many readers (2), writers (1) or clients (48), up to 64. Among the default
+	workloads it applies to the readers alone.
 
 *--layout* apart|same
 	Whether readers read distant blocks, the default, or the same ones.
@@ -107,9 +121,16 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	READ and WRITE (10 or 16), the default, or READ and WRITE FPDMA QUEUED in ATA
 	PASS-THROUGH (16).
 
+*--via* _A_,_B_
+	*sg* is pass-through, the default. *direct* is the block node with O_DIRECT,
+	and *buffered* the page cache. A sweep sets several side by side, and says
+	which layer a loss is in.
+
 *--max-latency* _T_
-	The p99 that each class of request must stay under, with a unit: 250ms. It
-	adds the bystander to a sweep.
+	The p99 that a random reader must stay under, with a unit: 250ms. tagdepth
+	searches depth, command size, read-ahead and scheduler for the cheapest plan
+	that meets it, beside both a buffered copy and a direct stream. Where no
+	setting may be tried, it gives the depth that meets it at the drive.
 
 *--stripe* _BLOCKS_
 	Treat two to eight drives as one volume, with chunks of _BLOCKS_. A stripe
@@ -124,6 +145,11 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	Consent to write. It must be the drive's serial number, or the token that
 	*info* prints for a drive whose serial number is unusable or shared with
 	another. Repeat it for several drives.
+
+*--scratch* _DIR_
+	Run the writes in an unnamed file in _DIR_, through the block layer. It
+	destroys nothing, and takes a tenth of the free space, 2 GiB at most. Without a
+	_DEVICE_, the disk is the one that _DIR_ is on.
 
 *--allow-nonblank*
 	With *--destroy-data*, write although the disk holds data that is neither a
@@ -144,6 +170,10 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 *--raise-depth*
 	Raise the kernel's queue_depth for the run. A lowered one may be guarding
 	against a fault, so this is never done unasked.
+
+*--try-settings*
+	On a disk in use, allow its depth, command size, read-ahead and scheduler to be
+	changed for a moment, to test a remedy. On an unused disk that is always done.
 
 *--allow-stalls*
 	On a disk in use, allow *soak* and the probes that stall its other users.
@@ -169,24 +199,36 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	blocks, fua, sent_us, latency_us, outcome and sense.
 
 *--format* _FORMAT_
-	For *report*: text, csv or html. For *recommend*: text, json, udev, freebsd
-	or linux.
+	For *report*: text, csv or html. For *compare*, also json. For *recommend*,
+	also json, udev, freebsd or linux.
 
 *--load* _FILE_
-	For *info*: read what *skdump --save* or *hdparm --Istdout* wrote.
+	For *info*: read what *smartctl* (-i, -a, -x, -j or -r ioctl,2), *hdparm
+	--Istdout* or *skdump --save* wrote, of one drive or several.
+
+*--log* _FILE_
+	For *diagnose*: read a saved or pasted kernel log; - is standard input. Without
+	a _DEVICE_, nothing of this machine is read.
+
+*--tolerance* _N_%
+	For *compare*: the loss that still passes, 10% by default.
+
+*--keep-serials*
+	Save each drive's serial number in its result.
 
 # SAFETY
 
-Without *--destroy-data*, no command that changes the medium or a setting of the
-drive is sent. With it, a write still needs an exclusive claim on the whole disk,
+Without *--destroy-data*, no command that changes the raw medium or a setting of
+the drive is sent. With it, a write still needs an exclusive claim on the whole disk,
 no other user or persistent reservation, a disk that is not read-only, and no file
 system, partition table or other signature on it. No option overrides these, and a
 check that cannot be made is a refusal. Samples of the disk must also be blank,
 unless *--allow-nonblank* is given.
 
-A disk in use is only read, gets no setting changed and no ATA command, and the
-run stops at the first failed command, or if more than 2% of its commands are other
-users'.
+A disk in use is only read, apart from the file of *--scratch*. It gets no setting
+changed without *--try-settings*, and no ATA command but those that read its power
+state, identity and SMART data. The run stops at the first failed command. Other
+users may send up to a tenth of the commands.
 
 Changed settings come back at every exit, SIGKILL included. A time-out or reset
 ends the load on that drive and is not provoked again.
@@ -200,7 +242,8 @@ With several drives, the highest applies, but any other failure outranks 5.
 
 *1*
 	Finished, and found a quirk, harm from queuing, failed commands, wrong data,
-	a bad link or a failing drive.
+	a bad link or a failing drive. For *diagnose*, any cause; for *compare*, a
+	regression.
 
 *2*
 	Bad usage or a bad input file. That includes a word that is no device, a closed
@@ -215,13 +258,20 @@ With several drives, the highest applies, but any other failure outranks 5.
 	result could not be saved.
 
 *5*
-	A *sweep* or *hunt* finished, but could not recommend a depth. A stripe, which
-	never gets one, does not give this status.
+	A *sweep* or *hunt* finished, but could not recommend a depth, or *compare*
+	had nothing to compare. A stripe or a file system, which never gets a depth,
+	does not give this status.
 
 *128* + _signal_
 	Interrupted, after draining, restoring and saving.
 
 # EXAMPLES
+
+Find out why a file system's disks are in trouble:
+
+```
+tagdepth diagnose /srv
+```
 
 Measure a disk without writing to it, and install a rule if it needs one:
 

@@ -9,6 +9,8 @@
 #include "core/xalloc.h"
 #include "linux/block_internal.h"
 
+#define RING_MAGIC 0xa10a10a1
+
 struct direct_io {
 	io_context_t context;
 	struct iocb blocks[MAX_DEPTH];
@@ -113,6 +115,31 @@ int direct_send(struct block_io *io, unsigned tag)
 	return all_random ? 0 : submit(direct);
 }
 
+/* The kernel maps its ring of completions at the address that is the context. */
+struct completion_ring {
+	unsigned id, size;
+	atomic_uint head, tail;
+	unsigned magic, compatible, incompatible, header_length;
+	struct io_event events[];
+};
+
+/* Takes what has completed already, which saves a system call. */
+static int take_completed(struct direct_io *direct, struct io_event *events)
+{
+	struct completion_ring *ring = (struct completion_ring *)direct->context;
+	int count = 0;
+
+	if (ring->magic != RING_MAGIC || ring->incompatible)
+		return 0;
+	unsigned head = atomic_load_explicit(&ring->head, memory_order_relaxed);
+	unsigned tail = atomic_load_explicit(&ring->tail, memory_order_acquire);
+
+	for (; head != tail && count < MAX_DEPTH; head = (head + 1) % ring->size)
+		events[count++] = ring->events[head];
+	atomic_store_explicit(&ring->head, head, memory_order_release);
+	return count;
+}
+
 int direct_wait(struct block_io *io, struct block_result *results)
 {
 	struct timespec tick = {0, COLLECT_TICK};
@@ -131,10 +158,10 @@ int direct_wait(struct block_io *io, struct block_result *results)
 		direct->flush_count = 0;
 		return count;
 	}
+	count = take_completed(direct, events);
 	/* The wait is interrupted when the process is stopped. */
-	do
+	for (bool waits = !count; waits; waits = count == -EINTR)
 		count = io_getevents(direct->context, 1, MAX_DEPTH, events, &tick);
-	while (count == -EINTR);
 	for (int i = 0; i < count; i++)
 		results[i] =
 			(struct block_result){events[i].obj - direct->blocks, (long)events[i].res};

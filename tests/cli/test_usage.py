@@ -60,7 +60,7 @@ class Values(Case):
         for option, cause in [
                 ("--depth=0", "1 to 256"), ("--depth=257", "1 to 256"), ("--depth=-1", "1 to 256"),
                 ("--depths=", "needs a value"), ("--depths=1,x", "'x'"),
-                ("--size=1000", "512-byte blocks"), ("--size=2M", "1 MiB"), ("--size=4q", "unit"),
+                ("--size=1000", "512-byte blocks"), ("--size=33M", "32 MiB"), ("--size=4q", "unit"),
                 ("--time=0", "more than zero"), ("--time=soon", "not a number"),
                 ("--max-latency=250", "needs a unit"), ("--workload=reed", "randread"),
                 ("--range=50%:10%", "END must be after"), ("--range=5", "START:END"),
@@ -81,7 +81,6 @@ class Values(Case):
         for words, status, cause in [
                 (["frob"], 2, "not a command"), (["sweep"], 2, "needs DEVICE"),
                 (["list", "sim:hdd"], 2, "one too many"), (["info"], 2, "needs DEVICE"),
-                (["soak", "sim:hdd", "sim:ssd"], 2, "one too many"),
                 (["run", "sim:hdd", "--depths=1,2"], 2, "run takes one"),
                 (["sweep", "sim:tape"], 2, "no such simulated drive"),
                 (["sweep", "sim:hdd,rpm=fast"], 2, "rpm must be a number"),
@@ -112,6 +111,7 @@ class Completion(Case):
     def test_values_are_those_that_the_program_takes(self):
         for command, option in [("sweep", "--workload"), ("sweep", "--suite"), ("hunt", "--probe"),
                                 ("run", "--write-cache"), ("report", "--format"),
-                                ("recommend", "--format")]:
+                                ("recommend", "--format"), ("compare", "--format"),
+                                ("sweep", "--via")]:
             taken = self.tagdepth(command, option, "?", status=2).stderr.partition("one of ")[2]
             self.assertCountEqual(self.complete(command, option, ""), taken.strip().split(", "))

@@ -91,6 +91,45 @@ class WriteCliff(Case):
         self.assertGreater(min(stated, seen), 0.57 ** -0.5)
 
 
+class OtherFaults(Case):
+    disks = [Drive(cache_kib=512)]
+    prepare = AS_IN_THE_FIELD
+    HUNT = "tagdepth hunt /dev/sg0 --json --depths 1,2,4,8 --probe"
+
+    def check_cure(self, done, setting, value):
+        [remedy] = done.result["recommendation"]["remedies"]
+        self.assertEqual((remedy["setting"], remedy["value"], remedy["tested"]),
+                         (setting, value, True))
+        return done.result["remedy_points"]
+
+    @steps(Step("tagdepth sweep /dev/sg0 --json --workload read --depths 1,4,8", 1, error_depth=4,
+                one_in=10))
+    def test_errors_are_not_provoked_again(self, done):
+        for point in self.check_cure(done, "queue_depth", 4):
+            self.assertEqual((point["settings"], point["errors"]), ({"queue_depth": 4}, 0))
+
+    @steps(Step("tagdepth sweep /dev/sg0 --json --workload write --depths 1,8 "
+                "--destroy-data SN0001", 1, lose_write=1, one_in=5))
+    def test_lost_writes(self, done):
+        [point] = self.check_cure(done, "queue_depth", 1)
+        self.assertGreater(point["checked"], 0)
+
+    @steps(Step(f"{HUNT} size-fault", 1, size_limit_kib=128, one_in=1))
+    def test_large_commands(self, done):
+        [point] = self.check_cure(done, "max_sectors_kb", 128)
+        self.assertLessEqual(point["drive_command_size"], 128 << 10)
+
+    @steps(Step(f"{HUNT} early-ack --destroy-data SN0001", 1, ignore_fua=1))
+    def test_early_completion(self, done):
+        self.check_cure(done, "cache_type", "write through")
+        self.assertEqual(done.record["wce"], 1)
+
+    @steps("tagdepth sweep /dev/sg0 --suite lmdd --size 8k --depths 1,2; :")
+    def test_lmdd_has_a_buffered_row(self, done):
+        print("\n" + done.stdout)
+        self.assertRegex(done.stdout, r"\nbuffered +\*?\d+ .*% +\*?\d+ ")
+
+
 class Paths(Case):
     disks = [Drive()]
     prepare = AS_IN_THE_FIELD
