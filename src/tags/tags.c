@@ -95,8 +95,10 @@ void tags_start(struct tags *tags, const char *load, struct source *source, unsi
 	tags->stats = stats;
 	tags->phase = PHASE_WARMING;
 	tags->refilling = !tags->failed;
-	/* A second, beyond what the slowest of drives needs to move the data. */
-	tags->stall_threshold = SECOND + source->largest * MICROSECOND;
+	/* A second, beyond what the slowest of drives needs to move the data. That is 1 MB/s, or
+	 * 10 MB/s for one that takes commands of over 1 MiB. */
+	tags->stall_threshold = SECOND + MIN(source->largest, MIB) * MICROSECOND +
+				surplus(source->largest, MIB) * MICROSECOND / 10;
 	if (!tags->failed &&
 	    volume_reserve(tags->volume, depth, MAX(source->largest, ATA_PAGE), &error))
 		end_load(tags, OUTCOME_GONE, &error);
