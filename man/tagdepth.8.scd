@@ -203,8 +203,8 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	also json, udev, freebsd or linux.
 
 *--load* _FILE_
-	For *info*: read what *smartctl* (-i, -a, -x, -j or -r ioctl,2), *hdparm
-	--Istdout* or *skdump --save* wrote, of one drive or several.
+	For *info*: read what *smartctl* (-i, -a, -x, -j or -r ioctl,2),
+	*hdparm --Istdout* or *skdump --save* wrote, of one drive or several.
 
 *--log* _FILE_
 	For *diagnose*: read a saved or pasted kernel log; - is standard input. Without

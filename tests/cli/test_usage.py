@@ -5,7 +5,8 @@ import subprocess
 
 from harness import PROGRAM, SOURCE, Case
 
-SUBCOMMANDS = ["list", "info", "run", "sweep", "hunt", "soak", "report", "recommend"]
+SUBCOMMANDS = ["list", "info", "run", "sweep", "hunt", "soak", "report", "recommend", "diagnose",
+               "compare"]
 
 
 class Help(Case):
