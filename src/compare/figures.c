@@ -11,6 +11,8 @@
 
 enum { MOST_TRIALS = 128, LONE_DEGREES = 4 /* the fewest that a lone trial's margin rests on */ };
 
+#define LONE_QUANTILE 2.776 /* of Student's t with those, at 97.5% */
+
 /* Stalls and failed commands are compared by themselves, so such a trial gives no speed. */
 static double clean_rate(const struct trial *trial)
 {
@@ -44,7 +46,7 @@ static struct trial_rates rates_of(const struct point *point)
 	if (point->trial_count < 2 && point->iops_high > point->iops)
 		return (struct trial_rates){
 			point->bytes_per_second,
-			pow(point_margin(point) / student_quantile(0.975, LONE_DEGREES), 2), 1,
+			pow(point_margin(point) / LONE_QUANTILE, 2), 1,
 			LONE_DEGREES};
 	for (unsigned i = 0; i < point->trial_count && count < MOST_TRIALS; i++)
 		if (clean_rate(&point->trials[i]) > 0)

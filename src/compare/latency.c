@@ -41,7 +41,7 @@ static void compare_p99(struct changes *changes, const struct series_figures *be
 	change.before = exp(sum_before / count);
 	change.after = change.before * exp(growth);
 	change.chance = student_cdf(-fabs(growth) / sqrt(error * error + common), degrees);
-	if (growth - ERRORS_BEYOND_TOLERANCE * error > -log(1 - tolerance))
+	if (growth >= log(LONGER_RATIO) && growth - ERRORS_BEYOND_TOLERANCE * error > -log(1 - tolerance))
 		change.if_real = GRADE_FAIL;
 	add_change(changes, change);
 }
@@ -128,6 +128,23 @@ static bool shows_age_limit(const struct series_figures *series, double longest)
 	return waits_over(series, VERY_SAME_WAIT_RATIO * longest) > 1;
 }
 
+static double longest_of_run(const struct run_figures *run)
+{
+	double longest = 0;
+
+	for_each_series (series, run)
+		for (unsigned i = 0; !has_trait(&series->setup, TRAIT_WRITES) && i < series->count;
+		     i++)
+			longest = fmax(longest, series->points[i].longest);
+	return longest;
+}
+
+/* An age limit bounds the waits of every read, so turns that agree below those agree by chance. */
+static bool bounds_run(const struct run_figures *run, double wait)
+{
+	return wait >= BOUNDING_WAIT_RATIO * longest_of_run(run);
+}
+
 double age_limit_of(const struct run_figures *run)
 {
 	double limit = 0;
@@ -141,18 +158,7 @@ double age_limit_of(const struct run_figures *run)
 		    longest > LONG_WAIT_SECONDS * 1e6 && shows_age_limit(series, longest))
 			limit = fmax(limit, longest);
 	}
-	return limit;
-}
-
-static double longest_of_run(const struct run_figures *run)
-{
-	double longest = 0;
-
-	for_each_series (series, run)
-		for (unsigned i = 0; !has_trait(&series->setup, TRAIT_WRITES) && i < series->count;
-		     i++)
-			longest = fmax(longest, series->points[i].longest);
-	return longest;
+	return bounds_run(run, limit) ? limit : 0;
 }
 
 /* Streams that take turns wait as long as the drive's age limit lets them, so one depth is enough
@@ -166,14 +172,14 @@ static void compare_turns(struct changes *changes, const struct run_figures *run
 	if (!find_longest(&change, before, after))
 		return;
 	double bound = change.before;
+	bool was_short = bound < LONG_WAIT_SECONDS * 1e6;
 	/* A drive that had no long wait must show its new limit. */
-	bool shown = bound < LONG_WAIT_SECONDS * 1e6 ? shows_age_limit(after, change.after)
-						     : shows_age_limit(before, bound);
+	bool shown = was_short ? shows_age_limit(after, change.after) : shows_age_limit(before, bound);
 
-	if (!shown) {
-		bound = fmax(longest_of_run(run_before), limit_of_twins);
-		change.if_real = limit_of_twins > 0 ? GRADE_FAIL : GRADE_INCONCLUSIVE;
-	}
+	if (!shown || !bounds_run(run_before, bound))
+		bound = fmax(was_short && shown ? bound : longest_of_run(run_before), limit_of_twins);
+	if (!shown && limit_of_twins <= 0)
+		change.if_real = GRADE_INCONCLUSIVE;
 	change.chance = !has_grown(bound, change.after, LONGER_RATIO);
 	add_change(changes, change);
 }

@@ -17,12 +17,14 @@
 #define FEWEST_FOR_P99 100
 /* A p99 that lies between two kinds of command moves by this much from one run to the next. */
 #define LEAST_P99_NOISE 0.12
-/* A wait or a stall has grown if it is this many times as long. */
+/* A wait, a p99 or a stall has grown if it is this many times as long. */
 #define LONGER_RATIO 1.5
 /* Waits that an age limit ends agree to within a rotation or two. One pair in a hundred of those
  * that end by chance meets the second ratio. */
 #define SAME_WAIT_RATIO 0.97
 #define VERY_SAME_WAIT_RATIO 0.992
+/* A random read that reaches the age limit still waits for a few others. */
+#define BOUNDING_WAIT_RATIO 0.9
 /* Errors and stalls come in bursts, so their rate must at least double. */
 #define MORE_FREQUENT_RATIO 2
 /* Stalls are too few for FALSE_FAILURE. Five against none in the same time are enough. */

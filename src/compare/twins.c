@@ -125,7 +125,9 @@ double usual_age_limit(const struct run_figures *const *runs, size_t count)
 		limits[found] = age_limit_of(runs[i]);
 		found += limits[found] > 0;
 	}
-	double limit = median(limits, found);
+	median(limits, found);
+	/* Of two in the middle, the shorter: one twin with a long limit must not excuse itself. */
+	double limit = found ? limits[(found - 1) / 2] : 0;
 
 	free(limits);
 	return limit;

@@ -149,15 +149,21 @@ static void write_glance(struct page *page, const struct merge *merge,
 {
 	size_t added = merge->results + merge->duplicates + merge->unopened;
 	const struct result **results = xcalloc(added, sizeof(struct result *));
+	bool *odd = xcalloc(added, sizeof(*odd));
 	unsigned count = 0;
 
 	/* In the order of the files, and without the duplicates. */
-	for (size_t i = 0; i < merge->model_count; i++)
-		for_each_run (run, merge->models[i])
+	for (size_t i = 0; i < merge->model_count; i++) {
+		for_each_run (run, merge->models[i]) {
 			results[run->index] = saved[run->index].result;
-	for (size_t i = 0; i < added; i++)
+			odd[run->index] = odd_run(merge->models[i], run - merge->models[i]->runs);
+		}
+	}
+	for (size_t i = 0; i < added; i++) {
+		odd[count] = odd[i];
 		if (results[i] || was_not_opened(&saved[i].result->run))
 			results[count++] = saved[i].result;
+	}
 	html_section(page, "At a glance", "");
 	fputs("<div class=\"models\">", page->out);
 	show_models(page, merge->models, merge->model_count);
@@ -165,9 +171,10 @@ static void write_glance(struct page *page, const struct merge *merge,
 	show_models_legend(page, merge);
 	page_heading(page, "Each drive");
 	html_glance(page, "shelf", count);
-	show_shelf(page, results, count);
+	show_shelf_with_odd(page, results, odd, count);
 	fputs("</div></section>\n", page->out);
 	free(results);
+	free(odd);
 }
 
 /* The odd drives get the colours first, and then those with other findings. */

@@ -27,8 +27,8 @@ static int by_conditions(const void *a, const void *b)
 	return one != other ? (one > other) - (one < other) : by_run(a, b);
 }
 
-/* A limit of the path is not the drive's fault. Nor is a busier host, which raises the p99 and
- * leaves the drive idle between the commands of a shallow queue. */
+/* A limit of the path is not the drive's fault. Nor is a busier host, which raises the p99,
+ * cuts streams' turns short, and leaves the drive idle between the commands of a shallow queue. */
 static bool is_of_drive(const struct change *change, const struct run_figures *run)
 {
 	enum { SHALLOW = 2 };
@@ -37,6 +37,8 @@ static bool is_of_drive(const struct change *change, const struct run_figures *r
 		return true;
 	const struct series_figures *series = figures_series(run, &change->setup);
 
+	if (change->metric == METRIC_THROUGHPUT && !has_trait(&change->setup, TRAIT_SPEED_COUNTS))
+		return false;
 	if (change->last <= SHALLOW && series->points[series->count - 1].level > SHALLOW)
 		return false;
 	return change->metric != METRIC_DEPTH_LIMIT && change->metric != METRIC_P99 &&

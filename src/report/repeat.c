@@ -65,27 +65,25 @@ static void add_conditions(struct command_line *line, const struct measurement *
 	OPTION(line, "--seed %ju", (uintmax_t)conditions->seed);
 }
 
-/* `run` and `soak` have one point, which is their load. */
+/* The one point of `run` is its load. That of `soak` sums up loads that the seed chooses. */
 static const struct setup *add_lone_point(struct command_line *line, const struct measurement *run)
 {
 	const struct setup *load = run->point_count ? &run->points[0]->setup : &run->failure.setup;
 
-	if (!load->kind)
-		return NULL;
-	if (has_trait(load, TRAIT_PUBLIC))
+	if (!load->kind || !has_trait(load, TRAIT_PUBLIC) || strcmp(run->command, "soak") == 0)
+		load = NULL;
+	if (load) {
 		add_load(line, load);
-	else if (load->size != load->kind->size)
-		OPTION(line, "--size %u", load->size);
-	if (!has_trait(load, TRAIT_PUBLIC) && load->fua)
-		OPTION(line, "--fua");
-	OPTION(line, "--depth %s",
-	       level_text(run->path.ncq == STATE_ON ? setup_level(load) : load->depth).text);
+		OPTION(line, "--depth %s",
+		       level_text(run->path.ncq == STATE_ON ? setup_level(load) : load->depth)
+			       .text);
+	}
 	/* A run that ended at its fault gets its default time, or else time to spare. */
 	if (run->complete && !run->failure.cause && run->seconds >= 1)
 		OPTION(line, "--time %.0fs", ceil(run->seconds));
 	else if (run->seconds > 5)
 		OPTION(line, "--time %.0fs", ceil(2 * run->seconds));
-	return has_trait(load, TRAIT_PUBLIC) ? load : NULL;
+	return load;
 }
 
 void show_repeat(struct page *page, const struct measurement *run, const char *probe,

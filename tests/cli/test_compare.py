@@ -68,7 +68,8 @@ class Speed(CompareCase):
         self.assertIn("throughput", self.objections(old, new, "inconclusive"))
 
     def test_a_size_that_the_path_cut_is_compared_and_stated(self):
-        old, new = (disk(keys, "--workload=write", CONSENT) for keys in ("wce=0", "wce=0,max_kib=8"))
+        old, new = (disk("wce=0" + keys, "--workload=write", CONSENT)
+                    for keys in ("", ",max_kib=8"))
         change = self.objections(old, new)["throughput"]
         self.assertEqual((change["baseline_size"], change["size"]), (65536, 8192))
         text = unwrapped(self.tagdepth("report", "old.json", "new.json").stdout)
@@ -256,5 +257,6 @@ class Formats(CompareCase):
         self.tagdepth("compare", "old.json", "new")
         (self.folder / "new/cut.json").write_text('{"format": 1, ')
         self.assertIn("INCONCLUSIVE", self.tagdepth("compare", "old.json", "new", status=2).stdout)
-        for words in (["old.json"], ["old.json", "absent"], ["old.json", "new", "--output=old.json"]):
+        for words in (["old.json"], ["old.json", "absent"],
+                      ["old.json", "new", "--output=old.json"]):
             self.assertEqual(self.tagdepth("compare", *words, status=2).stdout, "")

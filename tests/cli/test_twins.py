@@ -85,6 +85,12 @@ class Page(SavedCase):
             self.assertEqual(list(found(again)), list(found(result)))
             self.assertEqual(again["conditions"]["range"], result["conditions"]["range"])
 
+    def test_the_command_of_a_soak_meets_its_fault_again(self):
+        result = disk("error_above=8", command="soak")
+        words = shlex.split(self.page(result).findtext(".//code"))[1:]
+        again = json.loads(self.tagdepth(*words, "--json", status=1, seeded=False).stdout)
+        self.assertEqual(again["failure"], result["failure"])
+
     def test_a_command_has_no_real_serial_and_no_unquoted_text(self):
         result = disk("write_cliff=2", "--workload=write", "--size=128k", CONSENT, simulated=False)
         self.assertNotIn("SIM0001", self.export("html", result))
@@ -100,4 +106,5 @@ class Page(SavedCase):
         results = [json.loads(line) for line in
                    measured("run", "sim:hdd", "sim:hdd,no_medium=1,serial=B").splitlines()]
         self.assertEqual(len(self.rows(*results)), 1)
-        self.assertIn("not opened", words_of(self.page(*results).find(".//div[@class='glance shelf']")))
+        table = self.page(*results).find(".//div[@class='glance shelf']")
+        self.assertIn("not opened", words_of(table))

@@ -3,9 +3,9 @@
 
     tests/scorecard/regressions.py [--pairs N] [--first-seed N] [--drift SHARE] [--jitter US]
 
-A shelf has twelve drives of two random models. It is swept with several seeds, and each sweep is the
-baseline of some pairs and the new side of others. For each kind of fault, one drive of the new side
-is then swept again with that fault. The exit status is 1 if a target is missed.
+A shelf has twelve drives of two random models. It is swept with several seeds, and each sweep is
+the baseline of some pairs and the new side of others. For each kind of fault, one drive of the new
+side is then swept again with that fault. The exit status is 1 if a target is missed.
 """
 from __future__ import annotations
 
@@ -180,8 +180,9 @@ def main() -> None:
     for row in ["unchanged, failed", "unchanged, inconclusive", *FAULTS, "fault, inconclusive",
                 "slower drive named"]:
         print(f"{row:24} {score[row]:4} of {score['pairs']} pairs")
-    print(f"{'healthy drive named':24} {score['healthy drive named']:4} of {score['shelves']} shelves")
-    if (score["unchanged, failed"] > MOST_FALSE * score["pairs"] or score["healthy drive named"]
+    row = "healthy drive named"
+    print(f"{row:24} {score[row]:4} of {score['shelves']} shelves")
+    if (score["unchanged, failed"] > MOST_FALSE * score["pairs"] or score[row]
             or min(score[name] for name in FAULTS) < LEAST_CAUGHT * score["pairs"]):
         raise SystemExit("a target was missed")
 
