@@ -113,7 +113,8 @@ unsigned changed_conditions(const struct measurement *before, const struct measu
 			continue;
 		changes[count].key = old.items[i].key;
 		TEXT_SET(changes[count].before, "%s", old.items[i].value);
-		TEXT_SET(changes[count++].after, "%s", new.items[i].value);
+		TEXT_SET(changes[count].after, "%s", new.items[i].value);
+		count++;
 	}
 	return count;
 }

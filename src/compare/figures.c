@@ -44,10 +44,9 @@ static struct trial_rates rates_of(const struct point *point)
 	unsigned count = 0;
 
 	if (point->trial_count < 2 && point->iops_high > point->iops)
-		return (struct trial_rates){
-			point->bytes_per_second,
-			pow(point_margin(point) / LONE_QUANTILE, 2), 1,
-			LONE_DEGREES};
+		return (struct trial_rates){point->bytes_per_second,
+					    pow(point_margin(point) / LONE_QUANTILE, 2), 1,
+					    LONE_DEGREES};
 	for (unsigned i = 0; i < point->trial_count && count < MOST_TRIALS; i++)
 		if (clean_rate(&point->trials[i]) > 0)
 			logs[count++] = log(clean_rate(&point->trials[i]));

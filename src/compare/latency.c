@@ -41,7 +41,8 @@ static void compare_p99(struct changes *changes, const struct series_figures *be
 	change.before = exp(sum_before / count);
 	change.after = change.before * exp(growth);
 	change.chance = student_cdf(-fabs(growth) / sqrt(error * error + common), degrees);
-	if (growth >= log(LONGER_RATIO) && growth - ERRORS_BEYOND_TOLERANCE * error > -log(1 - tolerance))
+	if (growth >= log(LONGER_RATIO) &&
+	    growth - ERRORS_BEYOND_TOLERANCE * error > -log(1 - tolerance))
 		change.if_real = GRADE_FAIL;
 	add_change(changes, change);
 }
@@ -174,10 +175,12 @@ static void compare_turns(struct changes *changes, const struct run_figures *run
 	double bound = change.before;
 	bool was_short = bound < LONG_WAIT_SECONDS * 1e6;
 	/* A drive that had no long wait must show its new limit. */
-	bool shown = was_short ? shows_age_limit(after, change.after) : shows_age_limit(before, bound);
+	bool shown =
+		was_short ? shows_age_limit(after, change.after) : shows_age_limit(before, bound);
 
 	if (!shown || !bounds_run(run_before, bound))
-		bound = fmax(was_short && shown ? bound : longest_of_run(run_before), limit_of_twins);
+		bound = fmax(was_short && shown ? bound : longest_of_run(run_before),
+			     limit_of_twins);
 	if (!shown && limit_of_twins <= 0)
 		change.if_real = GRADE_INCONCLUSIVE;
 	change.chance = !has_grown(bound, change.after, LONGER_RATIO);

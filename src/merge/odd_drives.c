@@ -39,6 +39,10 @@ static bool is_of_drive(const struct change *change, const struct run_figures *r
 
 	if (change->metric == METRIC_THROUGHPUT && !has_trait(&change->setup, TRAIT_SPEED_COUNTS))
 		return false;
+	if (change->metric == METRIC_THROUGHPUT && has_trait(&change->setup, TRAIT_RANDOM) &&
+	    change->before > (double)MOST_SEEKS_A_SECOND * change->setup.size &&
+	    change->after > (1 - FLASH_TWIN_TOLERANCE) * change->before)
+		return false;
 	if (change->last <= SHALLOW && series->points[series->count - 1].level > SHALLOW)
 		return false;
 	return change->metric != METRIC_DEPTH_LIMIT && change->metric != METRIC_P99 &&

@@ -44,6 +44,13 @@ class Twins(SavedCase):
         self.assertEqual(self.odd(disk(), disk(SLOW)), {})
         self.assertEqual(self.odd(disk(raid_volume=True), disk(SLOW, id="1", raid_volume=True)), {})
 
+    def test_an_ssd_needs_a_greater_loss(self):
+        def ssd(name, read_us):
+            return disk(f"rpm=0,read_us={read_us}", "--workload=randread", "--depths=1,4", id=name)
+
+        self.assertEqual(self.odd(ssd("1", 70), ssd("2", 70), ssd("3", 105)), {})
+        self.assertEqual(list(self.odd(ssd("1", 70), ssd("2", 70), ssd("3", 160))), ["3"])
+
     def test_speed_and_spread_agree_in_every_format(self):
         results = [*shelf(), disk(SLOW, id="slow")]
         [speed] = [s for s in self.row(*results)["speeds"] if s["workload"] == "read"]
