@@ -35,8 +35,8 @@ class Blank(Case):
         self.assertNotIn(",write,", (self.folder / "t.csv").read_text())
 
     def test_the_fill_keeps_to_the_range(self):
-        result = self.result("sweep", "sim:ssd,unwritten=1", "--range=1GiB:1056MiB", *SHORT, CONSENT,
-                             "--trace=t.csv")
+        result = self.result("sweep", "sim:ssd,unwritten=1", "--range=1GiB:1056MiB", *SHORT,
+                             CONSENT, "--trace=t.csv")
         with open(self.folder / "t.csv") as file:
             rows = [row for row in csv.DictReader(file) if row["workload"] == "write"]
         self.assertEqual([int(row["lba"]) for row in rows], list(range(2**21, 2**21 + 2**16, 128)))

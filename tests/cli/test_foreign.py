@@ -15,7 +15,8 @@ class Foreign(Case):
         for command in "sweep", "hunt":
             for traffic in "5", "5,foreign_burst=100":
                 result = self.result(command, BUSY + traffic)
-                self.assertEqual((result["recommendation"]["verdict"], found(result)), ("helps", {}))
+                self.assertEqual((result["recommendation"]["verdict"], found(result)),
+                                 ("helps", {}))
 
     def test_rates_are_those_of_an_idle_disk(self):
         for workload, time in ("read", 5), ("randread", 60):

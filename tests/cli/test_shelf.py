@@ -88,7 +88,8 @@ class Saving(Case):
         self.assertEqual(self.result(*words, "--keep-serials")["serial"], "WX123")
 
     def test_a_drive_that_was_not_opened_has_a_result(self):
-        self.tagdepth("run", "sim:hdd,no_medium=1", "sim:hdd", "--time=1", "--output=out/", status=4)
+        self.tagdepth("run", "sim:hdd,no_medium=1", "sim:hdd", "--time=1", "--output=out/",
+                      status=4)
         [path] = self.folder.glob("out/unopened-*")
         self.assertEqual(json.loads(path.read_text())["ended"], "there is no medium in the drive")
         self.assertIn("no medium", self.tagdepth("report", path).stdout)
@@ -106,7 +107,8 @@ class Saving(Case):
 class ClosingTable(Case):
     def rows(self, *words, status):
         lines = self.tagdepth(*words, status=status).stdout.split("\n\n")[-1].splitlines()
-        self.assertEqual(lines[0].split(), "node serial model verdict depth IOPS MB/s findings".split())
+        self.assertEqual(lines[0].split(),
+                         "node serial model verdict depth IOPS MB/s findings".split())
         return lines[1:]
 
     def test_worst_comes_first(self):
@@ -144,4 +146,5 @@ class CutSizes(Case):
 
     def test_a_size_that_fits_is_not_remarked_on(self):
         for words in ["--workload=randread"], ["--workload=read", "--size=8K"]:
-            self.assertEqual(self.result("run", "sim:hdd,max_kib=16", "--time=1", *words)["notes"], [])
+            result = self.result("run", "sim:hdd,max_kib=16", "--time=1", *words)
+            self.assertEqual(result["notes"], [])
