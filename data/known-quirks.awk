@@ -57,9 +57,9 @@ function tags(text) {
 	if ($5 ~ /=/ && $5 !~ /^max-transfer=[1-9][0-9]?[0-9]?[0-9]?[0-9]?$/)
 		refuse("only max-transfer takes a value: 512-byte sectors, from 1 to 99999")
 	split($5, effect, "=")
-	printf "{%s, %s, %s, %s, %s, %d, %s, %s, %s, %s, %s},\n", quoted($1), quoted($2), quoted($3),
-	    quoted($4), quoted(effect[1]), effect[2] * 512, tags($6), tags($7), quoted($8),
-	    avoid[$9], quoted($10)
+	printf "{%s, %s, %s, %s, %s, %s, %s, %s, %s, %d, %s},\n", quoted($1), quoted($2), quoted($3),
+	    quoted($4), quoted(effect[1]), tags($6), tags($7), quoted($8), avoid[$9],
+	    effect[2] * 512, quoted($10)
 }
 
 # An empty table would build, and would know no hazard.

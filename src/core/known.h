@@ -10,10 +10,10 @@ enum avoid { AVOID_NOTHING, AVOID_READ_LOG, AVOID_ATA };
 
 struct known_quirk {
 	const char *source, *vendor, *model, *firmware, *effect;
-	unsigned max_transfer; /* bytes; 0 where the row gives none */
 	int min_tags, max_tags; /* -1 where the row gives none; 0 is no tags at all */
 	const char *adapter; /* a pattern for the PCI vendor:device that the row is meant for */
 	enum avoid avoid;
+	unsigned max_transfer; /* bytes; 0 where the row gives none */
 	const char *reason;
 };
 

@@ -99,8 +99,9 @@ class Pastes(harness.Case):
         forms = [SMARTCTL_SAS, "Device: SEAGATE  ST3146855LW      Version: 0003\n",
                  smartctl_j(**names), smartctl_j(**{"scsi_" + key: names[key] for key in names})]
         for info in self.drives("".join(forms)):
-            self.assertEqual([info["device"][key] for key in ("vendor", "model", "firmware", "ata")],
-                             [*names.values(), False])
+            self.assertEqual([info["device"][key] for key in ("vendor", "model", "firmware")],
+                             [*names.values()])
+            self.assertFalse(info["device"]["ata"])
             self.assertEqual([quirk["max_tags"] for quirk in info["known_quirks"]], [55])
 
     def test_a_name_that_was_typed_over_at_greater_length(self):

@@ -24,12 +24,12 @@ for _ in $(seq 200); do [ -e /dev/sda ] && break; sleep 0.1; done
 echo "libraries=$(find / -xdev -name '*.so*' | wc -l)"
 mkdir '/my tools' && tar -C '/my tools' -xzf /download.tar.gz
 ln -s '/my tools/download/tagdepth' /bin
-tagdepth sweep /dev/sda --workload randread --depth 1,8 --time 3s --json >/result.json 2>/errors
+tagdepth sweep /dev/sda --workload randread --depth 1,8 --json >/result.json 2>/errors
 echo "sweep=$?"
 cat /result.json /errors
 { printf '\\377\\376'; sed 's/./&~/g' /result.json | tr -d '\\n' | tr '~' '\\0'; } >/utf-16.json
 tagdepth report /utf-16.json >/report.txt
-echo "report=$(grep -c randread /report.txt)"
+echo "report=$(grep -c SPINDLE-7200 /report.txt)"
 sleep 0.5; poweroff -f
 """
 
@@ -80,7 +80,7 @@ class Portable(unittest.TestCase):
             record = server.next_step({})
             seen = output + (folder / "console").read_text()[-2000:]
         self.assertIn("libraries=0", output, seen)
-        # So short a sweep may end without a verdict.
+        # On a busy host the timing may be too uneven for a verdict.
         self.assertRegex(output, r"sweep=[05]\n", seen)
         self.assertRegex(output, r"report=[1-9]", seen)
         [result] = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
