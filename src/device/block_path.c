@@ -126,7 +126,12 @@ int volume_select(struct volume *volume, const struct setup *setup, uint64_t ran
 	if (setup->via == VIA_SG)
 		return 0;
 	struct block_path *path = path_of(volume);
-	struct block_mode mode = {setup->via == VIA_BUFFERED, setup->streams, random_streams};
+	struct block_mode mode = {.buffered = setup->via == VIA_BUFFERED,
+				  /* Without a scheduler, read-ahead can starve a direct reader and
+				     not a buffered one. */
+				  .direct_bystander = setup->tests_remedy,
+				  .streams = setup->streams,
+				  .random_streams = random_streams};
 
 	path->guard = guard_for(volume, setup);
 	if (path->guard.end < path->guard.first + setup->size / volume->block_size)

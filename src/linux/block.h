@@ -18,6 +18,7 @@ struct block_request {
 /* How the requests of one trial are sent. */
 struct block_mode {
 	bool buffered;
+	bool direct_bystander; /* beside a buffered stream, the random reader uses O_DIRECT */
 	unsigned streams;
 	uint64_t random_streams; /* a bit for each that does not ascend: all, or a lone bystander */
 };

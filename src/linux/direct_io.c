@@ -9,7 +9,7 @@
 #include "core/xalloc.h"
 #include "linux/block_internal.h"
 
-#define RING_MAGIC 0xa10a10a1
+enum { FEWEST_DISPATCHED = 3 };
 
 struct direct_io {
 	io_context_t context;
@@ -72,13 +72,19 @@ void direct_stop(struct block_io *io)
 	free(io->direct);
 }
 
-static int submit(struct direct_io *direct)
+/* The kernel dispatches a call of three requests or more itself, and wakes a worker thread for a
+ * shorter one, which costs a third of a request's time. So with `pads`, a short call is lengthened
+ * with a request that the kernel refuses, and at which it stops. */
+static int submit(struct direct_io *direct, bool pads)
 {
-	unsigned count = direct->batched;
+	static struct iocb refused = {.aio_fildes = -1};
+	unsigned count = direct->batched, length = count;
 
 	direct->batched = 0;
+	while (pads && length < FEWEST_DISPATCHED)
+		direct->batch[length++] = &refused;
 	for (unsigned sent = 0; sent < count;) {
-		int taken = io_submit(direct->context, count - sent, direct->batch + sent);
+		int taken = io_submit(direct->context, length - sent, direct->batch + sent);
 
 		if (taken < 0) {
 			errno = -taken;
@@ -97,7 +103,7 @@ int direct_send(struct block_io *io, unsigned tag)
 
 	/* Before Linux 4.18, libaio cannot flush. */
 	if (!request->length) {
-		if (submit(direct))
+		if (submit(direct, true))
 			return -1;
 		direct->flushes[direct->flush_count++] =
 			(struct block_result){tag, fdatasync(io->fd) ? -errno : 0};
@@ -112,32 +118,7 @@ int direct_send(struct block_io *io, unsigned tag)
 		return ask_bystander(direct, block);
 	direct->batch[direct->batched++] = block;
 	/* The kernel merges the neighbours in one call, so a stream's requests go singly. */
-	return all_random ? 0 : submit(direct);
-}
-
-/* The kernel maps its ring of completions at the address that is the context. */
-struct completion_ring {
-	unsigned id, size;
-	atomic_uint head, tail;
-	unsigned magic, compatible, incompatible, header_length;
-	struct io_event events[];
-};
-
-/* Takes what has completed already, which saves a system call. */
-static int take_completed(struct direct_io *direct, struct io_event *events)
-{
-	struct completion_ring *ring = (struct completion_ring *)direct->context;
-	int count = 0;
-
-	if (ring->magic != RING_MAGIC || ring->incompatible)
-		return 0;
-	unsigned head = atomic_load_explicit(&ring->head, memory_order_relaxed);
-	unsigned tail = atomic_load_explicit(&ring->tail, memory_order_acquire);
-
-	for (; head != tail && count < MAX_DEPTH; head = (head + 1) % ring->size)
-		events[count++] = ring->events[head];
-	atomic_store_explicit(&ring->head, head, memory_order_release);
-	return count;
+	return all_random ? 0 : submit(direct, false);
 }
 
 int direct_wait(struct block_io *io, struct block_result *results)
@@ -151,17 +132,17 @@ int direct_wait(struct block_io *io, struct block_result *results)
 		errno = direct->bystander_errno;
 		return -1;
 	}
-	if (submit(direct))
+	if (submit(direct, true))
 		return -1;
 	if (count) {
 		memcpy(results, direct->flushes, count * sizeof(*results));
 		direct->flush_count = 0;
 		return count;
 	}
-	count = take_completed(direct, events);
 	/* The wait is interrupted when the process is stopped. */
-	for (bool waits = !count; waits; waits = count == -EINTR)
+	do
 		count = io_getevents(direct->context, 1, MAX_DEPTH, events, &tick);
+	while (count == -EINTR);
 	for (int i = 0; i < count; i++)
 		results[i] =
 			(struct block_result){events[i].obj - direct->blocks, (long)events[i].res};

@@ -29,5 +29,6 @@ def speed(done):
 
 
 def reader_p99(done):
-    """In seconds."""
+    """In seconds. A reader that starves in fio's ramp is timed only after the load has ended."""
+    assert job(done)["elapsed"] < job(done)["job_runtime"] / 1e3 + 5, "the reader starved"
     return job(done, "reader")["read"]["clat_ns"]["percentile"]["99.000000"] / 1e9
