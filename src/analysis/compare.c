@@ -162,26 +162,3 @@ double quoted_rate(const struct point *point)
 
 	return typical > 0 ? typical : point->bytes_per_second;
 }
-
-/* Welch's test, with the standard errors taken back out of the intervals. */
-double chance_of_difference(const struct point *a, const struct point *b)
-{
-	enum { BATCH_DEGREES = 4 }; /* the fewest that a lone trial's margin rests on */
-	const struct point *points[] = {a, b};
-	double variance = 0, weights = 0;
-
-	for (size_t i = 0; i < COUNT_OF(points); i++) {
-		unsigned degrees =
-			points[i]->trial_count > 1 ? points[i]->trial_count - 1 : BATCH_DEGREES;
-		double own = pow((points[i]->iops_high - points[i]->iops) /
-					 student_quantile(0.975, degrees),
-				 2);
-
-		variance += own;
-		weights += own * own / degrees;
-	}
-	if (!(weights > 0) || !isfinite(weights))
-		return 1;
-	return 2 * student_cdf(-fabs(a->iops - b->iops) / sqrt(variance),
-			       (unsigned)fmin(fmax(1, variance * variance / weights), 200));
-}

@@ -29,6 +29,3 @@ double typical_rate(const struct point *point);
 
 /* The mean, as a table shows it, unless the drive stalled in some trial: then the typical rate. */
 double quoted_rate(const struct point *point);
-
-/* For points of different runs: the chance of so large a difference if there were none. */
-double chance_of_difference(const struct point *a, const struct point *b);
