@@ -8,6 +8,7 @@ struct span {
 	const struct series *series;
 	unsigned reference, slow;
 	unsigned low, high; /* the neighbours between which half of the loss is passed */
+	bool slows_with_use; /* as writes to an SSD do, once its SLC cache is full */
 };
 
 static unsigned level_at(const struct span *span, unsigned index)
@@ -69,7 +70,10 @@ static void measure_loss(const struct span *span, unsigned slow, unsigned refere
 	double ratio = ratio_estimate(best);
 	double at_most = fmin(ratio_at_most(best, ACCUSING_CONFIDENCE),
 			      ratio_at_most(pooled, ACCUSING_CONFIDENCE));
-	bool shown = at_most < GOOD_RATIO;
+	/* The first round climbs from depth 1, so it takes slowing with use for a loss with depth.
+	 */
+	bool shown =
+		at_most < GOOD_RATIO && (!span->slows_with_use || fresh.pairs >= FEWEST_ROUNDS);
 	/* A stream loses whole turns, so a few trials can agree by chance on too large a loss. */
 	bool settled = ratio < FAULT_RATIO ? at_most < FAULT_RATIO
 					   : ratio_at_least(best, USUAL_CONFIDENCE) > FAULT_RATIO;
@@ -156,7 +160,10 @@ static void locate_loss(const struct measurement *run, struct span *span, struct
 static void examine_series(const struct measurement *run, const struct series *series,
 			   struct loss *loss, struct trial_requests *requests)
 {
-	struct span span = {.series = series}, worst = {0};
+	struct span span = {.series = series,
+			    .slows_with_use =
+				    !run->rotating && has_trait(&series->setup, TRAIT_WRITES)};
+	struct span worst = {0};
 	struct trial_requests ignored = {0};
 	double least = GOOD_RATIO;
 

@@ -25,6 +25,10 @@ struct trial_length usual_length(const struct session *session, const struct set
 		/* A cache takes random writes far faster than they can be read back. */
 		if (random && session->run->rotating)
 			length.enough = 800;
+		/* An SSD regains some SLC cache in each pause. That flatters a trial that writes
+		 * little, as the shortest ones do at a shallow depth. */
+		else if (random && confirming)
+			length.enough = 0;
 	} else if (confirming) {
 		length.time *= 2;
 	}

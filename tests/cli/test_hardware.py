@@ -25,7 +25,8 @@ class Healthy(Case):
         result = self.result("hunt", "sim:raid,queue_depth=32,stream_ahead_kib=0,segments=1",
                              "--probe=stream-collapse")
         finding = finding_of(result, "stream-collapse")
-        self.assertEqual((finding["verdict"], finding["cause"]), ("observed", "streams-share-disks"))
+        self.assertEqual((finding["verdict"], finding["cause"]),
+                         ("observed", "streams-share-disks"))
 
     def test_a_volumes_fault_gets_a_remedy_and_no_rule(self):
         result = self.result("sweep", "sim:raid,task_set=8", "--workload=randread", status=1)
@@ -43,7 +44,8 @@ class Healthy(Case):
         drive = "sim:hdd,nv_cache=1,wce=0,queue_depth=16"
         result = self.result("hunt", drive, WRITES, "--probe=write-collapse,early-ack")
         self.assertEqual([(each["verdict"], each["cause"]) for each in result["findings"]],
-                         [("observed", "cache-hides-writes"), ("observed", "like-non-volatile-cache")])
+                         [("observed", "cache-hides-writes"),
+                          ("observed", "like-non-volatile-cache")])
         self.assertEqual(result["recommendation"]["verdict"], "helps")
         self.assertNotIn("--write-cache", json.dumps(result))
 
@@ -68,9 +70,16 @@ class Healthy(Case):
         self.assertGreater(max(rates), 3 * min(rates))
         self.assertFalse(found(result) or remedies(result))
 
+    def test_a_small_slc_cache_does_not_flatter_shallow_random_writes(self):
+        drive = ("sim:ssd,queue_depth=256,channels=4,media_mb_s=231,cache_kib=65536,slc_mib=32,"
+                 "slc_ratio=0.165")
+        result = self.result("sweep", drive, WRITES, "--workload=randwrite", "--depths=1,4,32")
+        self.assertFalse(found(result) or remedies(result))
+
     def test_two_streams_slump_only_without_read_ahead(self):
         for keys, least, most in ("", 0.5, 0.8), (",stream_ahead_kib=0", 0.01, 0.05):
-            result = self.result("sweep", "sim:hdd" + keys, "--workload=read,readers", "--depths=1,8")
+            result = self.result("sweep", "sim:hdd" + keys, "--workload=read,readers",
+                                 "--depths=1,8")
             one, two = (point_of(result, name, 1)["iops"] for name in ("read", "readers"))
             self.assertTrue(least < two / one < most, two / one)
 
@@ -130,6 +139,8 @@ class AsTheKernelDoes(Case):
         hunt = "hunt", "--probe=size-fault"
         result = self.result(*hunt, "sim:sata,max_kib=4096,size_kib=1280", status=1)
         self.assertEqual(finding_of(result, "size-fault")["size"], 2**20)
+        result = self.result(*hunt, "sim:sata,max_kib=4096,size_kib=2048,effect=stall", status=1)
+        self.assertEqual(finding_of(result, "size-fault")["cause"], "stalls-when-large")
         result = self.result(*hunt, "sim:sata,max_kib=5376")
         self.assertIn("up to 5376 KiB", finding_of(result, "size-fault")["summary"])
 
