@@ -43,6 +43,8 @@ static struct curve curve_of(const struct overlay *overlay, unsigned index,
 	const struct result *result = overlay->saved[index].result;
 	struct curve curve = {.read = read, .colour = index, .advised = advised_level(result)};
 
+	if (overlay->names)
+		curve.advised = MAX_LEVELS;
 	series_like(&result->run, setup, &curve.series);
 	/* A lone point makes no curve, and the table has it. */
 	if (overlay->count == 1 && curve.series.count == 1)

@@ -12,7 +12,8 @@ static bool is_first_objection_to(const struct changes *changes, unsigned index)
 		if (changes->items[i].setup.kind &&
 		    same_series(&changes->items[i].setup, &change->setup))
 			return false;
-	return change->grade && change->setup.kind;
+	/* A size that was cut has no curve in the baseline. */
+	return change->grade && change->setup.kind && change->size_before == change->setup.size;
 }
 
 /* One chart for each workload that is objected to. */

@@ -68,7 +68,7 @@ const char style_sheet[] =
 "th { vertical-align: bottom; font-weight: 600 } th small { display: block }\n"
 "td small { display: inline-block; min-width: 3.1em; text-align: left }\n"
 ".stressed { color: var(--unsure); font-weight: 600 }\n"
-".left { text-align: left }\n"
+".left, .drive .stressed { text-align: left }\n"
 ".chosen { color: var(--good); background: var(--tint); font-weight: 600 }\n"
 "summary { margin-top: 1rem; color: var(--soft); cursor: pointer }\n"
 ".drive { padding: .3rem 0; border-top: 1px solid var(--rule) }\n"

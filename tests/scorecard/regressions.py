@@ -155,7 +155,9 @@ def score_shelf(seed: int, pairs: int, noise: Noise, folder: pathlib.Path) -> Co
             changed = new[:at] + [result] + new[at + 1:]
             [grade] = [row["grade"] for row in run(folder, "compare", old, changed)["drives"]
                        if row["id"] == result["device"]["id"]]
-            count(name, grade == "fail", True)
+            score[name] += grade == "fail"
+            if grade != "fail":
+                print(f"shelf {seed}: {name}: {grade}: {drive.name}", file=sys.stderr)
             score["fault, inconclusive"] += grade == "inconclusive"
             if fault is slower:
                 score["slower drive named"] += result["device"]["id"] in odd_drives(folder, changed)
