@@ -5,9 +5,14 @@ unsigned shallowest_wrong_data(const struct measurement *run)
 {
 	unsigned depth = 0;
 
-	for (unsigned i = 0; i < run->point_count; i++)
-		if (run->points[i]->faults.wrong && (!depth || run->points[i]->setup.depth < depth))
-			depth = run->points[i]->setup.depth;
+	for (unsigned i = 0; i < run->point_count + run->remedy_point_count; i++) {
+		const struct point *point = i < run->point_count
+						    ? run->points[i]
+						    : run->remedy_points[i - run->point_count];
+
+		if (point->faults.wrong && (!depth || depth_at_drive(run, &point->setup) < depth))
+			depth = depth_at_drive(run, &point->setup);
+	}
 	/* A soak adds all its depths into one point, so only its mismatches tell them apart. */
 	for (unsigned i = 0; i < run->mismatch_count; i++)
 		depth = MIN(depth, MAX(run->mismatches[i].depth, 1));

@@ -28,10 +28,13 @@ static struct count count_of(enum check check, const struct trial *trial)
 	return (struct count){fault_events(check, trial), by_trial ? 1 : commands, commands, 1};
 }
 
-static bool next_by_depth(const struct measurement *run, unsigned *cursor, unsigned below,
-			  struct series *series)
+/* Errors and wrong data count by any path. Waits and retries may be the block layer's. */
+static bool next_by_depth(const struct measurement *run, enum check check, unsigned *cursor,
+			  unsigned below, struct series *series)
 {
-	while (next_series(run, cursor, series))
+	bool any_path = check == CHECK_ERRORS || check == CHECK_WRONG_DATA;
+
+	while ((any_path ? next_series_of_any_path : next_series)(run, cursor, series))
 		if (has_trait(&series->setup, TRAIT_BY_DEPTH) && series_keep_below(series, below))
 			return true;
 	return false;
@@ -67,7 +70,7 @@ static void choose_series(const struct measurement *run, enum check check, unsig
 	struct series series;
 	double most = 0;
 
-	for (unsigned cursor = 0; next_by_depth(run, &cursor, below, &series);) {
+	for (unsigned cursor = 0; next_by_depth(run, check, &cursor, below, &series);) {
 		double events = (double)add_to_totals(&series, check, fault);
 		/* The best has many events, and a control at depth 1 that is quick to measure. A
 		 * stream of large commands is the least likely to let a starved read through. */
@@ -117,7 +120,7 @@ void find_counted_fault(const struct measurement *run, enum check check, unsigne
 	struct sample samples[MAX_LEVELS] = {{.events_elsewhere = 0}};
 	struct series series;
 
-	for (unsigned cursor = 0; next_by_depth(run, &cursor, below, &series);)
+	for (unsigned cursor = 0; next_by_depth(run, check, &cursor, below, &series);)
 		add_samples(&series, check, same_series(&series.setup, &fault->setup), samples);
 	/* A delay in the host can end a starved read's wait early. Its depth is still not clean. */
 	series_like(run, &fault->setup, &series);

@@ -153,7 +153,10 @@ static enum test_outcome judge_speed(const struct constraint *constraint,
 				? sqrt(CACHE_INVERSION_RATIO)
 				: 1 / sqrt(fmax(0.01, 1 - constraint->loss));
 
-	if (gain.pairs < FEWEST_ROUNDS || ((before->flags | after->flags) & ~FLAG_CACHED))
+	if (after->faults.wrong)
+		return TEST_FAILS;
+	if (gain.pairs < FEWEST_ROUNDS || after->faults.errors || before->faults.errors ||
+	    ((before->flags | after->flags) & ~FLAG_CACHED))
 		return TEST_UNDECIDED;
 	if (constraint->cause == CAUSE_EARLY_COMPLETION)
 		return after->iops <= constraint->most_iops ? TEST_CURES : TEST_FAILS;
@@ -221,6 +224,7 @@ void judge_fault_remedies(const struct measurement *run, struct constraint *cons
 {
 	struct constraint *end = constraints + count;
 
+	tests->blocked |= failed_in_block_layer(run);
 	for (const struct constraint *each = constraints; each < end; each++) {
 		tests->blocked |= has_open_fault(run, each);
 		if (asks_for_change(run, each) && !is_harmless(each->cause))

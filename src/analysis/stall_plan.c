@@ -46,9 +46,15 @@ double backlog_wait(const struct point *point)
 	return reader->latency.max > 0 ? fmax(reader->p99_high, reader->latency.p99) : INFINITY;
 }
 
+static bool is_usable(const struct point *point)
+{
+	return point && !point->faults.errors &&
+	       !(point->flags & (FLAG_CACHED | FLAG_UNWRITTEN | FLAG_FOREIGN_IO));
+}
+
 bool meets_limit(const struct point *point, double limit_us)
 {
-	return point && !point->faults.errors && backlog_wait(point) <= WAIT_MARGIN * limit_us;
+	return is_usable(point) && backlog_wait(point) <= WAIT_MARGIN * limit_us;
 }
 
 static double load_rate(const struct point *point)
@@ -79,7 +85,7 @@ static bool is_confirmed(const struct point *point)
 
 	for (unsigned i = 0; point && i < point->trial_count; i++)
 		rounds += point->trials[i].confirming;
-	return rounds >= FEWEST_ROUNDS;
+	return rounds >= FEWEST_ROUNDS && is_usable(point);
 }
 
 void add_price_row(const struct measurement *run, struct queue_settings settings, enum cause cause,
@@ -130,7 +136,8 @@ void judge_stall_plan(const struct measurement *run, struct remedy_tests *tests)
 		double rank = meets ? plan_cost(run, settings, tests->safe)
 				    : fmax(backlog_wait(copy), backlog_wait(stream));
 
-		if (plan->outcome == outcome ? rank >= least : plan->outcome == TEST_CURES)
+		if ((!meets && !run->searched_all_plans) ||
+		    (plan->outcome == outcome ? rank >= least : plan->outcome == TEST_CURES))
 			continue;
 		least = rank;
 		plan->outcome = outcome;

@@ -117,3 +117,15 @@ bool measures_one_drive(const struct measurement *run)
 {
 	return !run->conditions.stripe_blocks && !*run->conditions.scratch_indirect;
 }
+
+bool failed_in_block_layer(const struct measurement *run)
+{
+	struct faults sum = {0};
+
+	for (unsigned i = 0; i < run->point_count; i++)
+		if (run->points[i]->setup.via == VIA_BUFFERED)
+			faults_add(&sum, &run->points[i]->faults);
+	for (unsigned i = 0; i < run->remedy_point_count; i++)
+		faults_add(&sum, &run->remedy_points[i]->faults);
+	return sum.errors || sum.wrong;
+}

@@ -168,6 +168,7 @@ struct measurement {
 	unsigned point_count;
 	struct point **remedy_points; /* through the block layer, with and without a remedy */
 	unsigned remedy_point_count;
+	bool searched_all_plans; /* the search for a cure for stalls was not cut short */
 	struct mismatch mismatches[MAX_MISMATCHES];
 	unsigned mismatch_count;
 	bool rotating; /* by the drive's rpm, or else by the latency of its reads */
@@ -217,6 +218,9 @@ void add_note(struct measurement *run, const char *format, ...) PRINTF_LIKE(2, 3
 void point_add_trial(struct point *point, const struct trial *trial);
 /* The sum over all points. */
 struct faults total_faults(const struct measurement *run);
+/* Whether a buffered stream or the test of a remedy had errors or wrong data. No depth is known to
+ * avoid those. */
+bool failed_in_block_layer(const struct measurement *run);
 /* False for a stripe, and for a scratch file whose writes do not reach one disk as they are. */
 bool measures_one_drive(const struct measurement *run);
 /* False for `run` and `soak`. */

@@ -10,7 +10,7 @@ struct block_path {
 	uint64_t scratch_blocks;
 	bool indirect; /* the disk's counters do not follow from what is sent to the scratch file */
 	struct block_io *selected; /* one of the two, or NULL */
-	struct guard guard;
+	struct guard guard, read_guard; /* reads may keep to written blocks outside the first */
 	struct volume pass_through; /* the volume as it was before */
 	struct kernel_counts counts_before;
 	struct block_counts before;
@@ -31,9 +31,9 @@ static int path_send(struct volume *volume, unsigned tag, const struct request *
 {
 	const struct block_path *path = volume->block;
 	bool write = request->operation == OP_WRITE, flush = request->operation == OP_FLUSH;
-	const char *objection =
-		flush ? guard_transfer(&path->guard, true, path->guard.first, 1)
-		      : guard_transfer(&path->guard, write, request->lba, request->blocks);
+	const char *objection = flush ? guard_transfer(&path->guard, true, path->guard.first, 1)
+				      : guard_transfer(write ? &path->guard : &path->read_guard,
+						       write, request->lba, request->blocks);
 
 	if (objection)
 		return fail(error, ERROR_FAILED, "the guard stopped a %s: %s",
@@ -104,17 +104,24 @@ int volume_open_scratch(struct volume *volume, const char *directory, const atom
 	return 0;
 }
 
-/* The page cache writes whole pages, so the range shrinks to those. */
-static struct guard guard_for(const struct volume *volume, const struct setup *setup)
+/* The page cache moves whole pages and reads ahead, and must stay in the range with both. */
+static struct guard range_for(const struct volume *volume, const struct setup *setup)
 {
-	uint64_t page = setup->via == VIA_BUFFERED ? MAX(1, getpagesize() / volume->block_size) : 1;
-	struct guard guard = volume->members[0]->guard;
+	const struct device *device = volume->members[0];
+	uint64_t page = MAX(1, getpagesize() / volume->block_size);
+	uint64_t reach = read_ahead_reach(device->path.read_ahead_kb) / volume->block_size;
+	struct guard range = {
+		.may_write = device->guard.may_write, .first = volume->first, .end = volume->end};
 
 	if (setup->scratch)
 		return (struct guard){.may_write = true, .end = volume->block->scratch_blocks};
-	guard.first = roundup(MAX(guard.first, volume->first), page);
-	guard.end = MIN(guard.end, volume->end) / page * page;
-	return guard;
+	if (setup->via != VIA_BUFFERED)
+		return range;
+	if (device->guard.end < device->drive.blocks)
+		range.end = MIN(range.end, surplus(device->guard.end, reach));
+	range.first = roundup(range.first, page);
+	range.end -= range.end % page;
+	return range;
 }
 
 int volume_select(struct volume *volume, const struct setup *setup, uint64_t random_streams,
@@ -133,10 +140,12 @@ int volume_select(struct volume *volume, const struct setup *setup, uint64_t ran
 				  .streams = setup->streams,
 				  .random_streams = random_streams};
 
-	path->guard = guard_for(volume, setup);
+	path->guard = range_for(volume, setup);
+	path->read_guard = setup->scratch ? path->guard : device->guard;
 	if (path->guard.end < path->guard.first + setup->size / volume->block_size)
 		return fail(error, ERROR_USAGE,
-			    "--range holds too few whole pages for --via buffered");
+			    "--range is too small for --via buffered, which leaves room for "
+			    "read-ahead");
 	if (!setup->scratch && !path->node)
 		path->node = block_open_node(device->backend, device->guard.may_write,
 					     !device->in_use, error);

@@ -31,6 +31,12 @@ struct block_counts {
 	uint64_t cpu_time; /* of the threads that do buffered I/O */
 };
 
+/* How far the kernel reads beyond a sequential reader: two windows, of twice read_ahead_kb. */
+static inline uint64_t read_ahead_reach(uint64_t read_ahead_kb)
+{
+	return 2 * MAX(2 * KIB * read_ahead_kb, MIB);
+}
+
 /* block_io.c. `backend` must outlive the result. With `exclusive`, the disk has no other user. */
 struct block_io *block_open_node(struct backend *, bool writes, bool exclusive, struct error *);
 void block_close(struct block_io *io);

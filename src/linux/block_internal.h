@@ -29,6 +29,7 @@ struct block_io {
 	uint8_t *buffers[MAX_DEPTH];
 	uint32_t sizes[MAX_DEPTH];
 	unsigned in_flight;
+	uint64_t last_progress, timeouts; /* the second by the kernel's count */
 	uint64_t requests_sent, bytes_sent;
 	_Atomic uint64_t busy_sum, busy_samples, cpu_time;
 	atomic_bool sampling;

@@ -82,6 +82,8 @@ static void *sample_depth(void *context)
 int block_begin(struct block_io *io, const struct block_mode *mode, struct error *error)
 {
 	io->mode = *mode;
+	io->timeouts = sysfs_number(io->device->sysfs, "iotmo_cnt");
+	io->last_progress = sg_transport.now(&io->device->backend);
 	if (mode->buffered && buffered_start(io))
 		return refused("open the disk for buffered I/O", error);
 	io->sampling = true;
@@ -168,6 +170,21 @@ static bool reply_from_errno(int cause, struct reply *reply)
 	return true;
 }
 
+/* sd resets the drive after a time-out and sends the command again, so the request succeeds. Before
+ * Linux 6.1 only the silence shows that: refilling stops at 10 s, and sd's limit is 30 s. */
+static bool timed_out_unseen(struct block_io *io, uint64_t now)
+{
+	uint64_t silence = now - io->last_progress;
+	char count[32];
+
+	io->last_progress = now;
+	if (silence < SECOND)
+		return false;
+	if (!sysfs_text(io->device->sysfs, "iotmo_cnt", count, sizeof(count)))
+		return silence > 18 * SECOND;
+	return strtoull(count, NULL, 0) != io->timeouts;
+}
+
 int block_collect(struct block_io *io, struct completion *done, uint64_t *when, struct error *error)
 {
 	struct block_result results[MAX_DEPTH];
@@ -187,6 +204,8 @@ int block_collect(struct block_io *io, struct completion *done, uint64_t *when, 
 		else if (!reply_from_errno((int)-moved, &done[i].reply))
 			cause = (int)-moved;
 	}
+	if (count && timed_out_unseen(io, *when))
+		done->reply = (struct reply){.host_status = HOST_TIME_OUT};
 	errno = cause;
 	return cause ? refused("read or write through the block layer", error) : count;
 }

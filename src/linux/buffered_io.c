@@ -104,25 +104,18 @@ static int start_worker(struct block_io *io, struct worker *worker)
 	return worker->io ? 0 : -1;
 }
 
-/* A sequential reader has twice read_ahead_kb, and the kernel runs up to two windows ahead. */
-static uint64_t read_ahead_reach(const struct sg_device *device)
-{
-	char queue[PATH_MAX];
-
-	TEXT_SET(queue, "%s/block/%s/queue", device->sysfs, device->view.path.block);
-	return 2 * MAX(2 * KIB * sysfs_number(queue, "read_ahead_kb"), MIB);
-}
-
 int buffered_start(struct block_io *io)
 {
 	struct buffered_io *buffered = io->buffered = xcalloc(1, sizeof(*buffered));
 	pthread_condattr_t clock;
+	char queue[PATH_MAX];
 
 	pthread_mutex_init(&buffered->lock, NULL);
 	pthread_condattr_init(&clock);
 	pthread_condattr_setclock(&clock, CLOCK_MONOTONIC);
 	pthread_cond_init(&buffered->finished, &clock);
-	buffered->reach = read_ahead_reach(io->device);
+	TEXT_SET(queue, "%s/block/%s/queue", io->device->sysfs, io->device->view.path.block);
+	buffered->reach = read_ahead_reach(sysfs_number(queue, "read_ahead_kb"));
 	memset(buffered->readers, -1, sizeof(buffered->readers));
 	if (io->exclusive)
 		drop_pages(io->fd, 0, 0);
@@ -167,8 +160,8 @@ int buffered_send(struct block_io *io, unsigned tag)
 			   request->length + buffered->reach);
 	/* The page cache moves whole pages. */
 	if (is_random(io, request->stream))
-		io->bytes_sent +=
-			(uint64_t)getpagesize() * 2 * (request->length % getpagesize() != 0);
+		io->bytes_sent += (uint64_t)getpagesize() * 2 *
+				  ((request->offset | request->length) % getpagesize() != 0);
 	worker->syncs = needs_sync(io, request);
 	return sem_post(&worker->go);
 }

@@ -97,7 +97,7 @@ static void restore(const struct sg_device *device, struct guardian *guardian)
 	/* After a rescan during the run, the kernel could take the cache to be off for good, and
 	 * send the drive no flushes. */
 	if (undo->cache_switched)
-		attribute_write(device->attributes[ATTR_RESCAN], 1);
+		rescan_disk(device);
 	restore_depth(device, guardian);
 	restore_queue(device->queue, &guardian->queue);
 }

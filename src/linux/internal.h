@@ -189,7 +189,8 @@ struct saved_queue {
 };
 
 void view_queue_settings(const char *sysfs, struct path *path);
-/* Async-signal-safe. */
+/* These two are async-signal-safe. The first keeps read_ahead_kb, which a rescan can reset. */
+void rescan_disk(const struct sg_device *device);
 void restore_queue(int queue, struct saved_queue *saved);
 
 /* guardian.c */

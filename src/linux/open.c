@@ -67,7 +67,7 @@ static bool host_shares_serial(struct backend *backend, const char *serial, bool
 
 static void host_rescan(struct backend *backend)
 {
-	attribute_write(sg_device(backend)->attributes[ATTR_RESCAN], 1);
+	rescan_disk(sg_device(backend));
 }
 
 static const struct host_ops linux_host = {

@@ -94,6 +94,15 @@ void restore_queue(int queue, struct saved_queue *saved)
 	saved->changed = false;
 }
 
+void rescan_disk(const struct sg_device *device)
+{
+	struct saved_queue kept = {.changed = true, .count = 1, .files = {{"read_ahead_kb", ""}}};
+
+	kept.count = read_value(device->queue, kept.files->name, kept.files->value);
+	attribute_write(device->attributes[ATTR_RESCAN], 1);
+	restore_queue(device->queue, &kept);
+}
+
 static struct phrase wanted_value(const struct queue_settings *settings, const char *name)
 {
 	if (!strcmp(name, "scheduler") && settings->scheduler)

@@ -101,7 +101,8 @@ void show_remedy_tests(struct page *page, const struct remedy_tests *tests)
 	const struct before_after *first = tests->rows, *end = first + tests->row_count;
 
 	for (const struct before_after *row = first + 1; row <= end; row++) {
-		if (row < end && row->figure > FIGURE_WAIT_BESIDE_COPY)
+		if (row < end && row->figure > FIGURE_WAIT_BESIDE_COPY &&
+		    row->setup.settings.queue_depth == first->setup.settings.queue_depth)
 			continue;
 		if (first->outcome != TEST_NOT_RUN)
 			show_group(page, tests, first, row);
@@ -129,4 +130,8 @@ void show_why_untested(struct page *page, const struct result *result)
 			page, TONE_PLAIN,
 			"The disk is in use, so nothing was changed. With --try-settings, tagdepth "
 			"applies each remedy for a moment and measures what it does.");
+	else if (untested && result->run.remedy_point_count)
+		page_say(page, TONE_PLAIN,
+			 "The test through the block layer gave no answer: it ran out of time, met "
+			 "errors, or was disturbed.");
 }

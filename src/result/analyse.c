@@ -119,6 +119,10 @@ static void gather_constraints(struct result *result, const struct evidence *evi
 	add_constraint(result, constraint_of(&result->failure, &link));
 	if (known < MAX_DEPTH)
 		add_depth_limit(result, (struct constraint){.cause = CAUSE_KNOWN_QUIRK}, known);
+	/* A failing drive, bad media and a bad link get no more load than they have had. */
+	tests->blocked = result->recommendation.alerts &
+			 ~(CAUSE_BIT(CAUSE_FREEZES) | CAUSE_BIT(CAUSE_WRONG_QUEUED) |
+			   CAUSE_BIT(CAUSE_WRONG_MIXED));
 	judge_fault_remedies(run, result->constraints, result->constraint_count, tests);
 	gather_stall_plan(result);
 	/* Where no depth can be set, the tested plans leave the bridge quirk untried. */
@@ -262,7 +266,9 @@ static void take_tested_price(struct recommendation *advice)
 {
 	for (const struct before_after *row = advice->tests.rows;
 	     row < advice->tests.rows + advice->tests.row_count; row++) {
-		if (row->figure != FIGURE_RANDOM || row->outcome != TEST_CURES || !row->ratio.known)
+		/* Under another cap, the row's "before" is not the depth in force. */
+		if (row->figure != FIGURE_RANDOM || row->outcome != TEST_CURES ||
+		    advice->tests.safe.queue_depth || !row->ratio.known)
 			continue;
 		advice->price = MAX(0, 1 - row->ratio.value);
 		advice->price_tested = true;

@@ -409,6 +409,7 @@ const struct field measurement_fields[] = {
 	LIST("probes", probes, probe_count, MAX_PROBES, probe_item),
 	{AT("points", points), .type = FIELD_POINTS, REQUIRED},
 	{AT("remedy_points", remedy_points), .type = FIELD_REMEDY_POINTS, SPARSE},
+	BOOL("searched_all_plans", searched_all_plans, SPARSE),
 	LIST("mismatches", mismatches, mismatch_count, MAX_MISMATCHES, mismatch_item),
 	LIST("kernel_events", kernel_events, kernel_event_count, MAX_KERNEL_EVENTS, line_item,
 	     SPARSE),

@@ -1,6 +1,7 @@
 /* One trial's load: warm-up, measurement, drain, and for writes the flush and the read-back. */
 #include <math.h>
 
+#include "analysis/bystander.h"
 #include "sequencer/aborts.h"
 #include "sequencer/internal.h"
 
@@ -55,8 +56,10 @@ static enum ending forced_ending(struct session *session, struct attempt *attemp
 {
 	const struct tags *tags = &session->engine.tags;
 
-	if (tags->now - attempt->last_foreign_check >= SECOND)
+	if (tags->now - attempt->last_foreign_check >= SECOND) {
 		check_foreign_io(session, attempt);
+		stop_at_hidden_errors(session, attempt);
+	}
 	if (is_starved(session, attempt))
 		attempt->trial.faults.overtakes = tags_oldest(tags).overtakes;
 	if (!session_running(session))
@@ -298,7 +301,10 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 	else
 		run_steady(session, attempt);
 	attempt->totals.drive_bytes += volume_drive_load(session->volume).bytes - drive_bytes;
-	attempt->totals.bytes += (attempt->totals.stats->finished - finished) * attempt->setup.size;
+	/* A bystander's reads are smaller, and one disk of several sees only its part. */
+	if (!has_bystander(&attempt->setup) && measures_one_drive(session->run))
+		attempt->totals.bytes +=
+			(attempt->totals.stats->finished - finished) * attempt->setup.size;
 	if (!volume_read_counts(session->volume, &after, &error)) {
 		attempt->totals.cpu_time += after.cpu_time - before.cpu_time;
 		attempt->totals.wall_time += session->engine.tags.now - start;
@@ -307,7 +313,6 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 			      attempt->totals.stats->errors - errors);
 	}
 	check_foreign_io(session, attempt);
-	count_hidden_errors(session, attempt);
 	if (!session_running(session) && !attempt->ending)
 		attempt->ending = ENDED_CUT_SHORT;
 	if (!attempt->ending && !verify_log_is_full(&session->engine.state.log))
@@ -362,6 +367,7 @@ void run_attempt(struct session *session, struct attempt *attempt)
 	trial->faults.recovered = stats->recovered;
 	trial->faults.stalls = stats->stalls;
 	trial->unqueued = stats->unqueued;
+	count_hidden_errors(session, attempt);
 	count_errors(session, stats, &trial->faults);
 	volume_deselect(session->volume);
 }

@@ -42,24 +42,43 @@ void add_drive_load(struct session *session, struct drive_load *sum,
 	sum->busy_samples += now.busy_samples - before->busy_samples;
 }
 
-void count_hidden_errors(struct session *session, struct attempt *attempt)
+/* Neither libata nor USB answers TASK SET FULL. On other paths the counter cannot tell. */
+static bool retries_are_errors(const struct session *session, const struct attempt *attempt)
 {
-	struct faults *faults = &attempt->trial.faults;
+	return attempt->setup.via != VIA_SG &&
+	       (session->run->path.libata || path_is_usb(&session->run->path));
+}
+
+void stop_at_hidden_errors(struct session *session, const struct attempt *attempt)
+{
+	struct kernel_counts counts;
 	struct error error;
 
-	/* libata never answers TASK SET FULL. On other paths the counter cannot tell. */
-	if (attempt->setup.via == VIA_SG || !session->run->path.libata ||
-	    faults->retries < FEWEST_RETRIES)
-		return;
-	faults->errors += faults->retries;
-	faults->retries = 0;
-	if (!session->volume->in_use)
+	if (!retries_are_errors(session, attempt) || !session->volume->in_use ||
+	    volume_read_counts(session->volume, &counts, &error) ||
+	    session->drive.hidden_errors + counts.extra_failed -
+			    attempt->counts_at_start.extra_failed <
+		    FEWEST_RETRIES)
 		return;
 	error_set(&error, ERROR_FAILED,
 		  "commands failed at depth %u on a disk in use, and the kernel sent them again",
 		  attempt->setup.depth);
 	session->run->failure.cause = CAUSE_FAILED_COMMAND;
 	session_fail(session, &error);
+}
+
+void count_hidden_errors(struct session *session, struct attempt *attempt)
+{
+	struct faults *faults = &attempt->trial.faults;
+
+	if (!retries_are_errors(session, attempt))
+		return;
+	stop_at_hidden_errors(session, attempt);
+	session->drive.hidden_errors += (int64_t)faults->retries;
+	if (session->drive.hidden_errors < FEWEST_RETRIES)
+		return;
+	faults->errors += faults->retries;
+	faults->retries = 0;
 }
 
 /* The number of waits below the true p99 is binomial. With few waits, the longest is the bound. */
@@ -86,7 +105,7 @@ void summarise_block_point(struct point *point, const struct point_totals *total
 	/* A stream that wraps in a small range finds its own blocks in the page cache. */
 	if (point->setup.via == VIA_BUFFERED && !point->setup.same_blocks &&
 	    !has_trait(&point->setup, TRAIT_WRITES) && totals->drive_bytes &&
-	    totals->drive_bytes < totals->bytes / 2)
+	    (double)totals->drive_bytes < GOOD_RATIO * (double)totals->bytes)
 		point->flags |= FLAG_CACHED;
 	for (unsigned i = 0; point->setup.tests_remedy && i < point->stream_count; i++)
 		bound_p99(&point->streams[i], &totals->stats->streams[i].latencies);

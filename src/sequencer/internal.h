@@ -32,6 +32,7 @@ struct drive_state {
 	double highest_cache_level; /* bytes that a flush found in a full write cache */
 	unsigned instant_flushes; /* in a row, though random writes had just been cached */
 	bool readback_failed;
+	int64_t hidden_errors; /* of all trials through the block layer */
 	bool partly_unwritten; /* some of the blocks that are read never reach the medium */
 	bool has_other_users;
 	/* For each workload, what other users have spoiled since its last usable trial. */
@@ -135,7 +136,9 @@ struct setup checking_setup(const struct setup *setup);
 /* Adds what has reached the drive since `before`. */
 void add_drive_load(struct session *session, struct drive_load *sum,
 		    const struct drive_load *before);
-/* The block layer repeats a failed command unseen. Ends the run if the disk is in use. */
+/* The block layer repeats a failed command unseen. On a disk in use, a few of those end the run. */
+void stop_at_hidden_errors(struct session *session, const struct attempt *attempt);
+/* At the end of an attempt. */
 void count_hidden_errors(struct session *session, struct attempt *attempt);
 void summarise_block_point(struct point *point, const struct point_totals *totals);
 

@@ -133,8 +133,7 @@ static void add_mismatch(struct measurement *run, const struct setup *setup,
 {
 	if (run->mismatch_count == MAX_MISMATCHES)
 		return;
-	mismatch.depth =
-		setup->settings.queue_depth ? MIN(depth, setup->settings.queue_depth) : depth;
+	mismatch.depth = on_read && !setup->tests_remedy ? depth : depth_at_drive(run, setup);
 	mismatch.on_read = on_read;
 	TEXT_SET(mismatch.workload, "%s", setup->kind->name);
 	run->mismatches[run->mismatch_count++] = mismatch;

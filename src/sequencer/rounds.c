@@ -39,7 +39,8 @@ static unsigned levels_of(const struct session *session, const struct setup *ser
 
 	/* The page cache fills the queue, and would provoke a fault that is known by now. */
 	if (!chooses_depth(series) &&
-	    (evidence->faults[CHECK_ERRORS].onset.state == ONSET_SHOWN ||
+	    (failed_in_block_layer(session->run) ||
+	     evidence->faults[CHECK_ERRORS].onset.state == ONSET_SHOWN ||
 	     evidence->faults[CHECK_WRONG_DATA].onset.state == ONSET_SHOWN))
 		return 0;
 	if (has_trait(series, TRAIT_TAKES_TURNS) && starving->state == ONSET_SHOWN)

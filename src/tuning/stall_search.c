@@ -19,7 +19,7 @@ struct search {
 	double limit_us;
 	uint64_t until;
 	unsigned depths[MOST_DEPTHS], depth_count; /* descending; 0 is the depth in force */
-	bool found;
+	bool found, cut_short;
 	struct queue_settings cheapest, quickest;
 	double least_cost, least_wait;
 };
@@ -33,7 +33,7 @@ static const struct trial *run_load(struct session *session, const struct remedy
 	uint64_t time = confirming && load != BACKLOG_RANDOM ? CONFIRMING_TIME : SCREENING_TIME;
 	uint64_t limit = load == BACKLOG_RANDOM ? 0 : from_seconds(tests->stalls.limit_us / 1e6);
 
-	if (!session_has_time(session))
+	if (!session_has_time(session) || failed_in_block_layer(session_evidence(session)->run))
 		return NULL;
 	return session_trial(session, &setup,
 			     (struct trial_length){.time = MIN(MAX(time, 2 * limit), OVERDUE_WAIT),
@@ -80,7 +80,10 @@ static const struct point *screen(struct search *search, enum backlog load,
 	    session_elapsed(search->session) < search->until &&
 	    search->run->remedy_point_count + 2 * BACKLOG_COUNT < MAX_REMEDY_POINTS)
 		run_load(search->session, search->tests, load, settings, false);
-	return backlog_point(search->run, load, settings);
+	const struct point *point = backlog_point(search->run, load, settings);
+
+	search->cut_short |= !point;
+	return point;
 }
 
 /* Remembers the plan with the shortest waits, in case none meets the limit. */
@@ -198,7 +201,7 @@ static void find_cheapest(struct search *search)
 {
 	static const enum scheduler others[] = {SCHEDULER_BFQ, SCHEDULER_DEADLINE, SCHEDULER_NONE};
 
-	search->found = false;
+	search->found = search->cut_short = false;
 	search->least_wait = INFINITY;
 	search_scheduler(search, SCHEDULER_AS_FOUND);
 	for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -232,7 +235,7 @@ static bool holds(struct search *search, struct queue_settings settings)
 	return true;
 }
 
-void search_stall_plan(struct session *session, const struct remedy_tests *tests)
+bool search_stall_plan(struct session *session, const struct remedy_tests *tests)
 {
 	struct search search = {.session = session,
 				.run = session_evidence(session)->run,
@@ -242,7 +245,7 @@ void search_stall_plan(struct session *session, const struct remedy_tests *tests
 
 	list_depths(&search);
 	if (!confirm_settings(session, tests, tests->safe, BACKLOG_COPY))
-		return;
+		return false;
 	uint64_t left = session_step_time_left(session);
 
 	search.until = session_elapsed(session) + MAX(left / 3, surplus(left, 2 * PLAN_TIME));
@@ -254,6 +257,7 @@ void search_stall_plan(struct session *session, const struct remedy_tests *tests
 			break;
 		search.until = session_elapsed(session) + left - PLAN_TIME;
 	}
-	confirm_settings(session, tests, search.found ? search.cheapest : search.quickest,
-			 BACKLOG_COPY);
+	return confirm_settings(session, tests, search.found ? search.cheapest : search.quickest,
+				BACKLOG_COPY) &&
+	       !search.cut_short && (!search.found || meets_both(&search, search.cheapest));
 }

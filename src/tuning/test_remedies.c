@@ -31,7 +31,7 @@ void test_remedies(struct session *session, struct result *result)
 	       session_confirm(session, &tests->requests))
 		tests = analyse_so_far(result);
 	if (!tests->blocked && tests->stalls.limit_us > 0)
-		search_stall_plan(session, tests);
+		result->run.searched_all_plans = search_stall_plan(session, tests);
 	else if (!tests->blocked && tests->for_faults.queue_depth != tests->safe.queue_depth)
 		confirm_settings(session, tests, tests->for_faults, BACKLOG_RANDOM);
 	/* After a failure, closing the drive puts the settings back. */

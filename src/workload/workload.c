@@ -71,6 +71,15 @@ struct line setup_title(const struct setup *setup)
 	return title;
 }
 
+unsigned depth_at_drive(const struct measurement *run, const struct setup *setup)
+{
+	unsigned set = setup->settings.queue_depth;
+
+	if (!chooses_depth(setup))
+		return MIN(MAX(set ? set : run->device.queue_depth, 1), MAX_DEPTH);
+	return set ? MIN(set, setup->depth) : setup->depth;
+}
+
 uint64_t random_streams(const struct setup *setup)
 {
 	if (has_trait(setup, TRAIT_RANDOM))

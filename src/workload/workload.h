@@ -64,6 +64,8 @@ static inline bool has_trait(const struct setup *setup, enum trait trait)
 	return setup->kind->traits & trait & (chooses_depth(setup) ? ~0U : ~of_depth);
 }
 
+/* The most commands that the setup can have in the drive. */
+unsigned depth_at_drive(const struct measurement *run, const struct setup *setup);
 /* A bit for each stream whose addresses do not ascend. */
 uint64_t random_streams(const struct setup *setup);
 

@@ -159,6 +159,9 @@ TEST(a_plan_that_misses_the_limit_is_shown_and_not_advised)
 	start_stalls(2000);
 	measure_plan(cure, 400, 0.6);
 	analyse(result);
+	assert_false(remedy_of(SETTING_QUEUE_DEPTH)->tested);
+	result->run.searched_all_plans = true;
+	analyse(result);
 	assert_int_equal(ADVICE.remedy_count, 0);
 	assert_cause(ADVICE.cause, CAUSE_LATENCY_UNMET);
 	assert_true(same_settings(&ADVICE.tests.stalls.settings, &cure));
@@ -170,6 +173,29 @@ TEST(nothing_is_changed_where_the_block_layer_meets_the_limit)
 	analyse(result);
 	assert_int_equal(ADVICE.remedy_count, 0);
 	assert_int_equal(ADVICE.decision.verdict, VERDICT_HELPS);
+	result->run.remedy_points[0]->flags = FLAG_CACHED;
+	analyse(result);
+	assert_int_equal(remedy_of(SETTING_QUEUE_DEPTH)->value, 16);
+}
+
+TEST(wrong_data_in_a_test_is_the_worst_news_and_ends_the_tests)
+{
+	start_cliff(500, 880);
+	add_trials(result->run.remedy_points[0], 1, 500, (struct faults){.wrong = 1});
+	analyse(result);
+	assert_true(is_wrong_data(ADVICE.cause) && ADVICE.tests.blocked);
+	assert_int_equal(ADVICE.remedy_count, 0);
+}
+
+TEST(a_buffered_writer_is_no_control_at_depth_1)
+{
+	struct setup setup = {&workload_write, 65536,		1,
+			      .depth = 1,      .queuing = true, .via = VIA_BUFFERED};
+
+	start_sweep(32, 1);
+	measure(setup, 500, (struct faults){.wrong = 1});
+	analyse(result);
+	assert_cause(ADVICE.cause, CAUSE_WRONG_UNKNOWN);
 }
 
 TEST(a_saved_plan_gives_the_same_rules_and_no_hostile_command)

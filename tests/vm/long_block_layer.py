@@ -164,6 +164,25 @@ class Paths(Case):
         self.assertEqual(after.said, before.said)
 
 
+class HiddenFaults(Case):
+    """libata resets the link after a time-out and sends the command again, which then succeeds."""
+
+    disks = [Drive("sata", "rotation_rate=7200")]
+    prepare = "echo 2 >/sys/block/sda/device/timeout"
+
+    @steps(Step("exec 3</dev/sda; tagdepth run /dev/sg0 --via direct --depth 8 --time 60 --json",
+                status=4, error_depth=4, one_in=20))
+    def test_repeated_commands_stop_the_load_on_a_disk_in_use(self, done):
+        self.assertEqual(done.result["failure"]["cause"], "failed-command")
+        self.assertLess(done.seconds, 30)
+
+    @steps(Step("tagdepth run /dev/sg0 --via direct --time 60 --json", status=4, stall_at=30,
+                stall_ms=4000))
+    def test_a_time_out_ends_the_run(self, done):
+        self.assertEqual(done.result["failure"]["cause"], "time-out")
+        self.assertLess(done.seconds, 40)
+
+
 class Restoring(Case):
     """The mounted disk is SATA, where a depth of 1 also turns NCQ off."""
 
