@@ -51,7 +51,7 @@ static void print_comparison(FILE *out, const struct reading *reading)
 	comparison_json(out, &test);
 	comparison_csv(out, &test);
 	comparison_html(out, &test);
-	test_free(&test);
+	regression_free(&test);
 }
 
 static void print_merged(FILE *out, const struct reading *reading)
