@@ -22,8 +22,15 @@ static void prepare_trials(struct job *job)
 		return;
 	if (has_reads || job->adapter)
 		session_sample_medium(job->session);
-	if (has_reads)
-		session_avoid_unwritten(job->session);
+	bool wrote = has_reads && session_avoid_unwritten(job->session);
+
+	if (!job->set->kind.writes) {
+		struct conditions *conditions = &job->result->run.conditions;
+
+		job->volume.members[0]->guard.may_write = false;
+		conditions->writes = wrote;
+		conditions->verify &= wrote;
+	}
 	session_calibrate_adapter(job->session);
 }
 

@@ -35,6 +35,7 @@ struct job {
 /* What sets one subcommand apart. */
 struct job_kind {
 	bool writes;
+	bool fills; /* with consent, it writes a blank drive even if its workloads only read */
 	bool stalls; /* a disk in use needs --allow-stalls */
 	bool keeps_last_commands;
 	bool ignores_speed;

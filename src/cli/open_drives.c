@@ -19,6 +19,7 @@ static struct access access_for(const struct job_set *set)
 		.end = options->end,
 		.serials = options->serials,
 		.writes = set->kind.writes && !options->scratch,
+		.may_fill = options->serial_count && set->kind.fills,
 		.fua = plan->fua && !options->scratch,
 		.compares_paths = (plan->vias & 1U << VIA_SG) && plan->vias > 1U << VIA_SG,
 		.switches_cache = plan->cache_on || plan->cache_off,
@@ -129,7 +130,7 @@ static void describe(const struct job *job, struct measurement *run)
 	const struct options *options = &job->set->options;
 	const struct volume *volume = &job->volume;
 	const struct device *first = volume->members[0];
-	bool writes = job->set->kind.writes;
+	bool writes = job->set->kind.writes || first->guard.may_write;
 
 	run->device = first->drive;
 	if (options->keep_serials)
@@ -233,12 +234,19 @@ static int open_each(struct job_set *set, struct error *errors)
 			continue;
 		errors[i] = error;
 		jobs_fail(set, options->operands[i], &error);
-		if (error.kind != ERROR_FAILED || options->stripe || options->operand_count == 1) {
+		/* One refusal stops a run that writes or stalls. Otherwise it only costs its drive.
+		 */
+		bool only_its_own =
+			error.kind == ERROR_FAILED ||
+			(error.kind == ERROR_UNSAFE && !options->serial_count && !set->kind.stalls);
+
+		if (!only_its_own || options->stripe) {
 			set->status = error.kind;
 			return -1;
 		}
 	}
-	return 0;
+	/* With no drive at all, as without root, earlier results must not be replaced. */
+	return set->device_count ? 0 : -1;
 }
 
 int open_drives(struct job_set *set)

@@ -31,6 +31,26 @@ static bool is_among(const struct disk_set *set, const char *node)
 	return false;
 }
 
+/* The file's writes load every disk behind it, and the run itself opens only one. */
+static int check_members(const struct disk_set *set, struct error *error)
+{
+	for (unsigned i = 0; set->count > 1 && i < set->count; i++) {
+		struct error cause, ignored;
+		struct device *device = device_open(set->disks[i].node, 0, false, &cause);
+		struct health health;
+
+		if (device)
+			device_health(device, &health);
+		int status = device ? device_check_health(device, &health, &cause) : -1;
+
+		if (device)
+			device_close(device, &ignored);
+		if (status)
+			return fail(error, cause.kind, "%s: %s", set->disks[i].node, cause.message);
+	}
+	return 0;
+}
+
 int scratch_choose_disk(struct options *options, struct error *error)
 {
 	static struct disk_set set;
@@ -50,6 +70,8 @@ int scratch_choose_disk(struct options *options, struct error *error)
 		if (!is_among(&set, options->operands[i]))
 			return fail(error, ERROR_USAGE, "--scratch %.200s is on %s, not on %.200s",
 				    options->scratch, set.disks[0].block, options->operands[i]);
+	if (!options->allow_degraded && check_members(&set, error))
+		return -1;
 	/* A file system on several disks is measured once, as a whole. */
 	operands[0] = options->operand_count ? options->operands[0] : set.disks[0].node;
 	options->operands = operands;

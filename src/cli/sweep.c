@@ -21,6 +21,7 @@ static int sweep(const struct options *given)
 	if (check_options_apply(&options.plan, &error))
 		return print_error(NULL, &error);
 	return run_jobs(&options, &(struct job_kind){.writes = plan_writes(&options.plan),
+						     .fills = !options.stripe,
 						     .time_limit = options.time,
 						     .measure = measure});
 }

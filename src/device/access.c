@@ -213,7 +213,10 @@ static int check_request(struct device *device, const struct access *access, str
 		return device_refuse_in_use(device, "raise queue_depth", error);
 	if (access->switches_cache && !device->drive.read_cache)
 		return fail(error, ERROR_USAGE, "--write-cache: the drive has no caching page");
-	device->guard.may_write = changes;
+	struct error refusal;
+
+	device->guard.may_write =
+		changes || (access->may_fill && !check_writable(device, access, &refusal));
 	return 0;
 }
 

@@ -35,7 +35,7 @@ struct device {
 	struct path path;
 	struct guard guard;
 	enum claim claim;
-	bool in_use, reserved;
+	bool to_measure, in_use, reserved;
 	struct usage usage;
 	bool stops_at_failure; /* it is in use, and is to be measured */
 	char failure[160]; /* the first one, after which such a drive is sent nothing */
@@ -103,6 +103,7 @@ struct access {
 	const char *const *serials; /* given as consent; NULL-terminated */
 	bool writes, fua, switches_cache, ata_commands;
 	bool allow_nonblank, allow_degraded;
+	bool may_fill; /* it needs no writes, but may make them if every check allows it */
 	bool compares_paths; /* pass-through with the block layer */
 	unsigned raise_to; /* 0 leaves queue_depth alone */
 };

@@ -238,6 +238,19 @@ static bool read_identify(struct device *device)
 	return identify_through(device, ATA_FORM_16) || identify_through(device, ATA_FORM_12);
 }
 
+/* Without the kernel's copy, only IDENTIFY would name the drive, and that could wake it. */
+static bool is_left_asleep(struct device *device)
+{
+	if (device->to_measure || *device->ata.model)
+		return false;
+	device->ata_form = ATA_FORM_16;
+	if (!check_power_mode(device)) {
+		device->ata_form = ATA_FORM_12;
+		check_power_mode(device);
+	}
+	return device->spun_down;
+}
+
 /* Like udev, this tries ATA on fixed USB disks but not on sticks and card readers. */
 static void identify_ata(struct device *device, const struct inquiry *inquiry)
 {
@@ -253,6 +266,10 @@ static void identify_ata(struct device *device, const struct inquiry *inquiry)
 	device->guard.ata_queries_only = device->in_use;
 	if (device->guard.avoid == AVOID_ATA)
 		return;
+	if (is_left_asleep(device)) {
+		TEXT_SET(device->ata_withheld, "the drive is spun down, and asking could wake it");
+		return;
+	}
 	device->ata_answers = read_identify(device);
 	if (!device->ata_answers) {
 		TEXT_SET(device->ata_withheld, "this path does not pass ATA commands");

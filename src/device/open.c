@@ -107,6 +107,7 @@ static int examine(struct device *device, bool to_measure, struct error *error)
 		describe_suspended(device, &device->view, &(struct kept_answers){0}, &usage);
 		return 0;
 	}
+	device->to_measure = to_measure;
 	device->path = device->view.path;
 	device->queue_depth = device->view.queue_depth;
 	if (claim(device, to_measure, error) || check_hidden_hazard(device, error))

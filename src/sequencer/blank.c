@@ -128,7 +128,11 @@ static void find_data(struct session *session)
 			break;
 		state->for_streams = state->for_random = area;
 		sample_medium_again(session);
-		if (session->drive.partly_unwritten || !session_running(session))
+		/* On flash, blocks of zeroes may be scattered among the data. */
+		bool settles = i == MOST_NARROWINGS - 1 && flags && !session->drive.read_flags &&
+			       !session->run->rotating;
+
+		if ((session->drive.partly_unwritten && !settles) || !session_running(session))
 			continue;
 		if (!state->may_write)
 			session->run->conditions.range =
@@ -145,21 +149,25 @@ static void find_data(struct session *session)
 	}
 	state->for_streams = state->for_random = (struct extents){0};
 	session->drive.read_flags = flags;
+	if (!flags)
+		add_note(session->run,
+			 "Some blocks are unwritten and need no medium, so reads seem "
+			 "faster than they are on a full drive.");
 }
 
-void session_avoid_unwritten(struct session *session)
+bool session_avoid_unwritten(struct session *session)
 {
 	const struct volume *volume = session->volume;
 	const struct conditions *conditions = &session->run->conditions;
 	uint64_t bytes = (volume->end - volume->first) * volume->block_size;
 
 	/* A disk's cache would answer the reads of so small a range, written or not. */
-	if (!session->drive.partly_unwritten || (session->run->rotating && bytes < SMALL_RANGE))
-		return;
-	if (*conditions->scratch_indirect)
-		return;
-	if (writes_raw_disk(session->run) && fill_in_time(session))
-		return;
-	if (bytes > SMALLEST_FOUND)
+	if (!session->drive.partly_unwritten || (session->run->rotating && bytes < SMALL_RANGE) ||
+	    *conditions->scratch_indirect)
+		return false;
+	bool writes = writes_raw_disk(session->run);
+
+	if (!(writes && fill_in_time(session)) && bytes > SMALLEST_FOUND)
 		find_data(session);
+	return writes;
 }

@@ -206,6 +206,8 @@ bool flush_cache(struct session *session, struct faults *faults);
 void count_errors(struct session *session, const struct io_stats *stats, struct faults *faults);
 
 /* medium.c */
+/* Untimed reads, so that a disk which has gone to standby spins up outside a trial. */
+void wake_medium(struct session *session);
 bool fails_everywhere(struct session *session);
 /* After the blocks that are read have changed. */
 void sample_medium_again(struct session *session);

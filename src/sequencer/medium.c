@@ -72,6 +72,11 @@ static struct block_sample sample_blocks(struct session *session)
 	return sample;
 }
 
+void wake_medium(struct session *session)
+{
+	sample_blocks(session);
+}
+
 bool fails_everywhere(struct session *session)
 {
 	return !sample_blocks(session).read && session->stop < STOP_SIGNAL;
@@ -86,11 +91,10 @@ void sample_medium_again(struct session *session)
 
 	drive->read_flags = 0;
 	run->rotating |= run->device.rpm == RPM_UNKNOWN && !instant;
-	drive->partly_unwritten = run->rotating ? sample.instant_and_blank > 0
-						: ratio_of(sample.blank, sample.read) > BLANK_SHARE;
+	drive->partly_unwritten = (run->rotating ? sample.instant_and_blank : sample.blank) > 0;
 	if (run->rotating && instant)
 		drive->read_flags |= FLAG_CACHED;
-	if (!run->rotating && drive->partly_unwritten)
+	if (!run->rotating && ratio_of(sample.blank, sample.read) > BLANK_SHARE)
 		drive->read_flags |= FLAG_UNWRITTEN;
 }
 

@@ -78,8 +78,9 @@ const struct trial *session_trial(struct session *session, const struct setup *s
 /* medium.c: finds out whether the medium rotates, and whether reads reach it. */
 void session_sample_medium(struct session *session);
 
-/* blank.c. If the sample met unwritten blocks, keeps all later reads to written ones. */
-void session_avoid_unwritten(struct session *session);
+/* blank.c. If the sample met unwritten blocks, keeps all later reads to written ones.
+ * Returns whether it wrote. */
+bool session_avoid_unwritten(struct session *session);
 
 /* turns.c and calibrate.c. All but the first do nothing for a drive that has its adapter alone. */
 void session_share_adapter(struct session *session, struct adapter *adapter, unsigned index);

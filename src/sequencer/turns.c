@@ -8,6 +8,9 @@
 /* Random commands up to this size move a few MB/s on a disk, which no adapter notices. */
 #define LARGEST_LIGHT_COMMAND (16 * KIB)
 
+/* Standby timers are usually set in minutes. */
+#define MAY_SLEEP_AFTER (20 * SECOND)
+
 /* More drives under way would only wait longer for their turns, hold more memory, and put off the
  * first results. */
 enum { FEWEST_UNDER_WAY = 12, UNDER_WAY_FOR_A_STREAM = 4 };
@@ -82,7 +85,11 @@ static void take(struct session *session, struct turn_queue *queue, unsigned amo
 	pthread_mutex_lock(&waiter.adapter->lock);
 	waiter.ticket = queue->next_ticket++;
 	pthread_mutex_unlock(&waiter.adapter->lock);
+	uint64_t waited = session->sharing.waited;
+
 	wait_until(session, try_to_take, &waiter);
+	if (session->run->rotating && session->sharing.waited - waited > MAY_SLEEP_AFTER)
+		wake_medium(session);
 }
 
 static void give_back(struct adapter *adapter, struct turn_queue *queue, unsigned amount)

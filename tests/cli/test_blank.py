@@ -20,8 +20,19 @@ class Blank(Case):
             self.assert_like(result, self.result("sweep", drive, SHORT[1]), 0.1)
             self.assertIn(says, " ".join(result["notes"]))
 
+    def test_consent_fills_for_reads_alone_unless_the_disk_may_not_be_written(self):
+        words = "--workload=randread", "--depths=1,16", CONSENT
+        result = self.result("sweep", "sim:ssd,unwritten=1", *words)
+        self.assertEqual(result["recommendation"]["verdict"], "helps")
+        self.assertTrue(result["conditions"]["writes"])
+        for drive, status in ("sim:ssd,unwritten=1,signature=1", 5), ("sim:ssd", 0):
+            result = self.result("sweep", drive, *words, "--trace=t.csv", status=status)
+            self.assertFalse(result["conditions"]["writes"])
+            self.assertNotIn(",write,", (self.folder / "t.csv").read_text())
+
     def test_without_consent_it_finds_the_data(self):
-        for drive, unwritten in ("sim:ssd", 0.5), ("sim:ssd", 0.999), ("sim:hdd", 0.15):
+        for drive, unwritten in (("sim:ssd", 0.2), ("sim:ssd", 0.5), ("sim:ssd", 0.999),
+                                 ("sim:hdd", 0.15)):
             words = "--workload=randread,read", "--depths=1,16"
             result = self.result("sweep", f"{drive},unwritten={unwritten}", *words)
             self.assert_like(result, self.result("sweep", drive, *words), 0.15)

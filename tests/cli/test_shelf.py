@@ -94,6 +94,17 @@ class Saving(Case):
         self.assertEqual(json.loads(path.read_text())["ended"], "there is no medium in the drive")
         self.assertIn("no medium", self.tagdepth("report", path).stdout)
 
+    def test_no_opened_drive_leaves_earlier_results_alone(self):
+        (self.folder / "r.json").write_text("earlier")
+        self.tagdepth("run", "sim:hdd,locked=1", "sim:sata,locked=1", "--output=r.json", status=4)
+        self.assertEqual((self.folder / "r.json").read_text(), "earlier")
+
+    def test_a_refused_drive_stops_the_others_only_if_they_would_be_written(self):
+        drives = "sim:hdd", "sim:hdd,reserved=2"
+        results = self.results("run", *drives, "--time=1", status=3)
+        self.assertEqual([result["complete"] for result in results], [True, False])
+        self.assertEqual(self.results("run", *drives, "--destroy-data=SIM0001", status=3), [])
+
     def test_a_hundred_drives_fit_in_256_mb(self):
         words = ["sweep", *[SHARED] * 100, "--depths=1,4", "--workload=read", "--output=out/"]
         process = subprocess.Popen([PROGRAM, *words], cwd=self.folder, stdout=subprocess.DEVNULL,
