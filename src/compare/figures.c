@@ -176,7 +176,9 @@ static void take_speeds(struct run_figures *figures, const struct measurement *r
 	figures->series = xcalloc(1, sizeof(*figures->series));
 	for (unsigned cursor = 0; next_series(run, &cursor, &series);) {
 		series_keep_evidence(&series, MAX_LEVELS);
-		if (!series.count || !has_trait(&series.setup, TRAIT_PUBLIC) ||
+		if (!series.count ||
+		    (!has_trait(&series.setup, TRAIT_PUBLIC) &&
+		     series.setup.kind != &workload_large_readers) ||
 		    figures->series_count == MAX_SERIES)
 			continue;
 		figures->series = xcheck(reallocarray(figures->series, figures->series_count + 1,

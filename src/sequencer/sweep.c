@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analysis/bystander.h"
 #include "sequencer/internal.h"
 
 /* Without --time, a sweep confirms until it is this old. */
@@ -49,6 +50,22 @@ static void screen_and_settle(struct session *session, const char *activity,
 	session_settle(session, CHECK_RETRIES, CHECK_LATENCY);
 }
 
+/* Shows the longest that the drive lets a read wait, so that `compare` can tell if that grows. */
+static void measure_age_limit(struct session *session)
+{
+	const struct measurement *run = session->run;
+	const struct point *deepest = deepest_usable(run, &workload_readers);
+	struct faults faults = total_faults(run);
+
+	if (!deepest || !has_long_wait(deepest) || deepest->setup.via != VIA_SG ||
+	    faults.overtakes || faults.errors || !session_may_stall(session) ||
+	    !session_has_time(session))
+		return;
+	struct setup setup = session_setup(session, &workload_large_readers, deepest->setup.depth);
+
+	session_trial(session, &setup, (struct trial_length){0}, false);
+}
+
 void run_sweep(struct session *session, const struct plan *plan)
 {
 	struct setup series[MAX_SERIES];
@@ -69,6 +86,8 @@ void run_sweep(struct session *session, const struct plan *plan)
 						  count * per_series * 3 / 2);
 	session->time.expected_after_screening = (count - reads) * per_series * 3 / 2;
 	screen_and_settle(session, "reading", series, reads, limit ? limit / count * reads : NEVER);
+	if (plan->default_workloads && !limit)
+		measure_age_limit(session);
 	session->time.expected_after_screening = 0;
 	screen_and_settle(session, "writing", series + reads, count - reads, NEVER);
 	/* This adds the point at any cap that has been found to the other workloads. */

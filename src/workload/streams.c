@@ -53,6 +53,18 @@ static bool next_write(struct workload *workload, unsigned tag, struct request *
 			    extents_lba(to_fill, workload->blocks, workload->issued), 0);
 }
 
+/* With more bytes in the queue, a host that is late with a command does not end a reader's turn. */
+const struct workload_kind workload_large_readers = {
+	.name = "large-readers",
+	.title = "readers",
+	.traits = TRAIT_TAKES_TURNS | TRAIT_COUNTS_STREAMS,
+	.size = 4 * LARGE,
+	.streams = 2,
+	.start = start_streams,
+	.next = next_of_streams,
+	.finished = release_stream,
+};
+
 const struct workload_kind workload_write = {
 	.name = "write",
 	.title = "write",

@@ -36,7 +36,7 @@ extern const struct workload_kind workload_write_bystander, workload_sized_read,
 	workload_sized_write, workload_sorted, workload_reread, workload_one_block_read,
 	workload_one_block_write, workload_one_block_flush, workload_durable, workload_sustained,
 	workload_unmixed, workload_with_flush, workload_with_inquiry, workload_with_identify,
-	workload_with_smart, workload_soak;
+	workload_with_smart, workload_soak, workload_large_readers;
 
 enum { MAX_WORKLOAD_KINDS = 32 };
 

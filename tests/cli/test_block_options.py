@@ -29,8 +29,9 @@ class Plans(Case):
     def test_depth_off_where_the_table_has_that_row(self):
         [point] = self.result("run", "sim:sata", "--depth=off", "--time=1")["points"]
         self.assertEqual((point["depth"], point["queuing"]), (1, False))
-        points = self.result("sweep", "sim:sata", "--depths=OFF,32", "--workload=randread")["points"]
-        self.assertEqual([(p["depth"], p["queuing"]) for p in points], [(1, False), (32, True)])
+        result = self.result("sweep", "sim:sata", "--depths=OFF,32", "--workload=randread")
+        self.assertEqual([(point["depth"], point["queuing"]) for point in result["points"]],
+                         [(1, False), (32, True)])
         self.assertIn("use --depth 1",
                       self.tagdepth("run", "sim:hdd", "--depth=off", status=2).stderr)
 

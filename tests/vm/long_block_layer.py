@@ -130,16 +130,19 @@ class OtherFaults(Case):
         self.assertRegex(done.stdout, r"\nbuffered +\*?\d+ .*% +\*?\d+ ")
 
 
+def beside_fio(workload, size, depth, seconds):
+    return (f"tagdepth run /dev/sg0 --via direct --workload {workload} --depth {depth} "
+            f"--time {seconds} --json",
+            fio(f"--name=load --rw={workload} --bs={size} --direct=1 --norandommap "
+                f"--ioengine=libaio --iodepth={depth}", seconds))
+
+
 class Paths(Case):
     disks = [Drive()]
     prepare = AS_IN_THE_FIELD
 
-    @steps(*(script for depth in (1, 16) for script in (
-        f"tagdepth run /dev/sg0 --via direct --depth {depth} --time 20 --json",
-        fio("--name=load --rw=randread --bs=4k --direct=1 --norandommap --ioengine=libaio "
-            f"--iodepth={depth}", 20))),
-        "tagdepth run /dev/sg0 --via direct --workload read --depth 8 --time 5 --json",
-        fio("--name=load --rw=read --bs=64k --direct=1 --ioengine=libaio --iodepth=8", 5))
+    @steps(*beside_fio("randread", "4k", 1, 20), *beside_fio("randread", "4k", 16, 20),
+           *beside_fio("read", "64k", 8, 5))
     def test_direct_agrees_with_fio(self, *runs):
         for own, peer in zip(runs[::2], runs[1::2]):
             [point] = own.result["points"]
