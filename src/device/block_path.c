@@ -198,10 +198,13 @@ void block_path_correct_counts(struct volume *volume, struct kernel_counts *coun
 	foreign = path->indirect
 			  ? 0
 			  : MIN(foreign, commands > requests ? commands - requests : commands);
+	if (now.shows_errors)
+		counts->extra_failed = path->counts_before.extra_failed;
 	counts->extra_done = path->counts_before.extra_done + (int64_t)foreign +
 			     counts->extra_failed - path->counts_before.extra_failed;
 	counts->cpu_time += now.cpu_time;
 	volume->members[0]->counts.extra_done = counts->extra_done;
+	volume->members[0]->counts.extra_failed = counts->extra_failed;
 }
 
 struct drive_load volume_drive_load(struct volume *volume)

@@ -30,7 +30,8 @@ static void add_limits(json_object *row, const struct model *model)
 					    ? "depth"
 					    : setting_names[limit->setting],
 				    limit->limit);
-		build_bool(item, "tested", limit->tested);
+		if (limit->tested)
+			build_bool(item, "tested", true);
 		build_text(item, "scope", scope_names[limit->scope]);
 		if (limit->scope != SCOPE_MODEL)
 			build_text(item, scope_names[limit->scope],

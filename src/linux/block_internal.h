@@ -12,6 +12,12 @@ struct block_result {
 	long moved;
 };
 
+struct hidden_faults {
+	int error_ring; /* libata's; -1 on other paths */
+	uint64_t errors, timeouts; /* a digest of that ring, and the kernel's count */
+	uint64_t last_progress, last_check;
+};
+
 struct direct_io;
 struct buffered_io;
 
@@ -29,7 +35,7 @@ struct block_io {
 	uint8_t *buffers[MAX_DEPTH];
 	uint32_t sizes[MAX_DEPTH];
 	unsigned in_flight;
-	uint64_t last_progress, timeouts; /* the second by the kernel's count */
+	struct hidden_faults hidden;
 	uint64_t requests_sent, bytes_sent;
 	_Atomic uint64_t busy_sum, busy_samples, cpu_time;
 	atomic_bool sampling;
@@ -53,6 +59,13 @@ int buffered_start(struct block_io *io);
 int buffered_send(struct block_io *io, unsigned tag);
 int buffered_wait(struct block_io *io, struct block_result *results);
 void buffered_stop(struct block_io *io);
+
+/* hidden_faults.c */
+void hidden_faults_open(struct hidden_faults *, const struct sg_device *);
+void hidden_faults_begin(struct hidden_faults *, const struct sg_device *, uint64_t now);
+/* Call it when requests have finished; `failed` if one of them shows an error anyway. Returns the
+ * errno of a fault that none shows, or 0. */
+int hidden_fault(struct hidden_faults *, const struct sg_device *, uint64_t now, bool failed);
 
 /* page_cache.c: the byte ranges that a trial's streams have dropped ahead of themselves. */
 struct dropped_ranges {

@@ -39,6 +39,7 @@ struct block_io *block_open(struct backend *backend, int fd, bool writes, bool e
 				.stat_fd = open(stat, O_RDONLY | O_CLOEXEC),
 				.writes = writes,
 				.exclusive = exclusive};
+	hidden_faults_open(&io->hidden, device);
 	if (writes)
 		io->buffered_fd = block_reopen(io, O_WRONLY);
 	if ((!writes || io->buffered_fd >= 0) && !direct_start(io))
@@ -82,8 +83,7 @@ static void *sample_depth(void *context)
 int block_begin(struct block_io *io, const struct block_mode *mode, struct error *error)
 {
 	io->mode = *mode;
-	io->timeouts = sysfs_number(io->device->sysfs, "iotmo_cnt");
-	io->last_progress = sg_transport.now(&io->device->backend);
+	hidden_faults_begin(&io->hidden, io->device, sg_transport.now(&io->device->backend));
 	if (mode->buffered && buffered_start(io))
 		return refused("open the disk for buffered I/O", error);
 	io->sampling = true;
@@ -170,25 +170,11 @@ static bool reply_from_errno(int cause, struct reply *reply)
 	return true;
 }
 
-/* sd resets the drive after a time-out and sends the command again, so the request succeeds. Before
- * Linux 6.1 only the silence shows that: refilling stops at 10 s, and sd's limit is 30 s. */
-static bool timed_out_unseen(struct block_io *io, uint64_t now)
-{
-	uint64_t silence = now - io->last_progress;
-	char count[32];
-
-	io->last_progress = now;
-	if (silence < SECOND)
-		return false;
-	if (!sysfs_text(io->device->sysfs, "iotmo_cnt", count, sizeof(count)))
-		return silence > 18 * SECOND;
-	return strtoull(count, NULL, 0) != io->timeouts;
-}
-
 int block_collect(struct block_io *io, struct completion *done, uint64_t *when, struct error *error)
 {
 	struct block_result results[MAX_DEPTH];
 	int count = (io->mode.buffered ? buffered_wait : direct_wait)(io, results), cause = 0;
+	bool failed = false;
 
 	if (count < 0)
 		return refused("send or collect a request", error);
@@ -199,13 +185,16 @@ int block_collect(struct block_io *io, struct completion *done, uint64_t *when, 
 		long moved = results[i].moved;
 
 		done[i] = (struct completion){.tag = results[i].tag};
+		failed |= moved < 0;
 		if (moved >= 0)
 			done[i].reply.residual = io->requests[results[i].tag].length - moved;
 		else if (!reply_from_errno((int)-moved, &done[i].reply))
 			cause = (int)-moved;
 	}
-	if (count && timed_out_unseen(io, *when))
-		done->reply = (struct reply){.host_status = HOST_TIME_OUT};
+	int hidden = count ? hidden_fault(&io->hidden, io->device, *when, failed) : 0;
+
+	if (hidden)
+		reply_from_errno(hidden, &done->reply);
 	errno = cause;
 	return cause ? refused("read or write through the block layer", error) : count;
 }
@@ -229,6 +218,7 @@ struct block_counts block_read_counts(struct block_io *io)
 		.busy_sum = io->busy_sum,
 		.busy_samples = io->busy_samples,
 		.cpu_time = io->cpu_time,
+		.shows_errors = io->hidden.error_ring >= 0,
 	};
 }
 
@@ -242,6 +232,7 @@ void block_close(struct block_io *io)
 		return;
 	direct_stop(io);
 	block_reserve(io, 0, 0, NULL);
+	close(io->hidden.error_ring);
 	close(io->stat_fd);
 	close(io->buffered_fd);
 	close(io->fd);

@@ -74,10 +74,10 @@ void show_verdict(struct page *page, const struct result *result)
 	show_unread_health(page, &result->run);
 	if (advice->decision.depth && *advice->workloads)
 		page_say(page, TONE_QUIET, "The advice rests on: %s.", advice->workloads);
+	show_why_untested(page, result);
 	show_remedy_tests(page, &advice->tests);
 	for (unsigned i = 0; i < advice->remedy_count; i++) {
 		page_gap(page);
 		show_remedy(page, &advice->remedies[i]);
 	}
-	show_why_untested(page, result);
 }

@@ -106,8 +106,14 @@ class Waits(CompareCase):
         self.assertIn("[2] is worse than [1]", text)
         self.assertNotIn("within noise", text)
 
+    def test_a_late_host_does_not_hide_the_age_limit(self):
+        drive = "sim:sata,media_mb_s=230,jitter_us=200,age_ms="
+        old, new = (self.result("sweep", drive + age, seed=2) for age in ("1500", "3000"))
+        self.assertIn("longest-wait", self.objections(old, new))
+
     def test_turns_that_ended_by_chance_show_no_age_limit(self):
         old = disk()
+        old["points"] = [point for point in old["points"] if point["workload"] != "large-readers"]
         waits = iter((300e3, 700e3, 450e3, 900e3))
         for point in old["points"]:
             if point["workload"] == "readers" and point["latency_us"]["max"] > 1e6:

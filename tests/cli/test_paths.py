@@ -72,7 +72,8 @@ class Several(Case):
     def test_one_failure_does_not_stop_the_others(self):
         drives = [f"sim:hdd,serial=S{number}" for number in range(8)]
         drives[2] += ",vanish_s=5"
-        results = self.results("sweep", "sim:hdd,no_medium=1", *drives, status=4)
+        unopened, *results = self.results("sweep", "sim:hdd,no_medium=1", *drives, status=4)
+        self.assertIn("no medium", unopened["ended"])
         self.assertEqual(len({result["device"]["id"] for result in results}), 8)
         self.assertEqual([result["recommendation"]["verdict"] for result in results],
                          ["helps"] * 2 + ["inconclusive"] + ["helps"] * 5)

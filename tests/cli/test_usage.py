@@ -5,7 +5,7 @@ import subprocess
 
 from harness import PROGRAM, SOURCE, Case
 
-SUBCOMMANDS = ["list", "info", "run", "sweep", "hunt", "soak", "report", "recommend", "diagnose",
+SUBCOMMANDS = ["diagnose", "list", "info", "run", "sweep", "hunt", "soak", "report", "recommend",
                "compare"]
 
 

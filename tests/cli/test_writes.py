@@ -69,7 +69,8 @@ class Writes(Case):
             self.assertEqual(done.stdout, "")
 
     def test_without_consent_a_missing_device_stops_no_other(self):
-        self.assertTrue(self.result("run", "/dev/absent", "sim:hdd", status=4)["complete"])
+        results = self.results("run", "/dev/absent", "sim:hdd", status=4)
+        self.assertEqual([result["complete"] for result in results], [False, True])
 
     def test_token_stands_in_for_a_useless_serial(self):
         drive = "sim:hdd,serial=00000000"
@@ -91,7 +92,7 @@ class Writes(Case):
     def test_consent_adds_two_workloads_to_a_sweep(self):
         result = self.result("sweep", "sim:hdd", CONSENT)
         self.assertEqual({point["workload"] for point in result["points"]},
-                         {"randread", "read", "readers", "write", "randwrite"})
+                         {"randread", "read", "readers", "large-readers", "write", "randwrite"})
         self.assertNotIn("SIM0001", json.dumps(result))
 
     def test_writes_stay_in_range_and_are_checked(self):

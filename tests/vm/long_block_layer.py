@@ -173,10 +173,12 @@ class HiddenFaults(Case):
     disks = [Drive("sata", "rotation_rate=7200")]
     prepare = "echo 2 >/sys/block/sda/device/timeout"
 
-    @steps(Step("exec 3</dev/sda; tagdepth run /dev/sg0 --via direct --depth 8 --time 60 --json",
+    @steps(Step("""exec 3</dev/sda
+                   tagdepth run /dev/sg0 --via direct --depth 8 --time 60 --json 3<&-; exit $?""",
                 status=4, error_depth=4, one_in=20))
     def test_repeated_commands_stop_the_load_on_a_disk_in_use(self, done):
         self.assertEqual(done.result["failure"]["cause"], "failed-command")
+        self.assertNotIn("NCQ disabled", done.log)
         self.assertLess(done.seconds, 30)
 
     @steps(Step("tagdepth run /dev/sg0 --via direct --time 60 --json", status=4, stall_at=30,
