@@ -105,6 +105,10 @@
 #define SMR_SLOW_TRIALS 4
 /* Sorting in a write cache gains about threefold over random reads. More takes a media cache. */
 #define SMR_WRITE_GAIN 5
+/* No single drive has more cache. Past it, only appending keeps large random writes at half of a
+ * stream's rate. */
+#define LARGEST_DRIVE_CACHE (512 * MIB)
+#define SMR_STREAM_SHARE 0.5
 
 /* Testing remedies through the block layer. */
 

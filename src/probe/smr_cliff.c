@@ -10,6 +10,7 @@ enum { DEPTH = 4, SMALL_DEPTH = 16 };
 
 struct slowdown {
 	double early, late; /* bytes a second */
+	double past_cache; /* the best of the trials that came after any cache had filled */
 	uint64_t bytes, bytes_before;
 	unsigned slow_trials; /* at the end, in a row */
 };
@@ -27,6 +28,8 @@ static struct slowdown find_slowdown(const struct measurement *run)
 		/* The second best, in case the best was an outlier. */
 		slowdown.early = MAX(slowdown.early, MIN(slowdown.late, best));
 		best = MAX(best, slowdown.late);
+		if (slowdown.bytes > LARGEST_DRIVE_CACHE)
+			slowdown.past_cache = MAX(slowdown.past_cache, slowdown.late);
 		slowdown.bytes += trial->bytes;
 		slowdown.slow_trials = slowdown.late * SMR_SLOWDOWN < slowdown.early
 					       ? slowdown.slow_trials + 1
@@ -37,10 +40,11 @@ static struct slowdown find_slowdown(const struct measurement *run)
 	return slowdown;
 }
 
-/* Declared zoning, or small random writes far faster than an arm could place them. A cache that
- * does not empty for a flush takes them that fast too. */
-static bool looks_shingled(const struct measurement *run)
+/* Declared zoning, or small random writes far faster than an arm could place them. A non-volatile
+ * cache takes those as fast, but cannot take more large ones than it holds at a stream's rate. */
+static bool looks_shingled(const struct measurement *run, const struct slowdown *slowdown)
 {
+	const struct point *stream = deepest_usable(run, &workload_read);
 	struct series reads, writes;
 
 	series_of(run, &workload_randread, &reads);
@@ -48,9 +52,13 @@ static bool looks_shingled(const struct measurement *run)
 	const struct point *read = series_up_to(&reads, SMALL_DEPTH);
 	const struct point *write = series_up_to(&writes, SMALL_DEPTH);
 
-	return run->device.zoning != ZONING_NONE ||
-	       (write && read && !(write->flags & FLAG_INSTANT_FLUSH) && !run->device.raid_volume &&
-		typical_rate(write) > SMR_WRITE_GAIN * typical_rate(read));
+	if (run->device.zoning != ZONING_NONE)
+		return true;
+	if (!write || !read || run->device.raid_volume ||
+	    typical_rate(write) <= SMR_WRITE_GAIN * typical_rate(read))
+		return false;
+	return !(write->flags & FLAG_INSTANT_FLUSH) ||
+	       (stream && slowdown->past_cache > SMR_STREAM_SHARE * typical_rate(stream));
 }
 
 static void measure(struct session *session)
@@ -64,9 +72,9 @@ static void measure(struct session *session)
 
 	if (!find_point(run, &small))
 		confirm(session, &small, NULL, INSTANT_FLUSHES);
-	uint64_t most = looks_shingled(run) ? MOST_BYTES : BYTES_WITHOUT_HINT;
-
-	while (slowdown.slow_trials < SMR_SLOW_TRIALS && slowdown.bytes < most &&
+	while (slowdown.slow_trials < SMR_SLOW_TRIALS &&
+	       slowdown.bytes <
+		       (looks_shingled(run, &slowdown) ? MOST_BYTES : BYTES_WITHOUT_HINT) &&
 	       session_has_time(session) &&
 	       session_trial(session, &sustained, length, slowdown.slow_trials > 0))
 		slowdown = find_slowdown(run);
@@ -92,7 +100,7 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 							 slowdown.early;
 
 	return slowdown.slow_trials >= SMR_SLOW_TRIALS && slow_unqueued &&
-			       looks_shingled(evidence->run)
+			       looks_shingled(evidence->run, &slowdown)
 		       ? CAUSE_MEDIA_CACHE_FULL
 		       : CAUSE_SLOWDOWN;
 }

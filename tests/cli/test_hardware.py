@@ -170,6 +170,14 @@ class AsTheKernelDoes(Case):
                 self.assertLess(max(int(row["latency_us"]) for row in csv.DictReader(file)), 1e6)
 
 
+class Shingles(Case):
+    def test_an_instant_flush_does_not_hide_a_media_cache(self):
+        """With the write cache off, a flush returns at once, as from a non-volatile cache."""
+        result = self.result("hunt", "sim:hdd,wce=0,smr_mib=1500", "--probe=smr-cliff",
+                             "--destroy-data=SIM0001", status=1)
+        self.assertEqual(result["findings"][-1]["cause"], "media-cache-full")
+
+
 class Health(Case):
     def test_a_failing_mounted_sata_disk_gets_no_load(self):
         done = self.tagdepth("sweep", "sim:sata,mounted=1,failing=1", status=3)
