@@ -71,12 +71,13 @@ static bool is_shown(const struct onset *onset)
 		       FALSE_ALARM;
 }
 
-static bool has_not_repeated(const struct onset *onset)
+/* Events may be marginal at their first step, so the step where they are most frequent is tried. */
+static bool has_not_repeated(const struct onset *onset, const struct sample *worst)
 {
 	const struct count *all = &onset->beyond.all, *fresh = &onset->beyond.fresh;
 
 	return fresh->trials >= MOST_TRIALS || onset->control.fresh.trials >= 3 * MOST_TRIALS ||
-	       (!fresh->events && fresh->trials >= 2 &&
+	       (!fresh->events && fresh->trials >= 2 && worst->fresh.trials &&
 		(double)all->events * fresh->volume >=
 			1.5 * EVENTS_DUE * (all->volume - fresh->volume));
 }
@@ -95,6 +96,14 @@ static bool is_clean(const struct count *count, double rate)
 static double frequency(const struct count *count)
 {
 	return count->exposure > 0 ? (double)count->events / count->exposure : 0;
+}
+
+/* Where this series has had no event yet, those of the other series show where to look. */
+static bool is_worse(const struct sample *sample, const struct sample *than)
+{
+	if (!sample->all.events && !than->all.events)
+		return sample->events_elsewhere > than->events_elsewhere;
+	return frequency(&sample->all) > frequency(&than->all);
 }
 
 static void find_edge(const struct sample *samples, unsigned control, struct onset *onset)
@@ -135,7 +144,7 @@ struct onset find_onset(const struct sample *samples, unsigned control, unsigned
 		count_add(&onset.beyond.all, samples[step].all);
 		onset.beyond.events_elsewhere += samples[step].events_elsewhere;
 		count_add(&onset.beyond.fresh, samples[step].fresh);
-		if (frequency(&samples[step].all) > frequency(&samples[worst].all))
+		if (is_worse(&samples[step], &samples[worst]))
 			worst = step;
 	}
 	if (control_explains(&onset)) {
@@ -145,7 +154,7 @@ struct onset find_onset(const struct sample *samples, unsigned control, unsigned
 	} else if (is_shown(&onset)) {
 		onset.state = ONSET_SHOWN;
 		find_edge(samples, control, &onset);
-	} else if (has_not_repeated(&onset)) {
+	} else if (has_not_repeated(&onset, &samples[worst])) {
 		onset.state = ONSET_UNREPEATED;
 	} else {
 		bool control_lags = onset.control.all.exposure < 1.5 * onset.beyond.fresh.exposure;

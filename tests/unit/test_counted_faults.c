@@ -90,6 +90,26 @@ TEST(a_control_that_is_no_better_for_its_bytes_is_no_control)
 	assert_int_equal(onset().state, ONSET_EVERYWHERE);
 }
 
+TEST(events_are_not_given_up_before_their_worst_step_is_tried)
+{
+	start(0, 1e5);
+	set(2, 50, 1000, false);
+	set(2, 0, 2000, true);
+	set(2, 0, 2000, true);
+	assert_int_equal(onset().state, ONSET_UNREPEATED);
+	set(4, 50, 1000, false);
+	assert_int_equal(onset().state, ONSET_SUSPECTED);
+	assert_int_equal(onset().wanted, 4);
+}
+
+TEST(events_of_other_series_are_sought_where_most_of_them_were)
+{
+	start(0, 1e5);
+	samples[2].events_elsewhere = 1;
+	samples[4].events_elsewhere = 900;
+	assert_int_equal(onset().wanted, 4);
+}
+
 TEST(events_that_do_not_come_again_are_given_up)
 {
 	start(0, 1e5);
