@@ -60,7 +60,7 @@
 /* No arm reaches a random address in a millisecond, nor 2,500 of them in a second. */
 #define FASTEST_SEEK MILLISECOND
 #define MOST_SEEKS_A_SECOND 2500
-/* Flushes in a row that return at once after random writes: the cache does not empty for them. */
+/* Flushes that return at once after random writes: the cache does not empty for them. */
 #define INSTANT_FLUSHES 5
 /* Random reads seldom hit a cache, so a tenth of them doing so is not chance. */
 #define CACHED_SHARE 0.1

@@ -30,7 +30,7 @@ struct drive_state {
 	unsigned read_flags; /* that apply to every read */
 	uint64_t cache_bytes; /* the most that a flush has had to write */
 	double highest_cache_level; /* bytes that a flush found in a full write cache */
-	unsigned instant_flushes; /* in a row, though random writes had just been cached */
+	unsigned instant_flushes; /* after cached random writes, less the slow ones */
 	bool readback_failed;
 	int64_t hidden_errors; /* of all trials through the block layer */
 	bool partly_unwritten; /* some of the blocks that are read never reach the medium */

@@ -75,7 +75,8 @@ static void discard_timing(struct session *session, struct attempt *attempt, uin
 	add_note(session->run, "tagdepth was stopped and resumed, so one trial was not timed.");
 }
 
-/* Emptying a cache of random writes takes the arm some rotations. */
+/* Emptying a cache of random writes takes the arm some rotations. A delay in the host can make an
+ * instant flush look slow, so a slow one cancels only one of the others. */
 static void check_flush(struct session *session, const struct attempt *attempt)
 {
 	if (attempt->setup.kind == &workload_randwrite && attempt->setup.via == VIA_SG &&
@@ -83,7 +84,9 @@ static void check_flush(struct session *session, const struct attempt *attempt)
 	    histogram_share_below(&attempt->totals.stats->streams[0].latencies, FASTEST_SEEK) >
 		    0.02)
 		session->drive.instant_flushes =
-			attempt->flush_time < FASTEST_SEEK ? session->drive.instant_flushes + 1 : 0;
+			attempt->flush_time < FASTEST_SEEK
+				? session->drive.instant_flushes + 1
+				: (unsigned)surplus(session->drive.instant_flushes, 1);
 }
 
 /* Looks at the drive and its settings after an attempt, and ends the run if it cannot go on. */

@@ -49,6 +49,12 @@ class Healthy(Case):
         self.assertEqual(result["recommendation"]["verdict"], "helps")
         self.assertNotIn("--write-cache", json.dumps(result))
 
+    def test_a_delay_in_the_host_does_not_hide_instant_flushes(self):
+        drive = "sim:hdd,nv_cache=1,wce=0,queue_depth=16,jitter_us=400"
+        for seed in range(3):
+            result = self.result("hunt", drive, WRITES, "--probe=write-collapse", f"--seed={seed}")
+            self.assertEqual(result["findings"][0]["cause"], "cache-hides-writes")
+
     def test_cached_reads_are_named_before_cached_writes(self):
         result = self.result("sweep", "sim:hdd,nv_cache=1", WRITES, "--range=0:32MiB",
                              "--workload=randread,randwrite", "--depths=1,2,8", status=5)
