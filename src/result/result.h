@@ -47,6 +47,10 @@ void advise(struct result *, const struct evidence *, const struct recommendatio
 /* Whether the run saw anything wrong: a quirk, harm, failed commands, wrong data or poor health. */
 bool found_trouble(const struct result *result);
 
+/* constraints.c: a step of `advise`. It also judges the tests of their remedies. */
+void gather_constraints(struct result *, const struct evidence *,
+			const struct recommendation *saved);
+
 /* recorded.c: in place of `analyse`, where the file lacks the evidence for what it concluded. */
 int analyse_recorded(struct result *result, struct error *error);
 bool has_trials(const struct measurement *run);

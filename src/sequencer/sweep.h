@@ -19,10 +19,10 @@ struct plan {
 /* One of the published experiments. */
 struct suite {
 	const char *name;
+	bool buffered; /* it runs through the page cache too, where there is one */
 	bool same_blocks;
 	const struct workload_kind *workloads[4];
 	unsigned sizes[4];
-	bool buffered; /* it runs through the page cache too, where there is one */
 };
 
 /* Ends with an empty name. */
