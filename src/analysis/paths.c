@@ -1,80 +1,103 @@
-/* Compares each workload's best speed by pass-through and through the block layer. */
+/* Compares each workload's speed by pass-through and through the block layer. */
 #include "analysis/paths.h"
 
 #include "analysis/interval.h"
 
+/* A point through the block layer that is slower than one by pass-through. */
+struct path_loss {
+	enum cause cause;
+	const struct point *slow, *reference;
+	double ratio;
+};
+
 /* The block layer's own use of the CPU is part of what is being compared. */
+static bool is_usable(const struct point *point)
+{
+	unsigned ignored = point && point->setup.via != VIA_SG ? FLAG_CPU_BOUND : 0;
+
+	return point && !(point->flags & ~ignored) && point->trial_count > 1 && point->iops > 0;
+}
+
 static const struct point *fastest(const struct series *series)
 {
-	unsigned ignored = series->setup.via == VIA_SG ? 0 : FLAG_CPU_BOUND;
 	const struct point *best = NULL;
 
-	for (unsigned i = 0; i < series->count; i++) {
-		const struct point *point = series->points[i];
-
-		if (!(point->flags & ~ignored) && point->trial_count > 1 &&
-		    quoted_rate(point) > (best ? quoted_rate(best) : 0))
-			best = point;
-	}
+	for (unsigned i = 0; i < series->count; i++)
+		if (is_usable(series->points[i]) &&
+		    (!best || quoted_rate(series->points[i]) > quoted_rate(best)))
+			best = series->points[i];
 	return best;
 }
 
-static const struct point *fastest_at_drive(const struct measurement *run, struct setup setup)
-{
-	struct series series;
-
-	setup.via = VIA_SG;
-	series_like(run, &setup, &series);
-	return has_trait(&setup, TRAIT_SPEED_COUNTS) ? fastest(&series) : NULL;
-}
-
 /* The block layer split the requests if its commands were as large as it allows, and no larger. */
-static enum cause cause_of_loss(const struct measurement *run, const struct point *point)
+static bool is_split(const struct measurement *run, const struct point *point)
 {
 	double most = (double)(run->path.max_sectors_kb * KIB);
 
-	return point->setup.size > most && point->drive_command_size > most / 2
-		       ? CAUSE_SPLIT_REQUESTS
-		       : CAUSE_BLOCK_LAYER_LOSS;
+	return point->setup.size > most && point->drive_command_size > most / 2;
 }
 
-static enum cause compare_paths(const struct measurement *run, struct finding *finding)
+/* A loss with a known cause comes before a larger one without. */
+static int rank(enum cause cause)
 {
-	const struct point *slow = NULL, *reference = NULL;
-	enum cause cause = CAUSE_NO_EVIDENCE;
-	double least = FAULT_RATIO;
-	struct series series;
+	static const enum cause order[] = {CAUSE_NO_EVIDENCE, CAUSE_PATHS_AGREE, CAUSE_UNCONFIRMED,
+					   CAUSE_BLOCK_LAYER_LOSS, CAUSE_SPLIT_REQUESTS};
+	int place = 0;
+
+	while (order[place] != cause)
+		place++;
+	return place;
+}
+
+static void consider(const struct measurement *run, const struct point *point,
+		     const struct point *reference, struct path_loss *worst)
+{
+	if (!is_usable(point) || !is_usable(reference))
+		return;
+	struct path_loss loss = {CAUSE_PATHS_AGREE, point, reference,
+				 quoted_rate(point) / quoted_rate(reference)};
+
+	if (loss.ratio < FAULT_RATIO && point->iops_high >= GOOD_RATIO * reference->iops_low)
+		loss.cause = CAUSE_UNCONFIRMED;
+	else if (loss.ratio < FAULT_RATIO)
+		loss.cause = is_split(run, point) ? CAUSE_SPLIT_REQUESTS : CAUSE_BLOCK_LAYER_LOSS;
+	if (loss.cause == worst->cause ? loss.ratio < worst->ratio
+				       : rank(loss.cause) > rank(worst->cause))
+		*worst = loss;
+}
+
+/* Each path counts at its best depth. Split requests also count at each depth, because a deep
+ * queue can hide what they cost a program with one request at a time. */
+static struct path_loss find_path_loss(const struct measurement *run)
+{
+	struct path_loss worst = {.cause = CAUSE_NO_EVIDENCE};
+	struct series series, raw;
 
 	for (unsigned cursor = 0; next_series_of_any_path(run, &cursor, &series);) {
-		const struct point *own = fastest(&series),
-				   *raw = fastest_at_drive(run, series.setup);
+		struct setup setup = series.setup;
 
-		if (series.setup.via == VIA_SG || !own || !raw)
+		setup.via = VIA_SG;
+		if (series.setup.via == VIA_SG || !has_trait(&setup, TRAIT_SPEED_COUNTS))
 			continue;
-		double ratio = quoted_rate(own) / quoted_rate(raw);
-		enum cause seen = cause_of_loss(run, own);
-
-		cause = slow ? cause : CAUSE_PATHS_AGREE;
-		/* A loss with a known cause comes before a larger one without. */
-		if (ratio >= FAULT_RATIO || own->iops_high >= GOOD_RATIO * raw->iops_low ||
-		    (slow && (seen == cause ? ratio >= least : cause == CAUSE_SPLIT_REQUESTS)))
-			continue;
-		least = ratio;
-		cause = seen;
-		slow = own;
-		reference = raw;
+		series_like(run, &setup, &raw);
+		consider(run, fastest(&series), fastest(&raw), &worst);
+		for (unsigned i = 0; i < series.count; i++)
+			if (is_split(run, series.points[i]))
+				consider(run, series.points[i],
+					 series_at(&raw, level_of(series.points[i])), &worst);
 	}
-	if (!slow)
-		return cause;
-	finding->setup = slow->setup;
-	add_figure(finding, "ratio", least);
-	add_figure(finding, "ratio_low", slow->iops_low / MAX(reference->iops_high, 1e-9));
-	add_figure(finding, "ratio_high", slow->iops_high / reference->iops_low);
-	add_figure(finding, "drive_command_size", slow->drive_command_size);
-	add_figure(finding, "drive_depth", slow->drive_depth);
-	add_figure(finding, "max_sectors_kb", run->path.max_sectors_kb);
-	add_figure(finding, "read_ahead_kb", run->path.read_ahead_kb);
-	return cause;
+	return worst;
+}
+
+void request_path_trials(const struct measurement *run, struct trial_requests *requests)
+{
+	struct path_loss loss = find_path_loss(run);
+
+	*requests = (struct trial_requests){0};
+	if (loss.cause != CAUSE_UNCONFIRMED || loss.slow->trial_count >= MOST_SATURATION_ROUNDS)
+		return;
+	request_trials(requests, &loss.slow->setup, level_of(loss.slow), FEWEST_ROUNDS);
+	request_trials(requests, &loss.reference->setup, level_of(loss.reference), FEWEST_ROUNDS);
 }
 
 bool compares_paths(const struct measurement *run)
@@ -88,17 +111,35 @@ bool compares_paths(const struct measurement *run)
 	return false;
 }
 
+static void add_figures(struct finding *finding, const struct path *path,
+			const struct path_loss *loss)
+{
+	add_figure(finding, "ratio", loss->ratio);
+	add_figure(finding, "ratio_low",
+		   loss->slow->iops_low / MAX(loss->reference->iops_high, 1e-9));
+	add_figure(finding, "ratio_high", loss->slow->iops_high / loss->reference->iops_low);
+	add_figure(finding, "drive_command_size", loss->slow->drive_command_size);
+	add_figure(finding, "drive_depth", loss->slow->drive_depth);
+	add_figure(finding, "max_sectors_kb", path->max_sectors_kb);
+	add_figure(finding, "read_ahead_kb", path->read_ahead_kb);
+}
+
 struct finding conclude_paths(const struct evidence *evidence)
 {
+	struct path_loss loss = find_path_loss(evidence->run);
 	struct finding finding = {.probe = PATHS_FINDING};
-	enum cause cause = compare_paths(evidence->run, &finding);
-	const struct loss *loss =
+	const struct loss *by_depth =
 		loss_is_fault(&evidence->read_loss) ? &evidence->read_loss : &evidence->write_loss;
 
-	if (cause == CAUSE_PATHS_AGREE && loss_is_fault(loss) && loss->setup.via == VIA_SG) {
-		finding.setup = loss->setup;
-		cause = CAUSE_LOSS_BELOW_BLOCK_LAYER;
+	if (loss.slow)
+		finding.setup = loss.slow->setup;
+	if (loss.slow && cause_has(loss.cause, IN_BLOCK_LAYER))
+		add_figures(&finding, &evidence->run->path, &loss);
+	if (loss.cause == CAUSE_PATHS_AGREE && loss_is_fault(by_depth) &&
+	    by_depth->setup.via == VIA_SG) {
+		finding.setup = by_depth->setup;
+		loss.cause = CAUSE_LOSS_BELOW_BLOCK_LAYER;
 	}
-	finding_set_cause(&finding, cause);
+	finding_set_cause(&finding, loss.cause);
 	return finding;
 }

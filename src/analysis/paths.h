@@ -9,4 +9,6 @@
 
 /* Whether some workload ran both by pass-through and through the block layer. */
 bool compares_paths(const struct measurement *run);
+/* The trials that would settle a loss that is not shown yet. */
+void request_path_trials(const struct measurement *run, struct trial_requests *requests);
 struct finding conclude_paths(const struct evidence *evidence);

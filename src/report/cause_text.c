@@ -29,7 +29,7 @@
 			"with max_sectors_kb." \
 	}
 #define THROUGH_BLOCK_LAYER \
-	"The loss is in the block layer: at its best, {load} is {ratio:l} slower than by " \
+	"The loss is in the block layer: at depth {at}, {load} is {ratio:l} slower than by " \
 	"pass-through (95% interval {ratio_high:l} to {ratio_low:l})."
 #define DURABLE \
 	"Durable rewrites of one block finish {writes_a_turn:r} times in a rotation of " \

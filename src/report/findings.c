@@ -31,6 +31,7 @@ void show_finding(struct page *page, const struct finding *finding)
 		[LAYER_PATH] = "Layer: the drive or its path. To tell, try another adapter.",
 		[LAYER_ADAPTER] = "Layer: the adapter.",
 		[LAYER_BRIDGE] = "Layer: the bridge.",
+		[LAYER_BLOCK] = "Layer: the block layer.",
 	};
 	bool found = finding->verdict == FINDING_FOUND;
 	enum tone tone =

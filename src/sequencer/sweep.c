@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/bystander.h"
+#include "analysis/paths.h"
 #include "sequencer/internal.h"
 
 /* Without --time, a sweep confirms until it is this old. */
@@ -93,4 +94,9 @@ void run_sweep(struct session *session, const struct plan *plan)
 	/* This adds the point at any cap that has been found to the other workloads. */
 	session_screen(session, series, count, session->time.soft_deadline);
 	session_settle(session, CHECK_RETRIES, CHECK_SATURATION);
+	struct trial_requests requests;
+
+	do
+		request_path_trials(session->run, &requests);
+	while (requests.count && session_confirm(session, &requests));
 }

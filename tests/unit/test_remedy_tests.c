@@ -6,6 +6,7 @@
 #include "core/xalloc.h"
 #include "export/export.h"
 #include "report/explain.h"
+#include "report/report.h"
 #include "result/read.h"
 #include "tests/unit/made_up.h"
 
@@ -255,7 +256,33 @@ TEST(a_loss_is_put_in_the_layer_that_shows_it)
 	assert_cause(paths_cause(flat, 300, 1280), CAUSE_BLOCK_LAYER_LOSS);
 	assert_false(found_trouble(result));
 	assert_cause(paths_cause(flat, 300, 4), CAUSE_SPLIT_REQUESTS);
+	explain_result(result);
+	char *text;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	report_text(out, result, false);
+	fclose(out);
+	assert_contains(text, "max_sectors_kb is 4");
+	assert_null(strstr(text, "(null)"));
+	free(text);
 	/* The verdict and the exports are the drive's. */
 	assert_int_equal(ADVICE.decision.verdict, VERDICT_NO_EFFECT);
 	assert_int_equal(result->constraint_count, 0);
+}
+
+TEST(a_loss_that_noise_may_explain_gets_more_trials)
+{
+	struct trial_requests requests;
+
+	paths_cause(flat, 700, 1280);
+	struct point *direct = result->run.points[result->run.point_count - 1];
+
+	assert_int_equal(direct->setup.via, VIA_DIRECT);
+	scale_trial(direct, 0, 0.4);
+	scale_trial(direct, 1, 3);
+	analyse(result);
+	assert_cause(result->findings[result->finding_count - 1].cause, CAUSE_UNCONFIRMED);
+	request_path_trials(&result->run, &requests);
+	assert_int_equal(requests.count, 2);
 }
