@@ -34,6 +34,8 @@ def main() -> int:
     covering: Counter[str] = Counter()
     for seed in range(1, options.seeds + 1):
         for point in measure(["sweep", options.drive, f"--seed={seed}"])["points"]:
+            if point["workload"] == "large-readers":  # only its wait is used, and `run` lacks it
+                continue
             truth = long_run(options.drive, point["workload"], point["depth"])
             for name in (point["workload"], "all"):
                 intervals[name] += 1
