@@ -22,7 +22,6 @@ void verify_log_init(struct verify_log *log, const struct volume *volume)
 			(volume->stripe ? MIN(volume->stripe, TYPICAL_PIECE) : TYPICAL_PIECE),
 		.entries = xcalloc(ROOM, sizeof(struct log_entry)),
 		.order = xcalloc(ROOM, sizeof(uint32_t)),
-		.expected = xcalloc(1, MAX_TRANSFER),
 	};
 	/* Never from the seed: a repeated run must not take the last one's blocks for its own. */
 	uuid_t random;
@@ -50,6 +49,12 @@ uint64_t verify_log_room(const struct verify_log *log, uint32_t blocks)
 
 unsigned verify_log_add(struct verify_log *log, const struct request *request)
 {
+	size_t size = (size_t)request->blocks * log->block_size;
+
+	if (size > log->expected_size) {
+		log->expected = xcheck(realloc(log->expected, size));
+		log->expected_size = size;
+	}
 	log->entries[log->count] =
 		(struct log_entry){.lba = request->lba, .blocks = request->blocks};
 	log->blocks += request->blocks;

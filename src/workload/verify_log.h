@@ -19,7 +19,8 @@ struct verify_log {
 	unsigned count;
 	struct log_entry *entries;
 	uint32_t *order;
-	uint8_t *expected;
+	uint8_t *expected; /* grows to the largest write in the log */
+	size_t expected_size;
 };
 
 void verify_log_init(struct verify_log *log, const struct volume *volume);
