@@ -56,7 +56,8 @@ class Faults(Case):
     def test_recovered_errors(self, done):
         self.assertEqual(self.check(done, "recovered error", True)["errors"], 0)
 
-    @steps(on_scsi_debug(f"{RUN} --time 2", 1, TRANSPORT, 100))
+    # scsi_debug keeps an injection that an earlier test left unused, and `info` takes it.
+    @steps(on_scsi_debug(f"tagdepth info /dev/sg3 &>/dev/null; {RUN} --time 2", 1, TRANSPORT, 100))
     def test_transport_errors(self, done):
         self.assertGreater(self.check(done, "Aborted Command", True)["errors"], 0)
 

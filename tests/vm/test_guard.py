@@ -9,7 +9,7 @@ ERASE = "wipefs -qfa /dev/sda?*; wipefs -qfa /dev/sda; blockdev --rereadpt /dev/
 WRITE_CACHE_OFF = ("tagdepth run /dev/sg0 --workload write --write-cache off --depth 4 --time 60 "
                    "--destroy-data FIRST")
 # Whatever only asks, and reads.
-HARMLESS = {"00", "12", "1a", "25", "28", "4d", "5a", "5e", "88", "9e"}
+HARMLESS = {"00", "03", "12", "1a", "25", "28", "4d", "5a", "5e", "88", "9e"}
 
 
 def refused_by_scsi_debug(options, then=":"):
@@ -108,7 +108,7 @@ class Guard(Case):
     @steps(Step(f"{WRITE} /dev/sg2 --destroy-data HUGE --range 16383GiB:16385GiB", drive=2))
     def test_range_on_4kn_across_32_bits(self, done):
         self.check_written_within(done, 16383 << 18, 16385 << 18)
-        self.assertLessEqual({"2a", "8a"}, set(done.record["opcodes"]))
+        self.assertEqual({"2a", "8a"} & set(done.record["opcodes"]), {"8a"})
 
     @steps(Step(f"{WRITE} /dev/sg3 --destroy-data SATA1 --range 3TiB:3073GiB --commands ata --fua",
                 drive=3))

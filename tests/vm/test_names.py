@@ -79,9 +79,9 @@ class Names(Case):
 
     @steps(f"""set -e; power=$(sysfs 1)/power
                echo 0 >$power/autosuspend_delay_ms; echo auto >$power/control
-               await grep -q suspended $power/runtime_status; echo before={COMMANDS}
+               await grep -q suspended $power/runtime_status; echo before=$(<$(sysfs 1)/iorequest_cnt)
                tagdepth list >/dev/null; tagdepth info /dev/sg1 --json
-               echo after={COMMANDS}; echo status=$(<$power/runtime_status)
+               echo after=$(<$(sysfs 1)/iorequest_cnt); echo status=$(<$power/runtime_status)
                tagdepth run /dev/sg1 --time 0.1 >/dev/null; echo on >$power/control""")
     def test_a_suspended_disk_sleeps_on(self, done):
         self.assertEqual((done.said["after"], done.said["status"]),
