@@ -77,9 +77,10 @@ class Names(Case):
         self.assertIn("/dev/sg5: is the same disk as /dev/sg4, and counts once", together.stderr)
         self.assertIn("in use (part of device-mapper one_path)", other_path.stderr)
 
-    @steps(f"""set -e; power=$(sysfs 1)/power
+    @steps("""set -e; power=$(sysfs 1)/power
                echo 0 >$power/autosuspend_delay_ms; echo auto >$power/control
-               await grep -q suspended $power/runtime_status; echo before=$(<$(sysfs 1)/iorequest_cnt)
+               await grep -q suspended $power/runtime_status
+               echo before=$(<$(sysfs 1)/iorequest_cnt)
                tagdepth list >/dev/null; tagdepth info /dev/sg1 --json
                echo after=$(<$(sysfs 1)/iorequest_cnt); echo status=$(<$power/runtime_status)
                tagdepth run /dev/sg1 --time 0.1 >/dev/null; echo on >$power/control""")
