@@ -29,6 +29,20 @@ static const struct point *fastest(const struct series *series)
 	return best;
 }
 
+/* The page cache chooses its own depth, so what the drive loses at that depth is not its loss. */
+static const struct point *reference_for(const struct point *point, const struct series *raw)
+{
+	const struct point *reference = NULL;
+
+	if (!point || chooses_depth(&point->setup) || point->drive_depth <= 0)
+		return fastest(raw);
+	for (unsigned i = 0; i < raw->count; i++)
+		if (is_usable(raw->points[i]) &&
+		    (!reference || reference->setup.depth < point->drive_depth))
+			reference = raw->points[i];
+	return reference;
+}
+
 /* The block layer split the requests if its commands were as large as it allows, and no larger. */
 static bool is_split(const struct measurement *run, const struct point *point)
 {
@@ -80,7 +94,7 @@ static struct path_loss find_path_loss(const struct measurement *run)
 		if (series.setup.via == VIA_SG || !has_trait(&setup, TRAIT_SPEED_COUNTS))
 			continue;
 		series_like(run, &setup, &raw);
-		consider(run, fastest(&series), fastest(&raw), &worst);
+		consider(run, fastest(&series), reference_for(fastest(&series), &raw), &worst);
 		for (unsigned i = 0; i < series.count; i++)
 			if (is_split(run, series.points[i]))
 				consider(run, series.points[i],

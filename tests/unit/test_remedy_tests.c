@@ -286,3 +286,20 @@ TEST(a_loss_that_noise_may_explain_gets_more_trials)
 	request_path_trials(&result->run, &requests);
 	assert_int_equal(requests.count, 2);
 }
+
+TEST(read_ahead_that_passes_the_drives_cliff_is_not_the_block_layers_loss)
+{
+	paths_cause(falls_above_8, 900, 1280);
+	struct setup setup = point_at(&workload_read, 1)->setup;
+
+	setup.via = VIA_BUFFERED;
+	struct point *buffered = measure(setup, 520, (struct faults){0});
+
+	buffered->drive_depth = 9;
+	analyse(result);
+	assert_cause(result->findings[result->finding_count - 1].cause,
+		     CAUSE_LOSS_BELOW_BLOCK_LAYER);
+	buffered->drive_depth = 3;
+	analyse(result);
+	assert_cause(result->findings[result->finding_count - 1].cause, CAUSE_BLOCK_LAYER_LOSS);
+}
