@@ -59,6 +59,27 @@ static void request_at(const struct span *span, unsigned index, unsigned referen
 			       rounds_to_next_look(pairs));
 }
 
+static double fastest_trial(const struct point *point)
+{
+	double fastest = 0;
+
+	for (const struct trial *t = point->trials; t < point->trials + point->trial_count; t++)
+		if (t->seconds > 0)
+			fastest = fmax(fastest, (double)t->bytes / t->seconds);
+	return fastest;
+}
+
+/* An exhausted SLC cache recovers a little between trials, which flatters the slowest queue. The
+ * deep queue then shows its own speed only in a trial that finds room in the cache. */
+static bool may_be_slc_cache(const struct span *span, unsigned slow, unsigned reference)
+{
+	const struct series *series = span->series;
+
+	return series->setup.kind == &workload_randwrite &&
+	       GOOD_RATIO * fastest_trial(series->points[slow]) >
+		       fastest_trial(series->points[reference]);
+}
+
 /* Gives the size of the loss, and whether it is a fault, a trade-off or none. The depths on each
  * side of the edge count as evidence together, since each may have had few rounds. */
 static void measure_loss(const struct span *span, unsigned slow, unsigned reference,
@@ -72,8 +93,9 @@ static void measure_loss(const struct span *span, unsigned slow, unsigned refere
 			      ratio_at_most(pooled, ACCUSING_CONFIDENCE));
 	/* The first round climbs from depth 1, so it takes slowing with use for a loss with depth.
 	 */
-	bool shown =
-		at_most < GOOD_RATIO && (!span->slows_with_use || fresh.pairs >= FEWEST_ROUNDS);
+	bool shown = at_most < GOOD_RATIO &&
+		     (!span->slows_with_use || fresh.pairs >= FEWEST_ROUNDS) &&
+		     !may_be_slc_cache(span, slow, reference);
 	/* A stream loses whole turns, so a few trials can agree by chance on too large a loss. */
 	bool settled = ratio < FAULT_RATIO ? at_most < FAULT_RATIO
 					   : ratio_at_least(best, USUAL_CONFIDENCE) > FAULT_RATIO;

@@ -82,6 +82,13 @@ class Healthy(Case):
         result = self.result("sweep", drive, WRITES, "--workload=randwrite", "--depths=1,4,32")
         self.assertFalse(found(result) or remedies(result))
 
+    def test_an_slc_cache_that_runs_out_during_random_writes(self):
+        drive = ("sim:ssd,queue_depth=256,channels=4,read_us=64,media_mb_s=300,cache_kib=65536,"
+                 "physical=4096,max_kib=4096,stream_ahead_kib=0,drift=0.27169,jitter_us=5,"
+                 "slc_mib=6541,slc_ratio=0.2926,serial=SCORED")
+        result = self.result("hunt", drive, "--destroy-data=SCORED", seed=600279, status=5)
+        self.assertFalse(found(result) or remedies(result))
+
     def test_two_streams_slump_only_without_read_ahead(self):
         for keys, least, most in ("", 0.5, 0.8), (",stream_ahead_kib=0", 0.01, 0.05):
             result = self.result("sweep", "sim:hdd" + keys, "--workload=read,readers",
