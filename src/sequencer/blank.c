@@ -7,6 +7,8 @@
 #define FILLED_FOR_READS GIB
 /* A shingled disk writes a run of this length in place, and not to its media cache. */
 #define SCATTERED_EXTENT (8 * MIB)
+/* Four times the largest cache of a RAID controller. */
+#define ENOUGH_FOR_A_VOLUME (32 * GIB)
 #define SMALLEST_FOUND (4 * SMALL_RANGE)
 
 static uint64_t bytes_of(const struct session *session, const struct extents *area)
@@ -61,11 +63,25 @@ static bool fill_for_reads(struct session *session)
 	state->for_streams = streams;
 	state->for_random = random;
 	sample_medium_again(session);
+	return true;
+}
+
+/* A drive that states no rpm shows that it rotates only once reads reach its medium. */
+static bool fill_for_its_medium(struct session *session)
+{
+	const struct workload_state *state = &session->engine.state;
+	bool known_to_rotate = session->run->rotating;
+
+	if (!fill_for_reads(session) ||
+	    (session->run->rotating && !known_to_rotate && !fill_for_reads(session)))
+		return false;
+	bool apart = state->for_random.count != state->for_streams.count;
+
 	add_note(session->run,
 		 "The drive has unwritten blocks, so %s were written first, and only those were "
 		 "read.",
-		 capacity_text(bytes_of(session, &streams) +
-			       (seeks ? bytes_of(session, &random) : 0))
+		 capacity_text(bytes_of(session, &state->for_streams) +
+			       (apart ? bytes_of(session, &state->for_random) : 0))
 			 .text);
 	return true;
 }
@@ -78,7 +94,7 @@ static bool fill_in_time(struct session *session)
 
 	atomic_store(&session->options.progress->activity, "filling");
 	time->deadline = deadline / 3;
-	bool filled = fill_for_reads(session);
+	bool filled = fill_for_its_medium(session);
 
 	time->deadline = deadline;
 	if (session->stop == STOP_OUT_OF_TIME) {
@@ -114,7 +130,8 @@ static struct extents longest_written(struct session *session, struct extents ar
 	return (struct extents){reads[first].lba, gap * MAX(1, surplus(longest, 1)), .count = 1};
 }
 
-static void find_data(struct session *session)
+/* Returns whether it found `least` bytes or more. */
+static bool find_data(struct session *session, uint64_t least)
 {
 	enum { MOST_NARROWINGS = 4 };
 	const struct volume *volume = session->volume;
@@ -124,7 +141,7 @@ static void find_data(struct session *session)
 
 	for (int i = 0; i < MOST_NARROWINGS && session_running(session); i++) {
 		area = longest_written(session, area);
-		if (bytes_of(session, &area) < SMALLEST_FOUND)
+		if (bytes_of(session, &area) < least)
 			break;
 		state->for_streams = state->for_random = area;
 		sample_medium_again(session);
@@ -145,14 +162,11 @@ static void find_data(struct session *session)
 			session->run->rotating
 				? " Seeks there are shorter than over the whole drive."
 				: "");
-		return;
+		return true;
 	}
 	state->for_streams = state->for_random = (struct extents){0};
 	session->drive.read_flags = flags;
-	if (!flags)
-		add_note(session->run,
-			 "Some blocks are unwritten and need no medium, so reads seem "
-			 "faster than they are on a full drive.");
+	return false;
 }
 
 bool session_avoid_unwritten(struct session *session)
@@ -167,7 +181,13 @@ bool session_avoid_unwritten(struct session *session)
 		return false;
 	bool writes = writes_raw_disk(session->run);
 
-	if (!(writes && fill_in_time(session)) && bytes > SMALLEST_FOUND)
-		find_data(session);
+	/* A controller's cache may hold all that a fill writes. */
+	if (writes && session->run->device.raid_volume && find_data(session, ENOUGH_FOR_A_VOLUME))
+		return false;
+	if (!(writes && fill_in_time(session)) && bytes > SMALLEST_FOUND &&
+	    !find_data(session, SMALLEST_FOUND) && !session->drive.read_flags)
+		add_note(session->run,
+			 "Some blocks are unwritten and need no medium, so reads seem "
+			 "faster than they are on a full drive.");
 	return writes;
 }

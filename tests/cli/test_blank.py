@@ -30,6 +30,18 @@ class Blank(Case):
             self.assertFalse(result["conditions"]["writes"])
             self.assertNotIn(",write,", (self.folder / "t.csv").read_text())
 
+    def test_a_volume_is_read_where_it_has_more_data_than_its_cache_holds(self):
+        result = self.result("sweep", "sim:raid,disks=12,unwritten=0.9", "--workload=randread",
+                             "--depths=1,16", CONSENT)
+        self.assertEqual(result["recommendation"]["verdict"], "helps")
+        self.assertFalse(result["conditions"]["writes"])
+
+    def test_a_blank_drive_that_turns_out_to_rotate_is_filled_across_its_stroke(self):
+        words = "--workload=randread,read", "--depths=1,16"
+        result = self.result("sweep", "sim:raid,disks=2,unwritten=1", *words, CONSENT)
+        self.assert_like(result, self.result("sweep", "sim:raid,disks=2", *words), 0.15)
+        self.assertIn("2.1 GB were written", " ".join(result["notes"]))
+
     def test_without_consent_it_finds_the_data(self):
         for drive, unwritten in (("sim:ssd", 0.2), ("sim:ssd", 0.5), ("sim:ssd", 0.999),
                                  ("sim:hdd", 0.15)):
