@@ -59,27 +59,6 @@ static void request_at(const struct span *span, unsigned index, unsigned referen
 			       rounds_to_next_look(pairs));
 }
 
-static double fastest_trial(const struct point *point)
-{
-	double fastest = 0;
-
-	for (const struct trial *t = point->trials; t < point->trials + point->trial_count; t++)
-		if (t->seconds > 0)
-			fastest = fmax(fastest, (double)t->bytes / t->seconds);
-	return fastest;
-}
-
-/* An exhausted SLC cache recovers a little between trials, which flatters the slowest queue. The
- * deep queue then shows its own speed only in a trial that finds room in the cache. */
-static bool may_be_slc_cache(const struct span *span, unsigned slow, unsigned reference)
-{
-	const struct series *series = span->series;
-
-	return series->setup.kind == &workload_randwrite &&
-	       GOOD_RATIO * fastest_trial(series->points[slow]) >
-		       fastest_trial(series->points[reference]);
-}
-
 /* Gives the size of the loss, and whether it is a fault, a trade-off or none. The depths on each
  * side of the edge count as evidence together, since each may have had few rounds. */
 static void measure_loss(const struct span *span, unsigned slow, unsigned reference,
@@ -91,11 +70,9 @@ static void measure_loss(const struct span *span, unsigned slow, unsigned refere
 	double ratio = ratio_estimate(best);
 	double at_most = fmin(ratio_at_most(best, ACCUSING_CONFIDENCE),
 			      ratio_at_most(pooled, ACCUSING_CONFIDENCE));
-	/* The first round climbs from depth 1, so it takes slowing with use for a loss with depth.
-	 */
-	bool shown = at_most < GOOD_RATIO &&
-		     (!span->slows_with_use || fresh.pairs >= FEWEST_ROUNDS) &&
-		     !may_be_slc_cache(span, slow, reference);
+	/* The first round ascends, so there slowing with use looks like a loss with depth. */
+	bool shown =
+		at_most < GOOD_RATIO && (!span->slows_with_use || fresh.pairs >= FEWEST_ROUNDS);
 	/* A stream loses whole turns, so a few trials can agree by chance on too large a loss. */
 	bool settled = ratio < FAULT_RATIO ? at_most < FAULT_RATIO
 					   : ratio_at_least(best, USUAL_CONFIDENCE) > FAULT_RATIO;
@@ -177,8 +154,19 @@ static void locate_loss(const struct measurement *run, struct span *span, struct
 			   ratio_at(span, 0, span->reference) > half_of_loss(span);
 }
 
-/* Examines the worst loss that screening suggests, and that confirming rounds have not ruled out.
- */
+/* The best point was screened before the SLC cache ran out, if later rounds found it no faster than
+ * the slow one. That clears all such depths together, where there is no time to confirm each. */
+static bool reference_has_slowed(const struct span *span)
+{
+	const struct point *const *points = span->series->points;
+
+	return span->slows_with_use &&
+	       !compare_at(span, span->slow, span->reference, CONFIRMING_ROUNDS).pairs &&
+	       screened_rate(points[span->slow]) >=
+		       GOOD_RATIO * typical_rate(points[span->reference]);
+}
+
+/* Examines the worst loss that screening suggests and confirming rounds have not ruled out. */
 static void examine_series(const struct measurement *run, const struct series *series,
 			   struct loss *loss, struct trial_requests *requests)
 {
@@ -195,7 +183,7 @@ static void examine_series(const struct measurement *run, const struct series *s
 
 		if (rate > best)
 			span.reference = span.slow;
-		if (rate <= 0 || rate >= least * best)
+		if (rate <= 0 || rate >= least * best || reference_has_slowed(&span))
 			continue;
 		bracket_edge(&span);
 		measure_loss(&span, span.slow, span.reference, loss, &ignored);

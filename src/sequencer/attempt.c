@@ -11,7 +11,7 @@
 #define SLICE (10 * MILLISECOND)
 #define SHORTEST_TRIAL (100 * MILLISECOND)
 
-enum { FEWEST_COMMANDS = 16, GOOD_SAMPLE = 128, MOST_ERRORS_IN_A_ROW = 64 };
+enum { FEWEST_COMMANDS = 16, GOOD_SAMPLE = 128, SSD_WRITES = 8192, MOST_ERRORS_IN_A_ROW = 64 };
 
 struct trial_length usual_length(const struct session *session, const struct setup *setup,
 				 bool confirming)
@@ -21,15 +21,17 @@ struct trial_length usual_length(const struct session *session, const struct set
 
 	if (has_trait(setup, TRAIT_TAKES_TURNS)) {
 		length = (struct trial_length){.time = 600 * MILLISECOND};
+	} else if (has_trait(setup, TRAIT_WRITES) && !session->run->rotating &&
+		   setup->kind != &workload_write) {
+		/* An SSD regains some SLC cache in each pause, which flatters a trial that writes
+		 * less than another. So every depth sends the same number of commands. */
+		length = (struct trial_length){.time = (confirming ? 2 : 1) * SECOND};
+		length.most = session_scale(session, (confirming ? 2 : 1) * SSD_WRITES);
 	} else if (has_trait(setup, TRAIT_WRITES)) {
 		length.time = (random ? 400 : 600) * MILLISECOND;
 		/* A cache takes random writes far faster than they can be read back. */
-		if (random && session->run->rotating)
+		if (random)
 			length.enough = 800;
-		/* An SSD regains some SLC cache in each pause. That flatters a trial that writes
-		 * little, as the shortest ones do at a shallow depth. */
-		else if (random && confirming)
-			length.enough = 0;
 	} else if (confirming) {
 		length.time *= 2;
 	}
@@ -99,7 +101,8 @@ static bool has_enough(const struct session *session, const struct attempt *atte
 
 	if (length->budget || length->exact)
 		return !length->budget && time >= length->time;
-	if (attempt->trial.faults.overtakes)
+	if (attempt->trial.faults.overtakes ||
+	    (length->most && attempt->totals.stats->finished >= length->most))
 		return true;
 	if (commands < MAX(FEWEST_COMMANDS, fewest))
 		return false;
@@ -149,7 +152,8 @@ static void measure(struct session *session, struct attempt *attempt)
 	while (tags->in_flight && !attempt->ending) {
 		uint64_t slice_start = tags->now, commands = stats->commands;
 
-		tags_run(tags, tags->now + SLICE, UINT64_MAX);
+		tags_run(tags, tags->now + SLICE,
+			 attempt->length.most ? attempt->length.most : UINT64_MAX);
 		struct batch slice = {(double)(stats->commands - commands),
 				      to_seconds(tags->now - slice_start)};
 

@@ -24,6 +24,7 @@ struct session_options {
 struct trial_length {
 	uint64_t time;
 	uint64_t enough; /* commands, for drives that need less time; 0 for no such limit */
+	uint64_t most; /* commands, at which it stops at once; 0 for no such limit */
 	uint64_t budget; /* exactly this many requests, however long they take */
 	bool exact; /* neither lengthened nor repeated */
 };

@@ -76,18 +76,27 @@ class Healthy(Case):
         self.assertGreater(max(rates), 3 * min(rates))
         self.assertFalse(found(result) or remedies(result))
 
-    def test_a_small_slc_cache_does_not_flatter_shallow_random_writes(self):
-        drive = ("sim:ssd,queue_depth=256,channels=4,media_mb_s=231,cache_kib=65536,slc_mib=32,"
-                 "slc_ratio=0.165")
-        result = self.result("sweep", drive, WRITES, "--workload=randwrite", "--depths=1,4,32")
+    def test_an_exhausted_slc_cache_does_not_flatter_shallow_random_writes(self):
+        drive = "sim:ssd,channels=4,media_mb_s=194,cache_kib=65536,slc_mib=32,slc_ratio=0.3"
+        result = self.result("sweep", drive, WRITES, "--workload=read,randwrite", "--depths=1,4,32")
+        self.assertFalse(found(result) or remedies(result))
+        shallow, deep = (point_of(result, "randwrite", depth)["trials"][-1] for depth in (1, 32))
+        self.assertAlmostEqual(shallow["commands"] / deep["commands"], 1, delta=0.01)
+        self.assertAlmostEqual(shallow["seconds"] / deep["seconds"], 1, delta=0.1)
+
+    def test_an_slc_cache_that_runs_out_in_round_1_needs_no_confirming_at_each_depth(self):
+        drive = "sim:ssd,queue_depth=16,media_mb_s=100,slc_mib=250,slc_ratio=0.2,cache_kib=32768"
+        result = self.result("sweep", drive, WRITES, "--workload=write")
+        confirmed = [point["depth"] for point in result["points"]
+                     if any(trial.get("confirming") for trial in point["trials"])]
+        self.assertIn(len(confirmed), (2, 3), confirmed)
         self.assertFalse(found(result) or remedies(result))
 
-    def test_an_slc_cache_that_runs_out_during_random_writes(self):
-        drive = ("sim:ssd,queue_depth=256,channels=4,read_us=64,media_mb_s=300,cache_kib=65536,"
-                 "physical=4096,max_kib=4096,stream_ahead_kib=0,drift=0.27169,jitter_us=5,"
-                 "slc_mib=6541,slc_ratio=0.2926,serial=SCORED")
-        result = self.result("hunt", drive, "--destroy-data=SCORED", seed=600279, status=5)
-        self.assertFalse(found(result) or remedies(result))
+    def test_a_write_cliff_is_found_although_the_slc_cache_runs_out(self):
+        drive = ("sim:ssd,queue_depth=16,media_mb_s=100,slc_mib=250,slc_ratio=0.7,write_cliff=4,"
+                 "cliff_ratio=0.4")
+        result = self.result("sweep", drive, WRITES, "--workload=write", status=1)
+        self.assertEqual(finding_of(result, "write-collapse")["depth"], 4)
 
     def test_two_streams_slump_only_without_read_ahead(self):
         for keys, least, most in ("", 0.5, 0.8), (",stream_ahead_kib=0", 0.01, 0.05):
