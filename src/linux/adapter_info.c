@@ -71,6 +71,24 @@ static void view_driver(const char *driver, struct host_view *view)
 	view->path.libata |= uses_libsas(driver) && !strcmp(view->inquiry.vendor, "ATA");
 }
 
+/* megaraid_sas and aacraid keep their volumes on channels of their own. hpsa and smartpqi give each
+ * device a RAID level, which for a plain disk is N/A. */
+static enum tristate is_logical_volume(const char *sysfs, const char *driver)
+{
+	enum { MEGARAID_DISK_CHANNELS = 2, AACRAID_VOLUME_CHANNEL = 0 };
+	const char *colon = strchr(basename(sysfs), ':');
+	unsigned long channel = colon ? strtoul(colon + 1, NULL, 10) : 0;
+	char level[32];
+
+	if (!strcmp(driver, "megaraid_sas"))
+		return tristate(channel >= MEGARAID_DISK_CHANNELS);
+	if (!strcmp(driver, "aacraid"))
+		return tristate(channel == AACRAID_VOLUME_CHANNEL);
+	if (sysfs_text(sysfs, "raid_level", level, sizeof(level)))
+		return tristate(strcmp(level, "N/A") != 0);
+	return STATE_UNKNOWN;
+}
+
 static void view_bridge_quirks(unsigned revision, struct path *path)
 {
 	char parameter[256];
@@ -104,6 +122,7 @@ void view_adapter(const char *sysfs, struct host_view *view)
 			TEXT_SET(view->uplink, "%s", slash + 1);
 		}
 	}
+	path->logical_volume = is_logical_volume(sysfs, path->driver);
 	if (!*path->bridge)
 		return;
 	if (!path_is_usb(path))

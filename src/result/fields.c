@@ -12,7 +12,7 @@
 /* clang-format off */
 #define TEXT(name, member, ...) {AT(name, member), .type = FIELD_TEXT, __VA_ARGS__}
 #define BOOL(name, member, ...) {AT(name, member), .type = FIELD_BOOL, __VA_ARGS__}
-#define TRISTATE(name, member) {AT(name, member), .type = FIELD_TRISTATE}
+#define TRISTATE(name, member, ...) {AT(name, member), .type = FIELD_TRISTATE, __VA_ARGS__}
 #define NAME(name, member, words, ...) \
 	{AT(name, member), .type = FIELD_NAME, .names = (words), __VA_ARGS__}
 #define NUMBER(kind, name, member, limit, ...) \
@@ -129,6 +129,7 @@ const struct field path_fields[] = {
 	TEXT("ata_port", ata_port, SPARSE),
 	TEXT("kernel", kernel),
 	TEXT("obstacle", obstacle, SPARSE),
+	TRISTATE("logical_volume", logical_volume, SPARSE),
 	BOOL("libata", libata),
 	TRISTATE("ncq", ncq),
 	BOOL("depth_writable", depth_writable),
