@@ -1,6 +1,13 @@
 /* Explains the marks in the table of depths: flagged points, errors and wrong data. */
 #include "report/sections.h"
 
+/* The advice for `cached` is of no use against a non-volatile cache. */
+static unsigned explained_flags(const struct point *point)
+{
+	return point->flags & FLAG_INSTANT_FLUSH ? point->flags & ~(unsigned)FLAG_CACHED
+						 : point->flags;
+}
+
 static void explain_flag(struct page *page, const struct result *result, unsigned bit)
 {
 	unsigned flag = 1U << bit;
@@ -11,7 +18,7 @@ static void explain_flag(struct page *page, const struct result *result, unsigne
 		bool flagged = false;
 
 		for (unsigned i = 0; i < series.count; i++)
-			flagged |= (series.points[i]->flags & flag) != 0;
+			flagged |= (explained_flags(series.points[i]) & flag) != 0;
 		if (flagged && has_trait(&series.setup, TRAIT_PUBLIC))
 			TEXT_ADD(workloads, "%s%s", *workloads ? "; " : "",
 				 setup_title(&series.setup).text);
