@@ -125,7 +125,10 @@ void answer_ata(struct task *task)
 	uint8_t page[ATA_PAGE] = {0};
 
 	if (meaning->ata_command == ATA_CHECK_POWER_MODE) {
-		give_registers(task, sim->firmware.stopped ? 0 : 0xff, 0, 0);
+		bool in_standby = sim->firmware.stopped && sim->spec.power_unknown <= 0;
+
+		if (sim->spec.power_unknown != 1)
+			give_registers(task, in_standby ? 0 : 0xff, 0, 0);
 		return;
 	}
 	if (meaning->ata_command == ATA_SMART && meaning->ata_feature == SMART_STATUS) {

@@ -224,6 +224,21 @@ static int unqueued_kind_of(const struct task *task)
 	return task->command.cdb.bytes[0] == SCSI_INQUIRY ? UNQUEUED_INQUIRY : UNQUEUED_NONE;
 }
 
+static bool link_fails(const struct task *task)
+{
+	const struct spec *spec = &task->sim->spec;
+
+	return chance(task->sim,
+		      spec->link_error_rate +
+			      spec->link_errors_a_gib * ratio_of(task->command.length, GIB));
+}
+
+static void report_link_error(struct task *task)
+{
+	task->sim->firmware.link_errors++;
+	set_sense(task, SPC_SK_ABORTED_COMMAND, 0x47, 0);
+}
+
 static void check_transfer(struct task *task)
 {
 	struct sim *sim = task->sim;
@@ -240,11 +255,8 @@ static void check_transfer(struct task *task)
 		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x29, 0);
 	} else if (chance(sim, spec->attention_rate)) {
 		set_sense(task, SPC_SK_UNIT_ATTENTION, 0x2a, 0x01);
-	} else if (chance(sim,
-			  spec->link_error_rate +
-				  spec->link_errors_a_gib * ratio_of(task->command.length, GIB))) {
-		sim->firmware.link_errors++;
-		set_sense(task, SPC_SK_ABORTED_COMMAND, 0x47, 0);
+	} else if (link_fails(task)) {
+		report_link_error(task);
 	} else if (armed_fault_hits(sim, EFFECT_ERROR) || fault_hits(task, spec->error_above)) {
 		set_sense(task, SPC_SK_ABORTED_COMMAND, 0, 0);
 	}
@@ -291,6 +303,8 @@ void firmware_receive(void *subject)
 		freeze(sim, spin_up);
 	if (media && !task->reply.status)
 		check_transfer(task);
+	else if (action == CDB_FLUSH && link_fails(task))
+		report_link_error(task);
 
 	if (task->reply.status ||
 	    (action == CDB_FLUSH && sim->spec.ignore_flush + sim->spec.nv_cache > 0)) {

@@ -40,6 +40,7 @@ static void sim_view(struct backend *backend, struct host_view *view)
 		.block_size = spec->unsized > 0 ? 0 : sim->block_size,
 		.physical_block_size = spec->unsized > 0 ? 0 : (unsigned)spec->physical,
 		.suspended = spec->suspended > 0 && sim->firmware.stopped,
+		.kept.write_cache = tristate(sim->spec.wce > 0),
 		.fua = tristate(claims_fua(sim) && spec->broken_fua != 1),
 		.queue_depth = sim->kernel.queue_depth,
 		.can_queue = (unsigned)spec->can_queue,

@@ -27,6 +27,8 @@ static bool wakes(const struct task *task, bool media)
 	/* The kernel resumes a suspended disk for any command. */
 	if (task->meaning.action == CDB_START || sim->spec.suspended > 0)
 		return true;
+	if (sim->spec.query_wakes > 0 && !media)
+		return task->meaning.ata_command != ATA_CHECK_POWER_MODE;
 	return wakes_itself(sim) && !is_read_in_sleep(task) &&
 	       (media || task->meaning.ata_command == ATA_SMART ||
 		task->command.cdb.bytes[0] == SCSI_LOG_SENSE);
@@ -47,6 +49,8 @@ uint64_t check_ready(struct task *task)
 		set_sense(task, SPC_SK_NOT_READY, 0x04, 0x0b);
 	} else if (spec->reserved > 1 && media) {
 		task->reply.status = SAM_STAT_RESERVATION_CONFLICT;
+	} else if (spec->locked > 0 && media && spec->old_libata > 0) {
+		set_sense(task, SPC_SK_ABORTED_COMMAND, 0, 0);
 	} else if (spec->locked > 0 && media) {
 		set_sense(task, SPC_SK_DATA_PROTECT, is_ata_drive(sim) ? 0x74 : 0x20,
 			  is_ata_drive(sim) ? 0x71 : 0x02);

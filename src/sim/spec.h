@@ -64,6 +64,8 @@ enum { MAX_ARMS = 32 };
 	X(capacity_wraps, 0, 1) \
 	X(read10_hangs, 0, 1) \
 	X(query_hangs, 0, 1) \
+	X(query_wakes, 0, 1) \
+	X(power_unknown, 0, 2) \
 	X(locked, 0, 1) \
 	X(alua_standby, 0, 1) \
 	X(asleep, 0, 1) \
