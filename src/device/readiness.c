@@ -91,6 +91,9 @@ static int read_to_wake(struct device *device, uint64_t lba, struct error *error
 		return device_refuse_in_use(device, "read", error);
 	if (reply_obstacle(&reply))
 		return fail(error, ERROR_FAILED, "%s", reply_obstacle(&reply));
+	/* Older libata has no sense code for a locked drive, which just aborts each read. */
+	if (device->ata.locked && outcome == OUTCOME_FAILED)
+		return fail(error, ERROR_FAILED, OBSTACLE_LOCKED);
 	if (device_check_failure(device, error))
 		return -1;
 	if (outcome_ends_load(outcome) || outcome == OUTCOME_REJECTED ||
@@ -105,9 +108,10 @@ static int read_to_wake(struct device *device, uint64_t lba, struct error *error
 int device_wake(struct device *device, struct error *error)
 {
 	uint64_t first = device->guard.first, inside = first + (device->guard.end - first) / 8 * 3;
+	/* Some USB bridges call every disk active. */
+	bool awake = device->spinning && !path_is_usb(&device->path);
 
-	if (read_to_wake(device, first, error) ||
-	    (!device->spinning && read_to_wake(device, inside, error)))
+	if (read_to_wake(device, first, error) || (!awake && read_to_wake(device, inside, error)))
 		return -1;
 	device->spun_down = false;
 	device->spinning = true;
