@@ -39,7 +39,8 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 
 *info* _DEVICE_...
 	Identity, serial number, each layer's depth limit, cache and queue settings,
-	and health. It wakes no disk.
+	and health. It leaves a sleeping disk asleep, unless a USB bridge hides that
+	state and wakes the disk for a mere query.
 
 *run* _DEVICE_...
 	One workload at one depth. The defaults are randread, depth 1 and 10 seconds.

@@ -36,7 +36,7 @@ static int check_members(const struct disk_set *set, struct error *error)
 {
 	for (unsigned i = 0; set->count > 1 && i < set->count; i++) {
 		struct error cause, ignored;
-		struct device *device = device_open(set->disks[i].node, 0, false, &cause);
+		struct device *device = device_open(set->disks[i].node, 0, true, &cause);
 		struct health health;
 
 		if (device)

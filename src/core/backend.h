@@ -47,6 +47,14 @@ struct transport_ops {
 	void (*close)(struct backend *);
 };
 
+/* What the kernel has kept of a drive's answers, for a caller that will not ask the drive. */
+struct kept_answers {
+	unsigned rpm; /* 0 if unknown */
+	enum zoning zoning;
+	enum tristate write_cache;
+	char serial[SERIAL_SIZE];
+};
+
 /* What the host knows of a drive without asking it. */
 struct host_view {
 	struct path path; /* all but the limits */
@@ -56,6 +64,8 @@ struct host_view {
 	unsigned queue_depth, can_queue, nr_requests;
 	bool simulated, untagged, read_only, host_managed, can_rescan;
 	bool suspended; /* by runtime power management */
+	bool running; /* it is neither suspended, blocked nor offline */
+	struct kept_answers kept;
 	enum tristate fua; /* whether sd sends FUA to it */
 	char access_state[24]; /* of an ALUA path, in the kernel's words; otherwise empty */
 	char host[32]; /* drives with the same one share `can_queue` */

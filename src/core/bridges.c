@@ -16,6 +16,7 @@ static const struct bridge {
 	{.id = "0480:d010", .letters = "y", .first = 0x100, .last = 0x9999},
 	{.id = "04b4:b708", .letters = "t"},
 	{.id = "054c:087d", .letters = "f"},
+	{.id = "059f:0651", .letters = "w"},
 	{.id = "059f:105f", .letters = "fk"},
 	{.id = "059f:1061", .letters = "fk"},
 	{.id = "090c:3350", .letters = "b"},

@@ -156,6 +156,9 @@ void device_health(struct device *device, struct health *health)
 		TEXT_SET(health->missing, "the drive is asleep, and was left so");
 	else if (device->unresponsive)
 		TEXT_SET(health->missing, "the drive was not asked after it failed a command");
+	else if (device_may_query_ata(device) && !device->spinning && !device->to_measure)
+		TEXT_SET(health->missing,
+			 "the drive may be asleep, and does not say; a run reads it");
 	else if (device_may_query_ata(device))
 		read_ata_health(device, health);
 	else if (device->path.bus == BUS_SCSI)

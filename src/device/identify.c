@@ -148,12 +148,13 @@ static struct bytes read_mode_page(struct device *device, enum mode_page page, u
 			    MODE_REPLY_SIZE);
 }
 
-/* Under usb-storage, sd asks for all pages, and for none if the quirk w or y is in force. */
+/* Under usb-storage, sd asks for all pages. It asks for none under the quirk y, or there under w.
+ */
 struct bytes device_caching_page(struct device *device, uint8_t *data, struct caching_page *page)
 {
 	bool bulk_only = device->path.bus == BUS_USB;
 
-	if (bulk_only && strpbrk(device->path.bridge_quirks, "wy"))
+	if (strpbrk(device->path.bridge_quirks, bulk_only ? "wy" : "y"))
 		return (struct bytes){0};
 	struct bytes reply = read_mode_page(device, bulk_only ? MODE_ALL : MODE_CACHING, data);
 
@@ -238,38 +239,46 @@ static bool read_identify(struct device *device)
 	return identify_through(device, ATA_FORM_16) || identify_through(device, ATA_FORM_12);
 }
 
-/* Without the kernel's copy, only IDENTIFY would name the drive, and that could wake it. */
-static bool is_left_asleep(struct device *device)
-{
-	if (device->to_measure || *device->ata.model)
-		return false;
-	device->ata_form = ATA_FORM_16;
-	if (!check_power_mode(device)) {
-		device->ata_form = ATA_FORM_12;
-		check_power_mode(device);
-	}
-	return device->spun_down;
-}
-
 /* Like udev, this tries ATA on fixed USB disks but not on sticks and card readers. */
-static void identify_ata(struct device *device, const struct inquiry *inquiry)
+static bool allow_ata(struct device *device, const struct inquiry *inquiry)
 {
 	if (device->path.bus == BUS_SCSI || (path_is_usb(&device->path) && inquiry->removable))
-		return;
+		return false;
 	check_hazards(device);
 	if (device->in_use && path_is_usb(&device->path)) {
 		TEXT_SET(device->ata_withheld,
 			 "the disk is in use, and some USB bridges hang on ATA commands");
-		return;
+		return false;
 	}
 	device->guard.may_use_ata = true;
 	device->guard.ata_queries_only = device->in_use;
-	if (device->guard.avoid == AVOID_ATA)
-		return;
-	if (is_left_asleep(device)) {
-		TEXT_SET(device->ata_withheld, "the drive is spun down, and asking could wake it");
-		return;
+	return device->guard.avoid != AVOID_ATA;
+}
+
+/* libata answers queries from its own copy. Another translator may ask the drive, and so wake it.
+ */
+bool device_is_left_unasked(struct device *device)
+{
+	const struct inquiry *inquiry = &device->view.inquiry;
+
+	if (device->path.libata)
+		return false;
+	drive_from_view(&device->view, &device->drive, &device->ata);
+	if (!allow_ata(device, inquiry))
+		return device->in_use && path_is_usb(&device->path) && !inquiry->removable;
+	device->ata_form = ATA_FORM_16;
+	if (!check_power_mode(device)) {
+		device->ata_form = ATA_FORM_12;
+		if (!check_power_mode(device))
+			device->ata_form = ATA_FORM_16;
 	}
+	return device->spun_down || device->unresponsive;
+}
+
+static void identify_ata(struct device *device, const struct inquiry *inquiry)
+{
+	if (!allow_ata(device, inquiry))
+		return;
 	device->ata_answers = read_identify(device);
 	if (!device->ata_answers) {
 		TEXT_SET(device->ata_withheld, "this path does not pass ATA commands");

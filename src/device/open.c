@@ -65,26 +65,35 @@ static int query(struct device *device, bool to_measure, struct error *error)
 }
 
 /* What the kernel knows of a drive, which is asked nothing. */
-static void describe_unasked(const struct host_view *view, const struct kept_answers *kept,
-			     struct drive *drive, struct path *path)
+static void describe_unasked(const struct host_view *view, struct drive *drive, struct path *path)
 {
 	struct ata_identity ata;
 
 	*path = view->path;
 	drive_from_view(view, drive, &ata);
 	if (!drive->rpm)
-		drive->rpm = kept->rpm;
+		drive->rpm = view->kept.rpm;
 	if (!drive->zoning)
-		drive->zoning = kept->zoning;
-	TEXT_SET(drive->serial, "%s", kept->serial);
+		drive->zoning = view->kept.zoning;
+	if (!drive->write_cache)
+		drive->write_cache = view->kept.write_cache;
+	drive->supports_fua = view->fua == STATE_ON;
+	TEXT_SET(drive->serial, "%s", view->kept.serial);
 	drive->raid_volume = is_raid_volume(drive, path);
 	path->max_transfer = MIN(path->max_sectors_kb * KIB, MAX_TRANSFER);
 	path_find_limits(path, view, drive);
 }
 
+static void describe_from_view(struct device *device)
+{
+	describe_unasked(&device->view, &device->drive, &device->path);
+	device->path.degraded = device->usage.degraded;
+	drive_set_id(&device->drive, "");
+}
+
 /* The kernel resumes a suspended disk as soon as its sg node is opened. */
 static void describe_suspended(void *context, const struct host_view *view,
-			       const struct kept_answers *kept, const struct usage *usage)
+			       const struct usage *usage)
 {
 	struct device *device = context;
 
@@ -92,9 +101,7 @@ static void describe_suspended(void *context, const struct host_view *view,
 	device->usage = *usage;
 	device->in_use = *usage->users;
 	device->spun_down = true;
-	describe_unasked(view, kept, &device->drive, &device->path);
-	device->path.degraded = usage->degraded;
-	drive_set_id(&device->drive, "");
+	describe_from_view(device);
 }
 
 static int examine(struct device *device, bool to_measure, struct error *error)
@@ -104,7 +111,7 @@ static int examine(struct device *device, bool to_measure, struct error *error)
 		struct usage usage;
 
 		device->backend->host->usage(device->backend, &usage);
-		describe_suspended(device, &device->view, &(struct kept_answers){0}, &usage);
+		describe_suspended(device, &device->view, &usage);
 		return 0;
 	}
 	device->to_measure = to_measure;
@@ -112,6 +119,10 @@ static int examine(struct device *device, bool to_measure, struct error *error)
 	device->queue_depth = device->view.queue_depth;
 	if (claim(device, to_measure, error) || check_hidden_hazard(device, error))
 		return -1;
+	if (!to_measure && device_is_left_unasked(device)) {
+		describe_from_view(device);
+		return device->unresponsive ? fail(error, ERROR_FAILED, "a command timed out") : 0;
+	}
 	int status = query(device, to_measure, error);
 
 	/* A failed command is the cause of any error that followed it. */
@@ -173,13 +184,12 @@ struct listing {
 
 /* The kernel keeps no copy of reservations. Only a logical unit of a storage array is asked for
  * them: it is the kind that hosts share, and has no spindle to wake. */
-static bool ask_for_reservations(const struct host_view *view, const struct kept_answers *kept,
-				 struct usage *usage)
+static bool ask_for_reservations(const struct host_view *view, struct usage *usage)
 {
 	struct device device = {.path = view->path, .usage = *usage};
 	struct error error;
 
-	if (view->inquiry.port_groups && kept->running)
+	if (view->inquiry.port_groups && view->running)
 		device.backend = linux_open(view->path.node, &error);
 	if (!device.backend)
 		return false;
@@ -190,17 +200,20 @@ static bool ask_for_reservations(const struct host_view *view, const struct kept
 	return !*usage->unchecked;
 }
 
-static void describe(void *context, const struct host_view *view, const struct kept_answers *kept,
-		     const struct usage *on_this_host)
+static void describe(void *context, const struct host_view *view, const struct usage *on_this_host)
 {
 	struct listing *listing = context;
 	struct usage usage = *on_this_host;
 	struct drive drive;
 	struct path path;
 
-	describe_unasked(view, kept, &drive, &path);
+	describe_unasked(view, &drive, &path);
 	path.degraded = usage.degraded;
-	if (path.bus == BUS_SCSI && !ask_for_reservations(view, kept, &usage))
+	/* A bridge may give its own serial number, and a list is where people look for the disk's.
+	 */
+	if (path_is_usb(&path))
+		*drive.serial = '\0';
+	if (path.bus == BUS_SCSI && !ask_for_reservations(view, &usage))
 		listing->unasked++;
 	listing->visit(listing->context, &drive, &path, usage.users);
 }

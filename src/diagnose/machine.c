@@ -40,12 +40,10 @@ static int select_simulated(struct machine *machine, const char *name, struct er
 	return device_close(device, error);
 }
 
-static void select_view(void *context, const struct host_view *view,
-			const struct kept_answers *kept, const struct usage *usage)
+static void select_view(void *context, const struct host_view *view, const struct usage *usage)
 {
 	const struct machine *machine = context;
 
-	(void)kept;
 	(void)usage;
 	for (struct machine_disk *disk = machine->disks;
 	     disk && disk < machine->disks + machine->count; disk++)

@@ -78,14 +78,30 @@ bool is_suspended(const char *sysfs)
 
 static void view_state(const char *sysfs, struct host_view *view)
 {
-	char fua[8];
-	glob_t disks;
+	char state[16];
 
 	view->suspended = is_suspended(sysfs);
+	sysfs_text(sysfs, "state", state, sizeof(state));
+	view->running = !strcmp(state, "running") && !view->suspended;
 	sysfs_text(sysfs, "access_state", view->access_state, sizeof(view->access_state));
-	if (sysfs_glob(sysfs, "scsi_disk/*", &disks) &&
-	    sysfs_text(disks.gl_pathv[0], "FUA", fua, sizeof(fua)))
-		view->fua = tristate(*fua == '1');
+}
+
+static void view_kept_answers(const char *sysfs, struct host_view *view)
+{
+	char text[48];
+	uint8_t page[256];
+	glob_t disks;
+
+	parse_characteristics(
+		(struct bytes){page, sysfs_bytes(sysfs, "vpd_pgb1", page, sizeof(page))},
+		&view->kept.rpm, &view->kept.zoning);
+	read_kept_serial(sysfs, view->kept.serial);
+	if (sysfs_glob(sysfs, "scsi_disk/*", &disks)) {
+		if (sysfs_text(disks.gl_pathv[0], "FUA", text, sizeof(text)))
+			view->fua = tristate(*text == '1');
+		if (sysfs_text(disks.gl_pathv[0], "cache_type", text, sizeof(text)))
+			view->kept.write_cache = tristate(strstr(text, "write back") != NULL);
+	}
 	globfree(&disks);
 }
 
@@ -120,6 +136,7 @@ void view_from_sysfs(const char *sysfs, struct host_view *view)
 		&view->inquiry);
 	view_adapter(sysfs, view);
 	view_state(sysfs, view);
+	view_kept_answers(sysfs, view);
 	view_block(sysfs, view);
 	view_identity(sysfs, view);
 	view_attachment(sysfs, view);

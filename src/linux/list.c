@@ -4,28 +4,11 @@
 
 #include "linux/internal.h"
 
-static void read_kept_answers(const char *sysfs, const struct host_view *view,
-			      struct kept_answers *kept)
-{
-	char state[16];
-	uint8_t page[256];
-
-	sysfs_text(sysfs, "state", state, sizeof(state));
-	*kept = (struct kept_answers){.running = !strcmp(state, "running") && !view->suspended};
-	parse_characteristics(
-		(struct bytes){page, sysfs_bytes(sysfs, "vpd_pgb1", page, sizeof(page))},
-		&kept->rpm, &kept->zoning);
-	/* A bridge may give its own serial number here. */
-	if (!path_is_usb(&view->path))
-		read_kept_serial(sysfs, kept->serial);
-}
-
 /* What concerns the whole machine is read once, so that the work grows in step with the disks. */
 static void visit_all(char *const *folders, size_t count, linux_visitor *visit, void *context)
 {
 	char sysfs[PATH_MAX];
 	struct scsi_table table;
-	struct kept_answers kept;
 	struct host_view view;
 	struct usage usage;
 	struct uses uses;
@@ -37,8 +20,7 @@ static void visit_all(char *const *folders, size_t count, linux_visitor *visit, 
 			continue;
 		view_from_sysfs(sysfs, &view);
 		disk_usage(sysfs, &table, &uses, &usage);
-		read_kept_answers(sysfs, &view, &kept);
-		visit(context, &view, &kept, &usage);
+		visit(context, &view, &usage);
 	}
 	scsi_table_free(&table);
 	free(uses.items);

@@ -76,7 +76,7 @@ static void show_identity(struct page *page, const struct drive *drive)
 	    strcmp(drive->firmware, drive->inquiry_firmware) != 0)
 		page_fact(page, TONE_PLAIN, "As udev sees it", "model \"%s\", firmware \"%s\"",
 			  drive->inquiry_model, drive->inquiry_firmware);
-	page_fact(page, TONE_PLAIN, "Serial", "%s", *drive->serial ? drive->serial : "none");
+	page_fact(page, TONE_PLAIN, "Serial", "%s", *drive->serial ? drive->serial : "unknown");
 	if (*drive->token)
 		page_fact(page, TONE_PLAIN, "Token",
 			  "%s (--destroy-data takes this, as the serial is of no use)",

@@ -49,6 +49,18 @@ class Healthy(Case):
         self.assertEqual(result["recommendation"]["verdict"], "helps")
         self.assertNotIn("--write-cache", json.dumps(result))
 
+    def test_a_non_volatile_cache_gets_no_advice_that_a_hunt_rejects(self):
+        text = self.tagdepth("hunt", "sim:hdd,nv_cache=1,queue_depth=4", WRITES,
+                             "--probe=write-collapse").stdout
+        self.assertIn("non-volatile", text)
+        self.assertNotIn("--write-cache", text)
+
+    def test_a_sas_disk_may_hold_fewer_commands_than_its_host_offers(self):
+        result = self.result("hunt", "sim:hdd,rpm=15000,age_ms=2400,queue_depth=254,task_set=128",
+                             "--probe=depth-ceiling")
+        self.assertEqual(finding_of(result, "depth-ceiling")["verdict"], "observed")
+        self.assertEqual(remedies(result), {})
+
     def test_a_delay_in_the_host_does_not_hide_instant_flushes(self):
         drive = "sim:hdd,nv_cache=1,wce=0,queue_depth=16,jitter_us=400"
         for seed in range(3):
@@ -153,6 +165,14 @@ class AsTheKernelDoes(Case):
         self.assertEqual((result["complete"], result["path"]["ncq"]), (True, True))
         self.assertIn("bad-link", result["recommendation"]["alerts"])
 
+    def test_older_libatas_illegal_request_is_no_refusal_to_flush(self):
+        result = self.result("sweep", "sim:sata,old_libata=1,link_error_rate=0.3", WRITES,
+                             "--workload=randwrite", "--depths=1,2,4", "--trace=t.csv", status=1)
+        with open(self.folder / "t.csv") as file:
+            flushes = {row["outcome"] for row in csv.DictReader(file) if row["workload"] == "flush"}
+        self.assertGreater(len(flushes), 1)
+        self.assertNotIn("refuses to flush", " ".join(result["notes"]))
+
     def test_a_mounted_disk_under_older_libata_has_its_full_name(self):
         info = json.loads(self.tagdepth("info", "sim:sata,old_libata=1,mounted=1", "--json").stdout)
         self.assertEqual(info["device"]["model"], "Simulated SATA Disk 7200")
@@ -176,6 +196,8 @@ class AsTheKernelDoes(Case):
     def test_a_drive_that_cannot_be_read_is_named_for_what_it_is(self):
         for drive, words, status in [("sim:sata,locked=1", "locked", 4),
                                      ("sim:hdd,locked=1", "locked", 4),
+                                     ("sim:sata,locked=1,old_libata=1,asleep=1", "locked", 4),
+                                     ("sim:sata,locked=1,old_libata=1,mounted=1", "locked", 4),
                                      ("sim:hdd,alua_standby=1", "ALUA standby", 4),
                                      ("sim:hdd,reserved=2,mounted=1", "reservation", 3)]:
             message = self.tagdepth("sweep", drive, status=status).stderr

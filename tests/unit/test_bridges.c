@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "core/bridges.h"
+#include "device/internal.h"
 
 TEST(the_first_entry_for_a_bridge_replaces_its_built_in_flags)
 {
@@ -32,4 +33,25 @@ TEST(the_entry_without_uas_loses_no_flag_and_holds_only_letters)
 	assert_string_equal(bridge_entry_without_uas("1234:5678", "").text, "1234:5678:u");
 	assert_string_equal(bridge_entry_without_uas("4971:8024", "").text, "4971:8024:uy");
 	assert_string_equal(bridge_entry_without_uas("2109:0711", "$(g)'u").text, "2109:0711:gtu");
+}
+
+static bool is_asked_for_its_cache(const char *name, const char *quirks)
+{
+	struct error error;
+	struct device *device = device_open(name, 1, false, &error);
+	uint8_t data[MODE_REPLY_SIZE];
+
+	TEXT_SET(device->path.bridge_quirks, "%s", quirks);
+	bool asked = device_caching_page(device, data, &(struct caching_page){0}).length;
+
+	device_close(device, &error);
+	return asked;
+}
+
+TEST(no_mode_page_is_asked_where_the_kernel_asks_none)
+{
+	assert_true(is_asked_for_its_cache("sim:hdd,bus=usb", "t"));
+	assert_false(is_asked_for_its_cache("sim:hdd,bus=usb", "w"));
+	assert_true(is_asked_for_its_cache("sim:hdd,bus=uas", "w"));
+	assert_false(is_asked_for_its_cache("sim:hdd,bus=uas", "y"));
 }

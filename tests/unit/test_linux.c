@@ -150,11 +150,9 @@ TEST(the_view_has_the_kernels_state_of_the_disk_and_the_bridges_quirks)
 	assert_string_equal(view.path.bridge_quirks, "gt");
 }
 
-static void count_disk(void *count, const struct host_view *view, const struct kept_answers *kept,
-		       const struct usage *usage)
+static void count_disk(void *count, const struct host_view *view, const struct usage *usage)
 {
 	(void)view;
-	(void)kept;
 	(void)usage;
 	++*(int *)count;
 }

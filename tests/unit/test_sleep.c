@@ -1,7 +1,7 @@
 /* Describing a drive leaves it asleep, and no obstacle is waited for. Spinning up takes 8 s. */
 #include "tests/unit/unit.h"
 
-#include "device/device.h"
+#include "device/internal.h"
 #include "sim/internal.h"
 
 static struct device *described(const char *name, struct health *health)
@@ -22,6 +22,11 @@ TEST(a_sleeping_disk_sleeps_on)
 		"sim:sata,asleep=1,model=SAMSUNG HD204UI",
 		"sim:sata,asleep=1,bus=hba,mounted=1",
 		"sim:sata,asleep=1,bus=uas",
+		"sim:sata,asleep=1,bus=uas,query_wakes=1",
+		"sim:sata,asleep=1,bus=usb,query_wakes=1",
+		"sim:sata,asleep=1,bus=hba,query_wakes=1",
+		"sim:sata,asleep=1,bus=uas,query_wakes=1,mounted=1",
+		"sim:sata,asleep=1,bus=uas,power_unknown=1",
 		"sim:sata,suspended=1",
 		"sim:hdd,asleep=1",
 		"sim:hdd,standby=1",
@@ -35,6 +40,28 @@ TEST(a_sleeping_disk_sleeps_on)
 		check(*health.missing && device->drive.blocks, "%s", names[i]);
 		device_close(device, &(struct error){0});
 	}
+}
+
+TEST(a_spinning_disk_behind_a_bridge_is_asked_for_its_name_and_health)
+{
+	struct health health;
+	struct device *device = described("sim:sata,bus=usb,query_wakes=1", &health);
+
+	assert_string_equal(device->drive.model, "Simulated SATA Disk 7200");
+	assert_string_equal(health.overall, "GOOD");
+	device_close(device, &(struct error){0});
+}
+
+TEST(a_bridge_that_calls_a_sleeping_disk_active_is_not_believed)
+{
+	struct error error;
+	struct device *device =
+		device_open("sim:sata,bus=uas,asleep=1,power_unknown=2", 1, true, &error);
+
+	device->guard.end = device->drive.blocks;
+	assert_int_equal(device_wake(device, &error), 0);
+	assert_false(sim_of(device->backend)->firmware.stopped);
+	device_close(device, &error);
 }
 
 TEST(a_standby_path_is_not_taken_for_a_sleeping_disk)

@@ -1,4 +1,4 @@
-"""The usb-storage.quirks remedy, btrfs on several disks, and the work of listing many."""
+"""The usb-storage.quirks remedy, btrfs on several disks, listing many, and what sysfs says."""
 from harness import Case, steps
 
 QUIRKS = "/sys/module/usb_storage/parameters/quirks"
@@ -45,3 +45,28 @@ class Names(Case):
         few, some, many = (int(done.said[f"reads{luns}"].split()[1]) for luns in (1, 13, 25))
         self.assertEqual(done.said["listed"], "25")
         self.assertLess(many - some, some - few + 100)
+
+
+class FromSysfs(Case):
+    disks = ["uas:null:serial=BRIDGED1"]
+    qemu = " ".join(f"-blockdev node-name=n{n},driver=null-co,read-zeroes=on "
+                    f"-device megasas-gen2,id=m{n},use_jbod={jbod} "
+                    f"-device scsi-hd,bus=m{n}.0,drive=n{n}"
+                    for n, jbod in enumerate(("off", "on")))
+
+    @steps("""set -e; tagdepth info /dev/sg0 --json; modprobe dm-mod
+              dmsetup --noudevsync create lv --table '0 4096 linear /dev/sda 0'
+              before=$(<$(sysfs 0)/iorequest_cnt); tagdepth info /dev/sg0 --json
+              echo sent=$(($(<$(sysfs 0)/iorequest_cnt) - before))""")
+    def test_info_sends_nothing_to_a_usb_disk_in_use(self, done):
+        idle, used = (each["device"] for each in done.results)
+        self.assertEqual(done.said["sent"], "0")
+        for key in "model", "serial", "id", "blocks", "write_cache", "supports_fua":
+            self.assertEqual(used[key], idle[key], key)
+
+    # QEMU's controller fails TEST UNIT READY, so its disks can only be listed.
+    @steps("modprobe megaraid_sas; await test -e /dev/sdc; tagdepth list --json")
+    def test_megaraid_sas_tells_a_volume_from_a_disk(self, done):
+        said = [(each["path"]["logical_volume"], each["device"].get("raid_volume", False))
+                for each in done.results if each["path"]["driver"] == "megaraid_sas"]
+        self.assertEqual(sorted(said), [(False, False), (True, True)])
