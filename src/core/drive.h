@@ -55,8 +55,7 @@ struct path {
 	char kernel[72];
 	char obstacle[120]; /* why the drive cannot be read on this path; empty if it can */
 	bool libata;
-	enum tristate logical_volume; /* what a RAID driver says: a volume, or a disk that it passes
-					 through */
+	enum tristate logical_volume; /* as a RAID driver says; off for a plain disk */
 	enum tristate ncq; /* whether libata is queuing */
 	bool depth_writable;
 	bool degraded; /* the disk is in an array that is degraded or rebuilding; never saved */

@@ -148,8 +148,7 @@ static struct bytes read_mode_page(struct device *device, enum mode_page page, u
 			    MODE_REPLY_SIZE);
 }
 
-/* Under usb-storage, sd asks for all pages. It asks for none under the quirk y, or there under w.
- */
+/* sd asks for no page under the quirk y. Under usb-storage it asks for all, or with w for none. */
 struct bytes device_caching_page(struct device *device, uint8_t *data, struct caching_page *page)
 {
 	bool bulk_only = device->path.bus == BUS_USB;
@@ -255,8 +254,7 @@ static bool allow_ata(struct device *device, const struct inquiry *inquiry)
 	return device->guard.avoid != AVOID_ATA;
 }
 
-/* libata answers queries from its own copy. Another translator may ask the drive, and so wake it.
- */
+/* libata answers queries from its own copy. Another translator may wake the drive to answer. */
 bool device_is_left_unasked(struct device *device)
 {
 	const struct inquiry *inquiry = &device->view.inquiry;

@@ -11,7 +11,12 @@
 #define SLICE (10 * MILLISECOND)
 #define SHORTEST_TRIAL (100 * MILLISECOND)
 
-enum { FEWEST_COMMANDS = 16, GOOD_SAMPLE = 128, SSD_WRITES = 8192, MOST_ERRORS_IN_A_ROW = 64 };
+enum {
+	FEWEST_COMMANDS = 16,
+	GOOD_SAMPLE = 128,
+	SSD_WRITE_COMMANDS = 8192,
+	MOST_ERRORS_IN_A_ROW = 64
+};
 
 struct trial_length usual_length(const struct session *session, const struct setup *setup,
 				 bool confirming)
@@ -26,7 +31,7 @@ struct trial_length usual_length(const struct session *session, const struct set
 		/* An SSD regains some SLC cache in each pause, which flatters a trial that writes
 		 * less than another. So every depth sends the same number of commands. */
 		length = (struct trial_length){.time = (confirming ? 2 : 1) * SECOND};
-		length.most = session_scale(session, (confirming ? 2 : 1) * SSD_WRITES);
+		length.most = session_scale(session, (confirming ? 2 : 1) * SSD_WRITE_COMMANDS);
 	} else if (has_trait(setup, TRAIT_WRITES)) {
 		length.time = (random ? 400 : 600) * MILLISECOND;
 		/* A cache takes random writes far faster than they can be read back. */
