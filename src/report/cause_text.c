@@ -87,8 +87,8 @@ static const char *const texts[CAUSE_COUNT][2] = {
 			     " The loss is a step between depths {depth} and {first_bad_depth}."},
 	[CAUSE_LOSS_SLOPE] =
 		{LOSS " The loss is a slope, with no edge; up to depth {depth} it is under 10%."},
-	[CAUSE_SUSPECTED] = {"Unconfirmed: from depth {at}, {load} had {events} failed commands or "
-			     "starved reads.{clean}",
+	[CAUSE_SUSPECTED] = {"Unconfirmed: from depth {at}, {events} commands of {load} failed, or "
+			     "overtook a starved read.{clean}",
 			     "'tagdepth hunt' with a longer --time can confirm it."},
 	[CAUSE_NO_REORDERING] =
 		{"At depth {at}, {in_order:%} of random reads finish in order, at "
