@@ -29,7 +29,7 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 *diagnose* [_DEVICE_]...
 	What is most likely wrong with each disk, on what evidence, and what to do
 	next: from the kernel's log and counters, health, the path's settings and the
-	known quirks. It loads no disk and wakes none.
+	known quirks. It loads no disk, and like *info* leaves one asleep.
 
 *list*
 	The disks on this machine: node, model, bus, ATA port, depth in force, who uses
