@@ -94,7 +94,9 @@ static struct path_loss find_path_loss(const struct measurement *run)
 		if (series.setup.via == VIA_SG || !has_trait(&setup, TRAIT_SPEED_COUNTS))
 			continue;
 		series_like(run, &setup, &raw);
-		consider(run, fastest(&series), reference_for(fastest(&series), &raw), &worst);
+		const struct point *best = fastest(&series);
+
+		consider(run, best, reference_for(best, &raw), &worst);
 		for (unsigned i = 0; i < series.count; i++)
 			if (is_split(run, series.points[i]))
 				consider(run, series.points[i],

@@ -36,19 +36,34 @@ static void view_host(const char *folder, const char *name, struct host_view *vi
 	sysfs_text(host, "proc_name", view->path.driver, sizeof(view->path.driver));
 }
 
+struct scsi_address {
+	bool known;
+	unsigned long channel, target;
+};
+
+/* A SCSI device's folder is named HOST:CHANNEL:TARGET:LUN. */
+static struct scsi_address address_of(const char *sysfs)
+{
+	const char *colon = strchr(basename(sysfs), ':');
+	struct scsi_address address = {.known = colon != NULL};
+	char *end;
+
+	if (colon) {
+		address.channel = strtoul(colon + 1, &end, 10);
+		address.target = *end ? strtoul(end + 1, NULL, 10) : 0;
+	}
+	return address;
+}
+
 /* In the SCSI address, the channel is the port of a port multiplier, and the target is 1 for a
  * PATA slave. libata's name for the drive has their sum. */
 static void view_ata_port(const char *sysfs, const char *port, struct path *path)
 {
-	const char *colon = strchr(basename(sysfs), ':');
-	char *end;
+	struct scsi_address address = address_of(sysfs);
 
-	if (!colon)
+	if (!address.known)
 		return;
-	unsigned long channel = strtoul(colon + 1, &end, 10);
-	unsigned long target = *end ? strtoul(end + 1, NULL, 10) : 0;
-
-	TEXT_SET(path->ata_port, "%s.%02lu", port, channel + target);
+	TEXT_SET(path->ata_port, "%s.%02lu", port, address.channel + address.target);
 	path->libata = true;
 }
 
@@ -76,8 +91,7 @@ static void view_driver(const char *driver, struct host_view *view)
 static enum tristate is_logical_volume(const char *sysfs, const char *driver)
 {
 	enum { MEGARAID_DISK_CHANNELS = 2, AACRAID_VOLUME_CHANNEL = 0 };
-	const char *colon = strchr(basename(sysfs), ':');
-	unsigned long channel = colon ? strtoul(colon + 1, NULL, 10) : 0;
+	unsigned long channel = address_of(sysfs).channel;
 	char level[32];
 
 	if (!strcmp(driver, "megaraid_sas"))
