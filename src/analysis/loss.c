@@ -154,8 +154,8 @@ static void locate_loss(const struct measurement *run, struct span *span, struct
 			   ratio_at(span, 0, span->reference) > half_of_loss(span);
 }
 
-/* The best point was screened before the SLC cache ran out, if later rounds found it no faster than
- * the slow one. That clears all such depths together, where there is no time to confirm each. */
+/* True if later rounds found the reference no faster than this slow point: it was screened before
+ * the SLC cache ran out. The slow point then needs no confirming rounds of its own. */
 static bool reference_has_slowed(const struct span *span)
 {
 	const struct point *const *points = span->series->points;

@@ -157,8 +157,8 @@ void device_health(struct device *device, struct health *health)
 	else if (device->unresponsive)
 		TEXT_SET(health->missing, "the drive was not asked after it failed a command");
 	else if (device_may_query_ata(device) && !device->spinning && !device->to_measure)
-		TEXT_SET(health->missing,
-			 "the drive may be asleep, and does not say; a run reads it");
+		TEXT_SET(health->missing, "the drive does not report its power mode, and SMART "
+					  "could wake it; 'tagdepth run' reads it");
 	else if (device_may_query_ata(device))
 		read_ata_health(device, health);
 	else if (device->path.bus == BUS_SCSI)

@@ -30,8 +30,8 @@ int device_refuse_in_use(const struct device *device, const char *deed, struct e
 
 /* identify.c */
 void drive_from_view(const struct host_view *view, struct drive *drive, struct ata_identity *ata);
-/* For a drive that is only to be described: whether any query could wake it. It may ask the power
- * mode, so it comes before all other commands. */
+/* Whether a drive must be described from sysfs, because a query could wake it. This may send CHECK
+ * POWER MODE, and is called before any other command. */
 bool device_is_left_unasked(struct device *device);
 int device_identify(struct device *device, struct error *error);
 struct bytes device_caching_page(struct device *device, uint8_t *data, struct caching_page *page);

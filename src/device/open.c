@@ -209,8 +209,7 @@ static void describe(void *context, const struct host_view *view, const struct u
 
 	describe_unasked(view, &drive, &path);
 	path.degraded = usage.degraded;
-	/* A bridge may give its own serial number, and a list is where people look for the disk's.
-	 */
+	/* A USB bridge may report its own serial number in place of the disk's. */
 	if (path_is_usb(&path))
 		*drive.serial = '\0';
 	if (path.bus == BUS_SCSI && !ask_for_reservations(view, &usage))

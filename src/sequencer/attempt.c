@@ -28,8 +28,8 @@ struct trial_length usual_length(const struct session *session, const struct set
 		length = (struct trial_length){.time = 600 * MILLISECOND};
 	} else if (has_trait(setup, TRAIT_WRITES) && !session->run->rotating &&
 		   setup->kind != &workload_write) {
-		/* An SSD regains some SLC cache in each pause, which flatters a trial that writes
-		 * less than another. So every depth sends the same number of commands. */
+		/* An SSD regains some SLC cache in each pause, so a trial that writes less looks
+		 * faster. Every depth therefore sends the same number of commands. */
 		length = (struct trial_length){.time = (confirming ? 2 : 1) * SECOND};
 		length.most = session_scale(session, (confirming ? 2 : 1) * SSD_WRITE_COMMANDS);
 	} else if (has_trait(setup, TRAIT_WRITES)) {
