@@ -88,7 +88,13 @@ class Healthy(Case):
         self.assertGreater(max(rates), 3 * min(rates))
         self.assertFalse(found(result) or remedies(result))
 
-    def test_an_exhausted_slc_cache_does_not_flatter_shallow_random_writes(self):
+    def test_a_small_slc_cache_is_no_loss_where_only_random_writes_are_measured(self):
+        drive = ("sim:ssd,queue_depth=256,channels=4,media_mb_s=231,cache_kib=65536,slc_mib=32,"
+                 "slc_ratio=0.165")
+        result = self.result("sweep", drive, WRITES, "--workload=randwrite", "--depths=1,4,32")
+        self.assertFalse(found(result) or remedies(result))
+
+    def test_every_depth_sends_an_ssd_as_many_random_writes(self):
         drive = "sim:ssd,channels=4,media_mb_s=194,cache_kib=65536,slc_mib=32,slc_ratio=0.3"
         result = self.result("sweep", drive, WRITES, "--workload=read,randwrite", "--depths=1,4,32")
         self.assertFalse(found(result) or remedies(result))
