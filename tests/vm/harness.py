@@ -31,7 +31,8 @@ HERE = pathlib.Path(__file__).resolve().parent
 PROGRAM = os.path.abspath(os.environ.get("TAGDEPTH", HERE.parents[1] / "tagdepth"))
 KERNEL = os.environ.get("GUEST_KERNEL", "linux-image-amd64")
 BOOT_SECONDS = 300
-# For a Drive whose record matters and whose timing does not.
+# For a Drive whose record matters and whose timing does not. Its seeks take about 1 ms, so the
+# host's speed decides whether its reads are marked `cached`.
 BRISK = dict(rpm=60000, settle_ms=0.1, stroke_ms=0.5, media_mb_s=400)
 
 

@@ -20,7 +20,9 @@ class Paths(Case):
         self.assertEqual((path["scheduler"], path["read_ahead_kb"]), ("mq-deadline", 512))
         self.assertGreater(path["nr_requests"], 0)
 
-    @steps(*[f"{RUN} --via buffered --workload read --size 8k --depth 8 --seed 1"] * 2)
+    # Seeks take 2 ms or more, so only the page cache could make these reads count as cached.
+    @steps(*[Step(f"{RUN} --via buffered --workload read --size 8k --depth 8 --seed 1",
+                  settle_ms=2, stroke_ms=15)] * 2)
     def test_a_buffered_reader_reads_ahead_and_finds_nothing_cached(self, *runs):
         for done in runs:
             [point] = done.result["points"]
@@ -66,6 +68,14 @@ class Paths(Case):
     @steps(Step(f"{RUN} --via direct --depth 4", status=1, bad_from=0.0001, bad_to=0.2))
     def test_bad_media_is_named(self, done):
         self.assertIn("bad-media", done.result["recommendation"]["alerts"])
+
+    @steps("""set -e; fresh_scsi_debug dev_size_mb=1 delay=0
+              for via in direct buffered; do
+                  tagdepth run /dev/sg1 --time 0.5 --json --via $via --workload read
+              done""")
+    def test_a_buffered_reader_that_wraps_is_marked_as_cached(self, done):
+        self.assertEqual([(each["rotating"], "cached" in each["points"][0]["flags"])
+                          for each in done.results], [(False, False), (False, True)])
 
 
 class Scratch(Case):
