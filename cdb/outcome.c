@@ -39,8 +39,8 @@ static enum outcome sense_outcome(const struct reply *reply)
 	case SPC_SK_MEDIUM_ERROR:
 		return OUTCOME_MEDIUM_ERROR;
 	case SPC_SK_ILLEGAL_REQUEST:
-		/* Until 2025, libata made up "Unaligned write command" for link errors and aborts.
-		 */
+		/* Until 2025, libata made up "Unaligned write command" for link errors
+		 * and aborts. */
 		if (sense.asc == 0x21 && sense.ascq == 0x04)
 			return OUTCOME_FAILED;
 		return sense.asc == 0x25 ? OUTCOME_GONE : OUTCOME_REJECTED;

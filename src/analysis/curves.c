@@ -146,8 +146,8 @@ static void find_gain(const struct measurement *run, unsigned top, unsigned dept
 		const struct point *point = series_up_to(&series, depth);
 		const struct point *in_force = series_up_to(&series, curves->in_force);
 
-		/* If the gain at `depth` is lost in noise, one that a shallower depth shows counts.
-		 */
+		/* If the gain at `depth` is lost in noise, one that a shallower depth
+		 * shows counts. */
 		for (unsigned i = series.count; i-- && series.points[i] != series_base(&series);)
 			if (series.points[i] == point || (level_of(series.points[i]) < depth &&
 							  !gains(curves) && seems_to_gain(curves)))

@@ -93,8 +93,8 @@ static void measure_loss(const struct span *span, unsigned slow, unsigned refere
 }
 
 /* It is a step if two neighbouring depths differ by half of the loss, and the shallower one wins
- * back most of it. Bisection takes one round a depth, since both sides of the edge are confirmed.
- */
+ * back most of it. Bisection takes one round a depth, since both sides of the edge
+ * are confirmed. */
 static bool find_step(const struct measurement *run, const struct span *span,
 		      struct trial_requests *requests)
 {

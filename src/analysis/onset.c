@@ -56,8 +56,8 @@ static bool control_explains(const struct onset *onset)
 }
 
 /* A binomial test: events that ignore the scale land in the control with its share of the exposure.
- * Above the control only those of confirming trials count, since the others raised the suspicion.
- */
+ * Above the control only those of confirming trials count, since the others raised
+ * the suspicion. */
 static bool is_shown(const struct onset *onset)
 {
 	const struct count *fresh = &onset->beyond.fresh, *control = &onset->control.all;

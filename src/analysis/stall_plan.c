@@ -9,8 +9,8 @@ struct setup backlog_setup(const struct measurement *run, enum backlog load,
 	const struct workload_kind *kind =
 		load == BACKLOG_RANDOM ? &workload_randread : &workload_bystander;
 
-	/* A setting that cannot affect a load is left out, so that plans share that load's trials.
-	 */
+	/* A setting that cannot affect a load is left out, so that plans share that
+	 * load's trials. */
 	if (load != BACKLOG_COPY)
 		settings.read_ahead_kb = 0;
 	if (load == BACKLOG_RANDOM)

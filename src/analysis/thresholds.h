@@ -24,8 +24,8 @@
 #define NO_EFFECT_DEPTH 8
 /* A trial in which over a fifth of the commands failed has timed the error handling. */
 #define MOST_FAILED_SHARE 0.2
-/* Aborted commands waste more time in a deeper queue. Above this share that could look like a loss.
- */
+/* Aborted commands waste more time in a deeper queue. Above this share that could look like
+ * a loss. */
 #define MOST_ABORTED_SHARE 0.05
 
 /* Counted faults: retries, errors, wrong data, stalls and starvation. */
@@ -46,8 +46,8 @@
 #define STARVED_WAIT (7 * SECOND)
 /* Nothing more is sent once a command is this old, long before the kernel would reset the drive. */
 #define OVERDUE_WAIT (10 * SECOND)
-/* A wait is long if it is over 0.15 s plus three times what the queue takes when served in order.
- */
+/* A wait is long if it is over 0.15 s plus three times what the queue takes when served
+ * in order. */
 #define LONG_WAIT_SECONDS 0.15
 #define LONG_WAIT_QUEUES 3
 /* A single stall may be the host's. */

@@ -8,8 +8,8 @@ struct examination {
 	struct kernel_log *log;
 	struct machine machine;
 	struct diagnosis diagnosis;
-	/* Operands that lead to no disk here, which the log may still know, and why each does not.
-	 */
+	/* Operands that lead to no disk here, which the log may still know, and why each
+	 * does not. */
 	char **absent;
 	struct error *errors;
 	unsigned absent_count;

@@ -100,8 +100,8 @@ static bool streams_are_safe(void)
 int main(int argc, char **argv)
 {
 	setlocale(LC_CTYPE, "");
-	/* A closed pipe or a file size limit must not end a run before it has restored and saved.
-	 */
+	/* A closed pipe or a file size limit must not end a run before it has restored
+	 * and saved. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	if (!streams_are_safe())

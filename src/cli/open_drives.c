@@ -234,8 +234,8 @@ static int open_each(struct job_set *set, struct error *errors)
 			continue;
 		errors[i] = error;
 		jobs_fail(set, options->operands[i], &error);
-		/* One refusal stops a run that writes or stalls. Otherwise it only costs its drive.
-		 */
+		/* One refusal stops a run that writes or stalls. Otherwise it only costs
+		 * its drive. */
 		bool only_its_own =
 			error.kind == ERROR_FAILED ||
 			(error.kind == ERROR_UNSAFE && !options->serial_count && !set->kind.stalls);

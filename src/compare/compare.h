@@ -55,8 +55,8 @@ struct regression_test {
 	struct side baseline, new;
 	double tolerance;
 	struct pair *pairs; /* one for each new result, in their order */
-	bool *missing; /* for each of the baseline's results, whether NEW lacks its drive or model
-			*/
+	/* For each of the baseline's results, whether NEW lacks its drive or model. */
+	bool *missing;
 	unsigned graded[GRADE_FAIL + 1]; /* how many pairs have each grade */
 	unsigned unread; /* files, in whole or in part; for the caller to set */
 };

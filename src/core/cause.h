@@ -6,8 +6,7 @@
 /*
  * Each row has the constant, the name in the result file, the verdict of a finding with this cause,
  * the fix that it calls for, and the traits of analysis/finding.h. report/cause_text.c has the
- * sentences. The rows down to FREEZES are the alerts, worst first.
- */
+ * sentences. The rows down to FREEZES are the alerts, worst first. */
 /* clang-format off */
 #define CAUSES(X) \
 	X(NONE,			"none",				INCONCLUSIVE, NONE, 0) \

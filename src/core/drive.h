@@ -22,8 +22,8 @@ struct drive {
 	char token[24]; /* stands in for a serial that is of no use; never saved */
 	bool simulated, ata, tagged, supports_fua, write_protected;
 	bool raid_volume; /* its names are those of a controller, and not of the disks behind it */
-	bool features_unknown; /* a pasted identity that does not give `tagged` or FUA; never saved
-				*/
+	/* A pasted identity that does not give `tagged` or FUA; never saved. */
+	bool features_unknown;
 	uint64_t blocks;
 	unsigned block_size, physical_block_size, first_aligned;
 	unsigned rpm;

@@ -1,7 +1,6 @@
 /*
  * Samples a disk for data that has no signature at its start. A sector is blank if tagdepth wrote
- * it, or if it is part of a fill pattern.
- */
+ * it, or if it is part of a fill pattern. */
 #include <string.h>
 
 #include "core/random.h"

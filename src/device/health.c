@@ -1,7 +1,6 @@
 /*
  * Reads SMART data or the SCSI health logs. libatasmart only interprets: if it fetched the data, it
- * would bypass the guard, enable SMART, and use time-outs short enough to provoke a reset.
- */
+ * would bypass the guard, enable SMART, and use time-outs short enough to provoke a reset. */
 #include <scsi/sg_unaligned.h>
 #include <string.h>
 

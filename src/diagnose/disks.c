@@ -42,8 +42,8 @@ static void merge_records(struct logged_device *const *devices, unsigned count)
 		if (disk->merged || !disk->usb_port || (disk->facts & F_SAS_HOST))
 			continue;
 		disk->facts |= F_USB;
-		/* A port outlasts its disks. Its resets go to those that failed, or are there now.
-		 */
+		/* A port outlasts its disks. Its resets go to those that failed, or are
+		 * there now. */
 		if (has_fault(disk) || disk->facts & F_PRESENT || !disk->usb_port->replaced)
 			add_signs(disk, disk->usb_port);
 	}
@@ -76,8 +76,8 @@ struct disk_diagnosis *add_entry(struct diagnosis *diagnosis, struct logged_devi
 	return &diagnosis->disks[diagnosis->count++];
 }
 
-/* An adapter's signs go to its disks that failed, or else to all its disks, or else stay its own.
- */
+/* An adapter's signs go to its disks that failed, or else to all its disks, or else stay
+ * its own. */
 static void hand_down(struct diagnosis *diagnosis, unsigned disks, struct logged_device *adapter)
 {
 	bool taken = false;

@@ -337,8 +337,8 @@ uint64_t closed_exception_facts(struct logged_device *device)
 		facts &= ~(F_LINK_ERROR | F_COMMWAKE | F_UNC | F_IDNF | F_DEVICE_FAULT);
 	if (facts & F_ICRC && facts & F_UNC && facts & F_IDNF)
 		facts &= ~(F_ICRC | F_UNC | F_IDNF | F_DEVICE_FAULT);
-	/* CommWake stays set from any earlier wake-up, so it means nothing if the drive answered.
-	 */
+	/* CommWake stays set from any earlier wake-up, so it means nothing if the
+	 * drive answered. */
 	if (facts & (F_ABORTED | F_UNC | F_IDNF) && !(facts & (F_TIMEOUT | F_LINK_ERROR | F_HSM)))
 		facts &= ~F_COMMWAKE;
 	if (device->failed_commands == 1 && facts & F_READ && !(facts & F_LINK_ERROR) &&
@@ -379,8 +379,8 @@ static enum tie tie_to(const struct logged_device *disk, const struct logged_dev
 		return TIE_ADDRESS;
 	if (disk->has_address && disk->channel + disk->target != port->target)
 		return TIE_NONE;
-	/* A time-out may be reported after the recovery, and a lost drive's commands go on failing.
-	 */
+	/* A time-out may be reported after the recovery, and a lost drive's commands go
+	 * on failing. */
 	if (disk->has_address && disk->host + 1 == port->host &&
 	    (port->recovering || port->facts & (F_LINK_LOST | (disk->open_facts & F_TIMEOUT))))
 		return TIE_HOST_NUMBER;

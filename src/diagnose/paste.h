@@ -15,6 +15,5 @@ struct paste {
 /*
  * Appends a line, or a piece of a long one, to `text` as printable ASCII, and returns the number of
  * bytes added: at most `length` + 1. Words are parted by one blank, or by one '\n' where a line
- * ended without a blank and may have been broken inside a word. `line` is NUL-terminated.
- */
+ * ended without a blank and may have been broken inside a word. `line` is NUL-terminated. */
 size_t paste_clean(struct paste *paste, const char *line, size_t length, bool whole, char *text);

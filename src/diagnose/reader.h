@@ -53,8 +53,8 @@ void free_devices(struct kernel_log *log);
 /* Returns the record of a device that has just been identified: a new one if the model differs. */
 struct logged_device *identified(struct kernel_log *log, struct logged_device *device,
 				 const char *model);
-/* Keeps the record, and gives its name to a new one, or to an earlier one of this model or USB id.
- */
+/* Keeps the record, and gives its name to a new one, or to an earlier one of this model or
+ * USB id. */
 struct logged_device *replace_device(struct kernel_log *log, struct logged_device *device,
 				     const char *identity);
 void count_sign(struct logged_device *device, const struct sign *sign);

@@ -1,7 +1,6 @@
 /*
  * Finds messages in a log. It reads the log as one run of words, so that neither a line's prefix
- * nor the place where it was wrapped matters.
- */
+ * nor the place where it was wrapped matters. */
 #include "core/xalloc.h"
 #include "diagnose/reader.h"
 

@@ -109,13 +109,13 @@ enum sign_source {
 
 struct sign {
 	enum sign_source source;
-	/* Patterns, parted by '|'. One that begins with '^' must directly follow a device's name.
-	 */
+	/* Patterns, parted by '|'. One that begins with '^' must directly follow a
+	 * device's name. */
 	const char *text;
 	uint64_t sets; /* the facts that the message gives */
 	uint64_t all, any, none;
-	/* A sign that healthy disks show too counts only beside another, or from this many times.
-	 */
+	/* A sign that healthy disks show too counts only beside another, or from this
+	 * many times. */
 	unsigned harmless_below;
 	union {
 		struct {

@@ -10,8 +10,8 @@ enum { LARGEST_DUMP_FILE = 16 << 20, MAX_DUMPS = 1024 };
 struct dump {
 	unsigned line; /* where it starts; 0 in a binary file */
 	bool usable; /* `drive` and `health` are filled in */
-	/* Why it is not usable, or a warning about it. The kind is ERROR_NONE unless it is damaged.
-	 */
+	/* Why it is not usable, or a warning about it. The kind is ERROR_NONE unless it
+	 * is damaged. */
 	struct error problem;
 	struct drive drive;
 	struct health health;

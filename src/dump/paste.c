@@ -16,8 +16,8 @@ static size_t copy_as_bytes(struct bytes file, char *text, size_t room)
 			memcpy(text, file.data, file.length);
 		return file.length;
 	}
-	/* The C library has UCS-2 built in, where UTF-16 needs a module. Only ASCII matters here.
-	 */
+	/* The C library has UCS-2 built in, where UTF-16 needs a module. Only ASCII
+	 * matters here. */
 	iconv_t converter = iconv_open("UTF-8//IGNORE", little ? "UCS-2LE" : "UCS-2BE");
 
 	xcheck_status((intptr_t)converter == -1);

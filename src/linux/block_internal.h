@@ -24,8 +24,8 @@ struct buffered_io;
 struct block_io {
 	struct sg_device *device;
 	int fd; /* opened with O_DIRECT */
-	int buffered_fd; /* for writes; it stays open, because closing it makes udev probe the disk
-			  */
+	/* For writes; it stays open, because closing it makes udev probe the disk. */
+	int buffered_fd;
 	int stat_fd;
 	bool writes, exclusive;
 	struct block_mode mode;

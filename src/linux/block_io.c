@@ -140,8 +140,8 @@ int block_send(struct block_io *io, unsigned tag, const struct block_request *re
 	return 0;
 }
 
-/* The block layer keeps no sense data, only the kind of the error. False if it is not the disk's.
- */
+/* The block layer keeps no sense data, only the kind of the error. False if it is not
+ * the disk's. */
 static bool reply_from_errno(int cause, struct reply *reply)
 {
 	enum { HOST_ERROR = 0x07, UNRECOVERED_READ = 0x11, FIXED_SENSE = 18 };

@@ -18,8 +18,8 @@ struct direct_io {
 	unsigned batched;
 	struct block_result flushes[MAX_DEPTH];
 	unsigned flush_count;
-	/* bfq schedules by process, so a random reader beside a stream sends from its own thread.
-	 */
+	/* bfq schedules by process, so a random reader beside a stream sends from its
+	 * own thread. */
 	pthread_t bystander;
 	bool has_bystander;
 	sem_t asked;

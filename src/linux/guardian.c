@@ -1,7 +1,6 @@
 /*
  * A second process that outlives SIGKILL. Closing a descriptor does not cancel its commands, so
- * the guardian keeps the claim until the drive is idle, and then puts the settings back.
- */
+ * the guardian keeps the claim until the drive is idle, and then puts the settings back. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

@@ -1,5 +1,5 @@
-/* sd sends a command again after an error or a time-out, so the request succeeds. This sees both.
- */
+/* sd sends a command again after an error or a time-out, so the request succeeds. This
+ * sees both. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>

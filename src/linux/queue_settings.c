@@ -121,8 +121,8 @@ int block_set_queue(struct backend *backend, const struct queue_settings *settin
 	struct saved_queue *saved = guardian_saved_queue(device);
 	bool changes = settings->scheduler || settings->max_sectors_kb || settings->read_ahead_kb;
 
-	/* Each write waits until the queue is empty, so after a lost command the guardian does it.
-	 */
+	/* Each write waits until the queue is empty, so after a lost command the guardian
+	 * does it. */
 	if (device->in_flight || (!changes && !saved->changed))
 		return 0;
 	if (!saved->changed)

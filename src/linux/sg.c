@@ -3,8 +3,7 @@
  * commands, hides the order in which they finish, and copies the data of all but one.
  *
  * The three calls of each command go through syscall(): in a program with threads, libc's own
- * wrappers spend 1% of a command's time on being cancellable.
- */
+ * wrappers spend 1% of a command's time on being cancellable. */
 #include <errno.h>
 #include <fcntl.h>
 #include <scsi/sg.h>

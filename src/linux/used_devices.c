@@ -1,7 +1,6 @@
 /*
  * Lists every device that is mounted, open or exported on this machine. Devices are known by
- * number, because a node can have any name, be deleted, or lie in another mount namespace.
- */
+ * number, because a node can have any name, be deleted, or lie in another mount namespace. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>

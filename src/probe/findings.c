@@ -40,8 +40,8 @@ struct finding conclude_failure(const struct measurement *run)
 
 	TEXT_SET(finding.probe, "%s",
 		 by_depth || !*failure->probe ? probe_queued_errors.name : failure->probe);
-	/* Loads of large or unqueued commands can fail at any depth, so they give no clean depth.
-	 */
+	/* Loads of large or unqueued commands can fail at any depth, so they give no
+	 * clean depth. */
 	if (by_depth && cause_kinds[failure->cause].fix)
 		finding.depth = last_clean_depth(run, &failure->setup);
 	if (failure->clean_depth && cause_kinds[failure->cause].fix)

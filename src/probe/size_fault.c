@@ -148,8 +148,8 @@ static void measure(struct session *session, const struct workload_kind *kind, u
 		climb(session, kind, MIB_STEP + 1, last, time * 2 / 3);
 }
 
-/* Among the sizes of that workload which were measured and are under `limit`; 0 if there is none.
- */
+/* Among the sizes of that workload which were measured and are under `limit`; 0 if there
+ * is none. */
 static unsigned largest_under(const struct measurement *run, const struct workload_kind *kind,
 			      unsigned limit)
 {

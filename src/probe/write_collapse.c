@@ -16,8 +16,8 @@ static bool has_instant_flush(const struct measurement *run)
 	return false;
 }
 
-/* With the write cache off, a scheduler that stops reordering slows random reads and writes alike.
- */
+/* With the write cache off, a scheduler that stops reordering slows random reads and
+ * writes alike. */
 static enum cause conclude(const struct evidence *evidence, struct finding *finding)
 {
 	const struct loss *reads = &evidence->read_loss, *writes = &evidence->write_loss;

@@ -4,8 +4,7 @@
 /*
  * {load} and {at} are the finding's workload and its depth; {depth}, {related} and {repeat} are its
  * last good depth, the related probe, and the command that repeats it. Any other name is a figure.
- * A letter after a colon gives the figure's form: see figure_text.
- */
+ * A letter after a colon gives the figure's form: see figure_text. */
 #define WRONG "Data was wrong in {wrong} of {checked} compared commands"
 #define NEW_FIRMWARE "Turn queuing off, whatever the last good depth, and look for new firmware."
 #define NO_TRUST "No depth helps. Trust neither this drive nor its path with data."

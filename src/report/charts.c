@@ -121,8 +121,8 @@ bool chart_twins(FILE *out, const struct overlay *overlay, const struct setup *s
 					.muted = !name,
 					.advised = MAX_LEVELS};
 		series_like(&overlay->saved[i].result->run, setup, &curve->series);
-		/* A grey line cannot mark its points, so it leaves out those that are no evidence.
-		 */
+		/* A grey line cannot mark its points, so it leaves out those that are
+		 * no evidence. */
 		if (!name)
 			series_keep_evidence(&curve->series, MAX_LEVELS);
 	}

@@ -1,5 +1,5 @@
-/* Draws SVG line charts against depth. Each doubling is one step, and NCQ off is a step before 1.
- */
+/* Draws SVG line charts against depth. Each doubling is one step, and NCQ off is a step
+ * before 1. */
 #include <math.h>
 
 #include "report/svg.h"

@@ -17,8 +17,8 @@ enum style {
 	CELL_CHOSEN = 1 << 4, /* in the last column, it marks the whole row */
 };
 
-/* `names` has a name for each first column, with tabs between; one that starts with < is set left.
- */
+/* `names` has a name for each first column, with tabs between; one that starts with < is
+ * set left. */
 struct libscols_table *table_new(const char *names);
 /* Adds a row, with tabs between its cells. */
 void table_row(struct libscols_table *table, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -70,8 +70,8 @@ static void read_entries(struct session *session, struct reading *reading, unsig
 				.see = see_first,
 				.context = reading};
 
-	/* A fill is larger than any cache, and a rotation for each read would make it take minutes.
-	 */
+	/* A fill is larger than any cache, and a rotation for each read would make it
+	 * take minutes. */
 	bool forced =
 		!log->of_reads && session->volume->fua_reads && !session->engine.state.to_fill;
 

@@ -1,8 +1,7 @@
 /*
  * Several simulated drives in one run. Their threads run one at a time, in an order that follows
  * from their clocks alone, so a seed repeats exactly. Drives with shared=1 keep their clocks in
- * step and share one bus.
- */
+ * step and share one bus. */
 #pragma once
 
 #include "core/backend.h"

@@ -10,8 +10,8 @@
 
 void set_sense(struct task *task, uint8_t key, uint8_t asc, uint8_t ascq)
 {
-	/* Older libata has no sense of its own for these, and makes up "Unaligned write command".
-	 */
+	/* Older libata has no sense of its own for these, and makes up "Unaligned
+	 * write command". */
 	if (key == SPC_SK_ABORTED_COMMAND && task->sim->spec.old_libata > 0) {
 		key = SPC_SK_ILLEGAL_REQUEST;
 		asc = 0x21;

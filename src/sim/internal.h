@@ -1,8 +1,7 @@
 /*
  * The simulator's shared state and functions.
  * A command goes from the transport (sim.c) through the kernel (kernel.c) to the firmware
- * (firmware.c), which answers from its pages, or hands it to the arm or the flash.
- */
+ * (firmware.c), which answers from its pages, or hands it to the arm or the flash. */
 #pragma once
 
 #include "cdb/decode.h"

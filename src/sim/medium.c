@@ -9,8 +9,8 @@
 
 /* Writes are cut at the borders of chunks, and found through a hash of the chunk. */
 enum { CHUNK = 128, PIECES = 1 << 17, BUCKETS = 1 << 16 };
-/* Pieces are forgotten in time, so a coarser record keeps a filled part from turning blank again.
- */
+/* Pieces are forgotten in time, so a coarser record keeps a filled part from turning
+ * blank again. */
 enum { ZONE = 2048, LARGE_WRITE = 65536 };
 
 struct piece {

@@ -1,7 +1,6 @@
 /*
  * What a simulated drive holds. A block's content follows from its stamp, so only stamps are kept,
- * and only for the latest writes: more than a run leaves unchecked, in constant memory.
- */
+ * and only for the latest writes: more than a run leaves unchecked, in constant memory. */
 #pragma once
 
 #include "core/stamp.h"

@@ -5,8 +5,8 @@
 
 #define SPIN_UP (8 * SECOND)
 
-/* An ATA drive spins up by itself, and so does a SCSI drive in standby. A stopped one must be told.
- */
+/* An ATA drive spins up by itself, and so does a SCSI drive in standby. A stopped one must
+ * be told. */
 static bool wakes_itself(const struct sim *sim)
 {
 	return is_ata_drive(sim) || sim->spec.standby > 0;

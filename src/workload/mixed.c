@@ -64,8 +64,8 @@ const struct workload_kind workload_clients = {
 	.finished = release_stream,
 };
 
-/* Random reads, a quarter of them writes if that is allowed, and now and then one unqueued command.
- */
+/* Random reads, a quarter of them writes if that is allowed, and now and then one
+ * unqueued command. */
 static bool next_with_unqueued(struct workload *workload, unsigned tag, struct request *request)
 {
 	enum operation unqueued = workload->setup.kind->operation;

@@ -2,8 +2,7 @@
  * 512-byte blocks: one descriptor and one mapped buffer for each tag. It records nothing, so it is
  * the limit that the engine is held against. Prints commands per second.
  *
- *     floor /dev/sgN DEPTH SECONDS BLOCKS
- */
+ *     floor /dev/sgN DEPTH SECONDS BLOCKS */
 #include <fcntl.h>
 #include <scsi/sg.h>
 #include <stdbool.h>

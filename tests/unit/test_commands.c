@@ -1,5 +1,5 @@
-/* The builders against bytes worked out from SPC, SBC, SAT and ACS, and the decoder against both.
- */
+/* The builders against bytes worked out from SPC, SBC, SAT and ACS, and the decoder
+ * against both. */
 #include "tests/unit/unit.h"
 
 #include "cdb/decode.h"

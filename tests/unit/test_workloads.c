@@ -51,8 +51,8 @@ TEST(every_workload_stays_in_range_and_aligned)
 	uint64_t random = 1;
 
 	for (unsigned round = 0; round < 12; round++) {
-		/* Ragged ends, from little more than one command apart. Half lie across block 2^32.
-		 */
+		/* Ragged ends, from little more than one command apart. Half lie across
+		 * block 2^32. */
 		uint64_t length =
 			(256 * KIB << round / 4 * 5) + 8 * KIB + random_below(&random, 5000);
 		uint64_t start = round % 4 < 2
