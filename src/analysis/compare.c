@@ -18,12 +18,15 @@ static double rate_of(const struct trial *trial)
 	return (double)trial->bytes / trial->seconds;
 }
 
-static double rate_in_round(const struct point *point, unsigned round)
+/* An empty trial if the point has none in that round. */
+static const struct trial *trial_in_round(const struct point *point, unsigned round)
 {
+	static const struct trial none;
+
 	for (unsigned i = 0; i < MIN(point->trial_count, 4 * MOST_PAIRS); i++)
 		if (point->trials[i].round == round)
-			return rate_of(&point->trials[i]);
-	return 0;
+			return &point->trials[i];
+	return &none;
 }
 
 /* Yuen's trimmed mean: a fifth comes off each end, and the variance is that of the rest with the
@@ -45,20 +48,34 @@ static struct comparison trimmed_mean(double *values, unsigned count)
 				   kept > 1 ? sqrt(squares / kept / (kept - 1)) : INFINITY};
 }
 
+/* A point at which most trials stall stays slow. */
+static double rate_without_stall(const struct point *point, const struct trial *trial)
+{
+	return trial->faults.stalls ? typical_rate(point) : rate_of(trial);
+}
+
 struct comparison compare_rounds(const struct point *point, const struct point *reference,
 				 enum rounds rounds)
 {
-	double logs[MOST_PAIRS];
+	double logs[MOST_PAIRS], without_stalls[MOST_PAIRS];
 	unsigned count = 0;
 
 	for (unsigned i = 0; i < MIN(point->trial_count, MOST_PAIRS); i++) {
 		const struct trial *own = &point->trials[i];
-		double other = rate_in_round(reference, own->round);
+		const struct trial *other = trial_in_round(reference, own->round);
 
-		if ((rounds == ALL_ROUNDS || own->confirming) && rate_of(own) > 0 && other > 0)
-			logs[count++] = log(rate_of(own) / other);
+		if ((rounds != ALL_ROUNDS && !own->confirming) || rate_of(own) <= 0 ||
+		    rate_of(other) <= 0)
+			continue;
+		logs[count] = log(rate_of(own) / rate_of(other));
+		without_stalls[count++] =
+			log(rate_without_stall(point, own) / rate_without_stall(reference, other));
 	}
-	return trimmed_mean(logs, count);
+	struct comparison comparison = trimmed_mean(logs, count);
+
+	/* Few rounds lose too little to trimming, and a stall would outweigh the others. */
+	comparison.log_ratio = trimmed_mean(without_stalls, count).log_ratio;
+	return comparison;
 }
 
 struct group {
@@ -71,7 +88,7 @@ static struct group group_in_round(const struct series *series, unsigned first, 
 	struct group group = {0};
 
 	for (unsigned i = first; i < end; i++) {
-		double rate = rate_in_round(series->points[i], round);
+		double rate = rate_of(trial_in_round(series->points[i], round));
 
 		if (rate > 0)
 			group = (struct group){group.count + 1, group.sum + log(rate),

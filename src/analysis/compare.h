@@ -11,8 +11,8 @@ struct comparison {
 	double log_ratio, error;
 };
 
-/* Pairs the trials of each round, so that drift cancels, and trims the extremes, so that a rare
- * stall on either side decides nothing. */
+/* Pairs the trials of each round, so that drift cancels, and trims the extremes. A rare stall on
+ * either side can widen the interval, but does not move the estimate. */
 struct comparison compare_rounds(const struct point *point, const struct point *reference,
 				 enum rounds rounds);
 /* Compares the points from index `split` on with those from `first` up to it, over all rounds. */

@@ -105,8 +105,9 @@ static bool find_step(const struct measurement *run, const struct span *span,
 	double kept = ratio_at(span, span->low, span->reference);
 	bool steep = ratio_at(span, span->high, span->reference) < half * kept &&
 		     kept >= fmin(GOOD_RATIO, sqrt(half));
+	/* A slow trial can put the edge between two equal depths. More rounds then move it. */
 	bool settled = ratio_at_most(drop, USUAL_CONFIDENCE) < half ||
-		       ratio_at_least(drop, USUAL_CONFIDENCE) > half;
+		       (!steep && ratio_at_least(drop, USUAL_CONFIDENCE) > half);
 
 	/* A depth that was measured and is not usable will not become so. */
 	if (steep && !requests->count && low + 1 < high && !find_point(run, &middle)) {

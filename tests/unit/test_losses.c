@@ -192,6 +192,68 @@ TEST(a_stall_in_one_round_decides_nothing)
 		    1, 0.01);
 }
 
+static void stall(struct point *point, unsigned trial)
+{
+	point->trials[trial].faults.stalls = 1;
+	scale_trial(point, trial, 0.03);
+}
+
+TEST(a_stall_does_not_move_the_ratio_however_few_the_rounds)
+{
+	for (unsigned rounds = 1; rounds <= 6; rounds++) {
+		start(falls_above_8);
+		struct point *fast = point_at(&workload_read, 8);
+		struct point *slow = point_at(&workload_read, 9);
+
+		stall(fast, 0);
+		stall(fast, 2);
+		slow->trial_count = rounds;
+		assert_near(ratio_estimate(compare_rounds(slow, fast, ALL_ROUNDS)), 500.0 / 900,
+			    0.01);
+		assert_near(ratio_estimate(compare_rounds(fast, slow, ALL_ROUNDS)), 900.0 / 500,
+			    0.03);
+	}
+}
+
+TEST(a_depth_that_stalls_in_most_trials_is_slow)
+{
+	start(flat);
+	for (unsigned round = 1; round < ROUNDS; round++)
+		stall(point_at(&workload_read, 32), round);
+	expect(LOSS_STEP, 16);
+}
+
+/* A depth on the slow side of the edge, which only bisection measured, from round `first` on. */
+static void add_bisected(unsigned depth, unsigned first, unsigned rounds)
+{
+	struct point *point = add_empty_point(&workload_read, depth, 0);
+
+	add_trials(point, rounds, 500, (struct faults){0});
+	for (unsigned i = 0; i < rounds; i++) {
+		point->trials[i].round = first + i;
+		point->trials[i].confirming = true;
+	}
+}
+
+/* The best depth has one slow trial, in the round that depth 9 has and depth 10 has not. */
+static void start_false_edge(unsigned rounds)
+{
+	start((curve){0, 0, 0, 900, 0, 0, 500});
+	scale_trial(point_at(&workload_read, 8), SCREENING_ROUNDS, 0.1);
+	add_bisected(9, SCREENING_ROUNDS, rounds + 1);
+	add_bisected(10, SCREENING_ROUNDS + 1, rounds);
+}
+
+TEST(a_step_that_its_two_sides_do_not_show_gets_more_rounds)
+{
+	start_false_edge(3);
+	analyse_trials(&result->run, &evidence);
+	assert_true(is_requested(requests, 9));
+	start_false_edge(3 + requests->rounds);
+	expect(LOSS_STEP, 8);
+	assert_int_equal(requests->count, 0);
+}
+
 TEST(trials_that_mostly_failed_are_no_loss)
 {
 	start(falls_above_8);
