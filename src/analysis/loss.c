@@ -26,10 +26,13 @@ static struct comparison compare_at(const struct span *span, unsigned index, uns
 static double ratio_at(const struct span *span, unsigned index, unsigned reference)
 {
 	struct comparison fresh = compare_at(span, index, reference, CONFIRMING_ROUNDS);
+	struct comparison all = compare_at(span, index, reference, ALL_ROUNDS);
+	double best = typical_rate(span->series->points[reference]);
 
-	return ratio_estimate(fresh.pairs >= FEWEST_ROUNDS
-				      ? fresh
-				      : compare_at(span, index, reference, ALL_ROUNDS));
+	/* Bisection may have set this depth against another one, which was the best at the time. */
+	if (!all.pairs && best > 0)
+		return typical_rate(span->series->points[index]) / best;
+	return ratio_estimate(fresh.pairs >= FEWEST_ROUNDS ? fresh : all);
 }
 
 static double half_of_loss(const struct span *span)

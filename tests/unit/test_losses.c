@@ -254,6 +254,13 @@ TEST(a_step_that_its_two_sides_do_not_show_gets_more_rounds)
 	assert_int_equal(requests->count, 0);
 }
 
+TEST(a_slow_depth_that_shares_no_round_with_the_best_is_not_the_cap)
+{
+	start((curve){0, 0, 0, 900, 0, 500, 500});
+	add_bisected(11, ROUNDS, 1);
+	expect(LOSS_STEP, 8);
+}
+
 TEST(trials_that_mostly_failed_are_no_loss)
 {
 	start(falls_above_8);
