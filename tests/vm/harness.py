@@ -151,7 +151,8 @@ def boot(disks, script, qemu=""):
         folder = pathlib.Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         servers = {disk: _Server(disk, cleanup) for disk in disks if isinstance(disk, Drive)}
         shutil.copy(PROGRAM, folder / "tagdepth")
-        shutil.copy(HERE / "steps.sh", folder)
+        for name in "steps.sh", "udevd.py":
+            shutil.copy(HERE / name, folder)
         for number, step in enumerate(script.values()):
             (folder / f"{number}.sh").write_text(step.script)
         limit = BOOT_SECONDS + sum(step.limit for step in script.values())

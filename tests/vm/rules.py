@@ -3,8 +3,7 @@ from harness import Drive, Step, found, steps
 
 START_UDEV = """
     mkdir -p /run/udev /etc/udev/rules.d
-    /lib/systemd/systemd-udevd --daemon --resolve-names=never &>/run/udevd.log
-    await test -S /run/udev/control
+    /usr/bin/python3 -IS udevd.py
 """
 APPLY = """
     tagdepth recommend results --format udev --output /etc/udev/rules.d/99-tagdepth.rules
@@ -12,7 +11,6 @@ APPLY = """
     udevadm control --reload
     udevadm trigger --settle --subsystem-match=block
     udevadm settle
-    cat /run/udevd.log >&2
 """
 DEPTHS = """
     for sg in $(ls /sys/class/scsi_generic | sort -V); do cat $(sysfs ${sg#sg})/queue_depth; done
