@@ -127,10 +127,19 @@ static void take_latency(struct point_figures *figures, const struct point *poin
 			     pow(LEAST_P99_NOISE, 2)));
 }
 
-static struct series_figures series_figures_of(const struct series *series)
+static float lost_turn(const struct measurement *run, const struct setup *setup)
 {
-	struct series_figures figures = {
-		series->setup, xcalloc(series->count, sizeof(struct point_figures)), series->count};
+	if (!run->rotating || has_trait(setup, TRAIT_RANDOM))
+		return 0;
+	return 60e6F / (float)(run->device.rpm > RPM_SOLID_STATE ? run->device.rpm : ASSUMED_RPM);
+}
+
+static struct series_figures series_figures_of(const struct measurement *run,
+					       const struct series *series)
+{
+	struct series_figures figures = {series->setup,
+					 xcalloc(series->count, sizeof(struct point_figures)),
+					 series->count, lost_turn(run, &series->setup)};
 	struct trial_rates usual = usual_noise(series);
 
 	for (unsigned i = 0; i < series->count; i++) {
@@ -183,7 +192,7 @@ static void take_speeds(struct run_figures *figures, const struct measurement *r
 			continue;
 		figures->series = xcheck(reallocarray(figures->series, figures->series_count + 1,
 						      sizeof(*figures->series)));
-		figures->series[figures->series_count] = series_figures_of(&series);
+		figures->series[figures->series_count] = series_figures_of(run, &series);
 		double between =
 			variance_between_rounds(&series, &figures->series[figures->series_count++]);
 

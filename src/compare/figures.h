@@ -18,6 +18,7 @@ struct series_figures {
 	struct setup setup;
 	struct point_figures *points;
 	unsigned count;
+	float lost_turn; /* what a stream on a disk waits for a missed rotation, in microseconds */
 };
 
 struct run_figures {

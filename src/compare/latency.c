@@ -14,6 +14,7 @@ static void compare_p99(struct changes *changes, const struct series_figures *be
 		.metric = METRIC_P99, .setup = after->setup, .size_before = before->setup.size};
 	double sum_before = 0, sum = 0, squares = 0, variance = 0;
 	unsigned count = 0, degrees = MANY_DEGREES;
+	bool beyond_a_turn = false;
 
 	for (const struct point_figures *old = before->points; old < before->points + before->count;
 	     old++) {
@@ -29,6 +30,9 @@ static void compare_p99(struct changes *changes, const struct series_figures *be
 		sum += growth;
 		squares += growth * growth;
 		variance += old->p99_variance + new->p99_variance;
+		/* When about one command in a hundred misses a rotation, chance decides whether
+		 * p99 includes it. */
+		beyond_a_turn |= (new->p99 - after->lost_turn) * (1 - tolerance) > old->p99;
 	}
 	if (!count)
 		return;
@@ -41,7 +45,7 @@ static void compare_p99(struct changes *changes, const struct series_figures *be
 	change.before = exp(sum_before / count);
 	change.after = change.before * exp(growth);
 	change.chance = student_cdf(-fabs(growth) / sqrt(error * error + common), degrees);
-	if (growth >= log(LONGER_RATIO) &&
+	if (beyond_a_turn && growth >= log(LONGER_RATIO) &&
 	    growth - ERRORS_BEYOND_TOLERANCE * error > -log(1 - tolerance))
 		change.if_real = GRADE_FAIL;
 	add_change(changes, change);

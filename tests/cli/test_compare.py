@@ -92,6 +92,21 @@ class Speed(CompareCase):
                                            max=3 * point["latency_us"]["max"])
         self.assertEqual(list(self.objections(disk(), new)), ["p99"])
 
+    def test_a_p99_that_is_one_rotation_longer_fails_no_stream_on_a_disk(self):
+        def later(turns, **device):
+            new = again(**device)
+            for point in new["points"]:
+                if point["workload"] == "read":
+                    for figure in "p99", "max":
+                        point["latency_us"][figure] += turns * 60e6 / 7200
+            return new
+
+        self.compare(disk(), later(1), "pass")
+        self.compare(disk(rpm=None), later(1, rpm=None), "pass")
+        self.assertEqual(list(self.objections(disk(), later(3))), ["p99"])
+        flash = [side | {"rotating": False} for side in (disk(rpm=0), later(1, rpm=0))]
+        self.assertEqual(list(self.objections(*flash)), ["p99"])
+
     def test_single_runs_compare(self):
         old = disk(command="run")
         self.compare(old, again(command="run"), "pass")
