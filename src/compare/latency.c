@@ -182,9 +182,10 @@ static void compare_turns(struct changes *changes, const struct run_figures *run
 	bool shown =
 		was_short ? shows_age_limit(after, change.after) : shows_age_limit(before, bound);
 
-	if (!shown || !bounds_run(run_before, bound))
-		bound = fmax(was_short && shown ? bound : longest_of_run(run_before),
-			     limit_of_twins);
+	if (!shown || (!was_short && !bounds_run(run_before, bound)))
+		bound = longest_of_run(run_before);
+	/* Two turns of one run can agree by chance, but those of most twins do not. */
+	bound = fmax(bound, limit_of_twins);
 	if (!shown && limit_of_twins <= 0)
 		change.if_real = GRADE_INCONCLUSIVE;
 	change.chance = !has_grown(bound, change.after, LONGER_RATIO);

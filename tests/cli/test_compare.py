@@ -139,6 +139,16 @@ class Waits(CompareCase):
         self.assertIn("longest-wait",
                       self.objections([old, disk(serial="B")], again("age_ms=4000")))
 
+    def test_the_age_limit_of_its_twins_is_no_longer_wait(self):
+        old = disk()
+        for point in old["points"]:
+            for part in point, *point.get("streams", []):
+                part["latency_us"]["max"] = min(part["latency_us"]["max"], 600e3)
+        self.assertIn("longest-wait", self.objections(old, again()))
+        twins = [disk(serial=serial) for serial in "BC"]
+        grades = self.compare([old, *twins], [again(), *twins], "pass")["drives"]
+        self.assertEqual(len(grades), 3)
+
     def test_one_long_wait_may_be_the_hosts_and_two_are_not(self):
         new = again()
         first, second = [point for point in new["points"] if point["workload"] == "read"][:2]
