@@ -107,7 +107,23 @@ class Endings(Case):
     def saved(self):
         return json.loads((self.folder / "a.json").read_text())
 
+    def on_hang_up(self, action):
+        """Sets what the program inherits, whether or not the tests run under nohup."""
+        self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, action))
+
+    def test_under_nohup_a_run_outlives_its_terminal(self):
+        self.on_hang_up(signal.SIG_IGN)
+        process = self.start(*ENDLESS, "--trace=-", stdout=subprocess.PIPE,
+                             stderr=subprocess.DEVNULL)
+        process.stdout.read(50000)
+        process.send_signal(signal.SIGHUP)
+        self.assertEqual(len(process.stdout.read(5000000)), 5000000)
+        process.terminate()
+        process.communicate(timeout=60)
+        self.assertEqual(process.returncode, 128 + signal.SIGTERM)
+
     def test_signal_keeps_what_was_measured(self):
+        self.on_hang_up(signal.SIG_DFL)
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
             process = self.start(*ENDLESS, "--trace=-", stdout=subprocess.PIPE,
                                  stderr=subprocess.DEVNULL)
