@@ -48,7 +48,7 @@ static struct comparison trimmed_mean(double *values, unsigned count)
 				   kept > 1 ? sqrt(squares / kept / (kept - 1)) : INFINITY};
 }
 
-/* A point at which most trials stall stays slow. */
+/* A stalled trial counts at its point's median rate, which is low only if most trials stall. */
 static double rate_without_stall(const struct point *point, const struct trial *trial)
 {
 	return trial->faults.stalls ? typical_rate(point) : rate_of(trial);
@@ -73,7 +73,7 @@ struct comparison compare_rounds(const struct point *point, const struct point *
 	}
 	struct comparison comparison = trimmed_mean(logs, count);
 
-	/* Few rounds lose too little to trimming, and a stall would outweigh the others. */
+	/* Nothing is trimmed from under five rounds, so one stall would dominate their mean. */
 	comparison.log_ratio = trimmed_mean(without_stalls, count).log_ratio;
 	return comparison;
 }

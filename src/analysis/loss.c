@@ -26,13 +26,17 @@ static struct comparison compare_at(const struct span *span, unsigned index, uns
 static double ratio_at(const struct span *span, unsigned index, unsigned reference)
 {
 	struct comparison fresh = compare_at(span, index, reference, CONFIRMING_ROUNDS);
+
+	if (fresh.pairs >= FEWEST_ROUNDS)
+		return ratio_estimate(fresh);
 	struct comparison all = compare_at(span, index, reference, ALL_ROUNDS);
+
+	if (all.pairs)
+		return ratio_estimate(all);
+	/* The two share no round if the reference changed during bisection. */
 	double best = typical_rate(span->series->points[reference]);
 
-	/* Bisection may have set this depth against another one, which was the best at the time. */
-	if (!all.pairs && best > 0)
-		return typical_rate(span->series->points[index]) / best;
-	return ratio_estimate(fresh.pairs >= FEWEST_ROUNDS ? fresh : all);
+	return best > 0 ? typical_rate(span->series->points[index]) / best : 1;
 }
 
 static double half_of_loss(const struct span *span)

@@ -127,7 +127,7 @@ static void take_latency(struct point_figures *figures, const struct point *poin
 			     pow(LEAST_P99_NOISE, 2)));
 }
 
-static float lost_turn(const struct measurement *run, const struct setup *setup)
+static float missed_rotation(const struct measurement *run, const struct setup *setup)
 {
 	if (!run->rotating || has_trait(setup, TRAIT_RANDOM))
 		return 0;
@@ -139,7 +139,7 @@ static struct series_figures series_figures_of(const struct measurement *run,
 {
 	struct series_figures figures = {series->setup,
 					 xcalloc(series->count, sizeof(struct point_figures)),
-					 series->count, lost_turn(run, &series->setup)};
+					 series->count, missed_rotation(run, &series->setup)};
 	struct trial_rates usual = usual_noise(series);
 
 	for (unsigned i = 0; i < series->count; i++) {

@@ -18,7 +18,7 @@ struct series_figures {
 	struct setup setup;
 	struct point_figures *points;
 	unsigned count;
-	float lost_turn; /* what a stream on a disk waits for a missed rotation, in microseconds */
+	float missed_rotation; /* its cost in microseconds; 0 unless this is a stream on a disk */
 };
 
 struct run_figures {

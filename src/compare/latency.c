@@ -14,7 +14,7 @@ static void compare_p99(struct changes *changes, const struct series_figures *be
 		.metric = METRIC_P99, .setup = after->setup, .size_before = before->setup.size};
 	double sum_before = 0, sum = 0, squares = 0, variance = 0;
 	unsigned count = 0, degrees = MANY_DEGREES;
-	bool beyond_a_turn = false;
+	bool beyond_a_rotation = false;
 
 	for (const struct point_figures *old = before->points; old < before->points + before->count;
 	     old++) {
@@ -32,7 +32,8 @@ static void compare_p99(struct changes *changes, const struct series_figures *be
 		variance += old->p99_variance + new->p99_variance;
 		/* When about one command in a hundred misses a rotation, chance decides whether
 		 * p99 includes it. */
-		beyond_a_turn |= (new->p99 - after->lost_turn) * (1 - tolerance) > old->p99;
+		beyond_a_rotation |=
+			(new->p99 - after->missed_rotation) * (1 - tolerance) > old->p99;
 	}
 	if (!count)
 		return;
@@ -45,7 +46,7 @@ static void compare_p99(struct changes *changes, const struct series_figures *be
 	change.before = exp(sum_before / count);
 	change.after = change.before * exp(growth);
 	change.chance = student_cdf(-fabs(growth) / sqrt(error * error + common), degrees);
-	if (beyond_a_turn && growth >= log(LONGER_RATIO) &&
+	if (beyond_a_rotation && growth >= log(LONGER_RATIO) &&
 	    growth - ERRORS_BEYOND_TOLERANCE * error > -log(1 - tolerance))
 		change.if_real = GRADE_FAIL;
 	add_change(changes, change);

@@ -19,7 +19,7 @@
 #define FEWEST_FOR_P99 100
 /* A p99 that lies between two kinds of command moves by this much from one run to the next. */
 #define LEAST_P99_NOISE 0.12
-/* For a disk that does not state its speed. It is the slowest common one. */
+/* For a disk that does not report its rpm. Few disks are slower. */
 #define ASSUMED_RPM 5400
 /* A wait, a p99 or a stall has grown if it is this many times as long. */
 #define LONGER_RATIO 1.5
