@@ -68,6 +68,9 @@ enum grade grade_changes(struct changes *changes, const unsigned tests[METRIC_CO
 /* throughput.c */
 void compare_throughput(struct changes *, const struct run_figures *before,
 			const struct run_figures *after, struct allowance);
+/* Whether the deepest queue loses more than the tolerance, beyond what a slower host explains. */
+bool loss_exceeds_host_delay(const struct series_figures *before,
+			     const struct series_figures *after, double tolerance);
 /* The chance of so large a difference at one depth, either way; -1 if it cannot be compared. */
 double chance_at_level(const struct run_figures *before, const struct run_figures *after,
 		       const struct setup *setup);

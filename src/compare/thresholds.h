@@ -5,8 +5,10 @@
 #define DEFAULT_TOLERANCE 0.10
 /* Healthy drives of one model are formatted to densities that differ by up to a tenth. */
 #define TWIN_TOLERANCE 0.15
-/* Random reads of flash take so little time that a host's delays can cost a fifth of them. */
-#define FLASH_TWIN_TOLERANCE 0.25
+/* The seconds that a host may add to each command, as when its processor leaves a deep C-state. */
+#define MOST_HOST_DELAY 1e-3
+/* A delay that varies costs a deeper queue more, since a long one holds up more commands. */
+#define HOST_DELAY_GROWTH 1.5
 /* For each metric, the chance that noise fails any drive, however many are compared. */
 #define FALSE_FAILURE 0.005
 /* The chance that noise marks any point of a report as different, which fails nothing. */

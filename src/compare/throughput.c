@@ -201,6 +201,28 @@ void compare_throughput(struct changes *changes, const struct run_figures *befor
 	}
 }
 
+/* A host adds about the same time to each command at any depth, so the shallowest queue shows how
+ * much that can be. A slower drive adds more to a deeper queue. Times follow from Little's law. */
+bool loss_exceeds_host_delay(const struct series_figures *before,
+			     const struct series_figures *after, double tolerance)
+{
+	struct span depths[MAX_LEVELS];
+	unsigned count = shared_depths(before, after, depths);
+
+	if (!count)
+		return false;
+	struct span first = depths[0], last = depths[count - 1];
+	double size = after->setup.size, depth = MAX(last.last, 1);
+	double added = MAX(first.last, 1) * (size / exp(first.after) - size / exp(first.before));
+	double delay = fmin(fmax(0, added) * HOST_DELAY_GROWTH, MOST_HOST_DELAY);
+	double time = size / exp(last.before);
+
+	/* A stream misses a rotation if the host is later than the other commands take. */
+	if (after->missed_rotation > 0 && (depth - 1) * time < MOST_HOST_DELAY)
+		return false;
+	return (size / exp(last.after) - delay / depth) * (1 - tolerance) > time;
+}
+
 double chance_at_level(const struct run_figures *before, const struct run_figures *after,
 		       const struct setup *setup)
 {

@@ -29,24 +29,18 @@ static int by_conditions(const void *a, const void *b)
 
 /* A limit of the path is not the drive's fault. Nor is a busier host, which raises the p99,
  * cuts streams' turns short, and leaves the drive idle between the commands of a shallow queue. */
-static bool is_of_drive(const struct change *change, const struct run_figures *run)
+static bool is_of_drive(const struct change *change, const struct run_figures *typical,
+			const struct run_figures *run)
 {
-	enum { SHALLOW = 2 };
-
 	if (!change->setup.kind)
 		return true;
-	const struct series_figures *series = figures_series(run, &change->setup);
-
-	if (change->metric == METRIC_THROUGHPUT && !has_trait(&change->setup, TRAIT_SPEED_COUNTS))
+	if (change->metric == METRIC_DEPTH_LIMIT || change->metric == METRIC_P99 ||
+	    change->size_before != change->setup.size)
 		return false;
-	if (change->metric == METRIC_THROUGHPUT && has_trait(&change->setup, TRAIT_RANDOM) &&
-	    change->before > (double)MOST_SEEKS_A_SECOND * change->setup.size &&
-	    change->after > (1 - FLASH_TWIN_TOLERANCE) * change->before)
-		return false;
-	if (change->last <= SHALLOW && series->points[series->count - 1].level > SHALLOW)
-		return false;
-	return change->metric != METRIC_DEPTH_LIMIT && change->metric != METRIC_P99 &&
-	       change->size_before == change->setup.size;
+	return change->metric != METRIC_THROUGHPUT ||
+	       (has_trait(&change->setup, TRAIT_SPEED_COUNTS) &&
+		loss_exceeds_host_delay(figures_series(typical, &change->setup),
+					figures_series(run, &change->setup), TWIN_TOLERANCE));
 }
 
 static struct change *worst_change(const struct run_figures *typical, const struct run_figures *run,
@@ -60,7 +54,8 @@ static struct change *worst_change(const struct run_figures *typical, const stru
 	compare_latency(&changes, typical, run, allowance);
 	grade_changes(&changes, tests);
 	for (unsigned i = 0; i < changes.count && !worst; i++) {
-		if (changes.items[i].grade != GRADE_FAIL || !is_of_drive(&changes.items[i], run))
+		if (changes.items[i].grade != GRADE_FAIL ||
+		    !is_of_drive(&changes.items[i], typical, run))
 			continue;
 		worst = xcalloc(1, sizeof(*worst));
 		*worst = changes.items[i];

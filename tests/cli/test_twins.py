@@ -44,12 +44,31 @@ class Twins(SavedCase):
         self.assertEqual(self.odd(disk(), disk(SLOW)), {})
         self.assertEqual(self.odd(disk(raid_volume=True), disk(SLOW, id="1", raid_volume=True)), {})
 
-    def test_an_ssd_needs_a_greater_loss(self):
-        def ssd(name, read_us):
-            return disk(f"rpm=0,read_us={read_us}", "--workload=randread", "--depths=1,4", id=name)
+    def test_a_slow_ssd_is_told_from_a_slow_host(self):
+        def ssd(name, keys, depths):
+            return disk(f"rpm=0,overhead_us=4,{keys}", "--workload=randread", depths, id=name)
 
-        self.assertEqual(self.odd(ssd("1", 70), ssd("2", 70), ssd("3", 105)), {})
-        self.assertEqual(list(self.odd(ssd("1", 70), ssd("2", 70), ssd("3", 160))), ["3"])
+        def odd(keys, depths="--depths=1,2,4,8,16"):
+            return self.odd(*[ssd(name, "read_us=54", depths) for name in "12"],
+                            ssd("3", keys, depths))
+
+        for host in ("jitter_us=20", "jitter_us=50", "jitter_us=300", "host_us=200"):
+            self.assertEqual(odd(f"read_us=54,{host}"), {}, host)
+            self.assertEqual(odd(f"read_us=54,{host}", "--depths=1,4"), {}, host)
+        for drive in ("read_us=250", "read_us=250,jitter_us=20", "read_us=54,channels=2"):
+            self.assertEqual(odd(drive), {"3": "throughput"}, drive)
+
+    def test_a_late_host_that_makes_a_stream_miss_rotations_names_no_drive(self):
+        for keys in ("ahead_kib=0", "ahead_kib=64,queue_depth=1", "ahead_kib=0,queue_depth=4"):
+            keys += ",stream_ahead_kib=0"
+            self.assertEqual(self.odd(disk(keys, id="1"), disk(keys, id="2"),
+                                      disk(f"{keys},host_us=900", id="3")), {}, keys)
+
+    def test_a_loss_that_no_host_explains_is_named_at_depth_1(self):
+        def single(name, keys=""):
+            return disk(keys, "--workload=randread", "--depth=1", command="run", id=name)
+
+        self.assertEqual(self.odd(single("1"), single("2"), single("3", SLOW)), {"3": "throughput"})
 
     def test_speed_and_spread_agree_in_every_format(self):
         results = [*shelf(), disk(SLOW, id="slow")]
