@@ -100,7 +100,8 @@ static int set_key(struct spec *spec, const struct key *key, const char *value, 
 			return fail(error, ERROR_USAGE, "%s must be one of %s", key->name, choices);
 	} else {
 		if (read_decimal(value, &number) || number < key->least || number > key->most)
-			return fail(error, ERROR_USAGE, "%s must be a number from %g to %g",
+			return fail(error, ERROR_USAGE,
+				    "%s must be a number from %.15g to %.15g, with no exponent",
 				    key->name, key->least, key->most);
 		*(double *)member = number;
 	}

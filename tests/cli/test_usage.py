@@ -85,6 +85,7 @@ class Values(Case):
                 (["run", "sim:hdd", "--depths=1,2"], 2, "run takes one"),
                 (["sweep", "sim:tape"], 2, "no such simulated drive"),
                 (["sweep", "sim:hdd,rpm=fast"], 2, "rpm must be a number"),
+                (["sweep", "sim:ssd,slc_mib=1e3"], 2, "from 0 to 1000000, with no exponent"),
                 (["sweep", "file"], 2, "not a device node"),
                 (["sweep", "absent"], 2, "neither a device nor an option"),
                 (["sweep", "/dev/absent"], 4, "no such node"),

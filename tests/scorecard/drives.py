@@ -31,7 +31,7 @@ class Drive:
         keys: Keys = {"serial": SERIAL, "rpm": self.rpm, "bus": self.bus,
                       "queue_depth": self.top, **self.keys}
         return ",".join(["sim:hdd" if self.rpm else "sim:ssd"] + [
-            f"{key}={value if isinstance(value, str) else round(value, 5)}"
+            f"{key}={value:.5f}" if isinstance(value, float) else f"{key}={value}"
             for key, value in keys.items()])
 
 
