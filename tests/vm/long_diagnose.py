@@ -29,9 +29,11 @@ class Array(Case):
              Drive("sata", "serial=A1", **MEMBER),
              Drive("sata", "serial=A2", bad_from=0.5, bad_to=0.52, **MEMBER),
              Drive("sata", "serial=A3", **MEMBER), Drive("sata", "serial=A4", **MEMBER)]
+    # By default, md later writes to mark the idle array clean, and ext4 reads its block bitmaps.
     prepare = """modprobe -a raid456 ext4
                  MDADM_NO_UDEV=1 mdadm -qCR /dev/md0 -l 5 -n 4 -z 8M --assume-clean /dev/sd[b-e]
-                 mkfs.ext2 -q /dev/md0; mount /dev/md0 /mnt"""
+                 echo 0 >/sys/block/md0/md/safe_mode_delay
+                 mkfs.ext2 -q /dev/md0; mount -o no_prefetch_block_bitmaps /dev/md0 /mnt; sync"""
 
     @steps(DIAGNOSE)
     def test_healthy_array_is_clear(self, done):
