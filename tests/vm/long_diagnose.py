@@ -1,4 +1,6 @@
 """`diagnose` on a running kernel, and the kernel's events in a run's result."""
+import re
+
 from harness import BRISK, Case, Drive, Step, steps
 
 MEMBER = dict(gigabytes=1, **BRISK)
@@ -94,9 +96,17 @@ class Run(Case):
                 error_depth=2, one_in=20))
     def test_a_run_keeps_its_own_drives_events(self, done):
         failing, other = done.results
-        exceptions = done.log.count("exception Emask")
-        self.assertRegex(failing["kernel_events"][0], "aborted one of several queued commands.*"
-                         + (f", {exceptions} times" if exceptions > 1 else "error.$"))
+        # The others may complete before libata reports the error, and leave one tag in SAct.
+        tags = [int(mask, 16).bit_count()
+                for mask in re.findall(r"exception Emask \S+ SAct (\S+)", done.log)]
+        self.assertTrue(tags)
+        expected = {"one of several queued commands, with no link or media error":
+                    sum(count > 1 for count in tags),
+                    "a queued command that was alone in the queue": tags.count(1)}
+        self.assertCountEqual(
+            [event for event in failing["kernel_events"] if "aborted" in event],
+            [f"The drive aborted {what}" + (f", {times} times." if times > 1 else ".")
+             for what, times in expected.items() if times])
         self.assertNotIn("The kernel reset the link.", failing["kernel_events"])
         self.assertEqual(other["kernel_events"], ["The kernel reset the link."])
         self.assertNotIn("secret-host", done.stdout)
