@@ -105,7 +105,11 @@ class WritingSweeps(Verdicts):
         self.assert_advice(two, "harms", 2, 2)
         self.assert_advice(nine, "harms", 9, 9)
         for result in two, nine:
-            self.assertRegex(result["recommendation"]["reason"], r"costs random reads \d+%")
+            advice = result["recommendation"]
+            [row] = [row for row in advice["tests"] if row["figure"] == "random-reads"]
+            self.assertEqual(row["settings"], {"queue_depth": advice["depth"]})
+            self.assertGreater(advice["price"], 0)
+            self.assertAlmostEqual(advice["price"], 1 - row["ratio"]["value"], places=4)
         self.assert_advice(lossy, "harms", 1, 1)
         self.assertIn("wrong-data", found(lossy))
 
