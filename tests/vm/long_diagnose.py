@@ -96,13 +96,14 @@ class Run(Case):
                 error_depth=2, one_in=20))
     def test_a_run_keeps_its_own_drives_events(self, done):
         failing, other = done.results
-        # The others may complete before libata reports the error, and leave one tag in SAct.
-        tags = [int(mask, 16).bit_count()
-                for mask in re.findall(r"exception Emask \S+ SAct (\S+)", done.log)]
-        self.assertTrue(tags)
+        # SAct has a bit for each command outstanding at an exception. Even at depth 4, the failed
+        # command can be the only one.
+        outstanding = [int(mask, 16).bit_count()
+                       for mask in re.findall(r"exception Emask \S+ SAct (\S+)", done.log)]
+        self.assertTrue(outstanding)
         expected = {"one of several queued commands, with no link or media error":
-                    sum(count > 1 for count in tags),
-                    "a queued command that was alone in the queue": tags.count(1)}
+                    sum(count > 1 for count in outstanding),
+                    "a queued command that was alone in the queue": outstanding.count(1)}
         self.assertCountEqual(
             [event for event in failing["kernel_events"] if "aborted" in event],
             [f"The drive aborted {what}" + (f", {times} times." if times > 1 else ".")
