@@ -1,7 +1,7 @@
 /* `tagdepth compare`: passes or fails new results against a baseline. */
 #include "cli/result_files.h"
-#include "report/report.h"
-#include "result/read.h"
+#include "judge/result/read.h"
+#include "output/report/report.h"
 
 static void (*const printers[])(FILE *, const struct regression_test *) = {
 	comparison_text, comparison_json, comparison_csv, comparison_html};

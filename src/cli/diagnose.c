@@ -1,8 +1,8 @@
 /* `tagdepth diagnose`: says what is most likely wrong with each disk. */
 #include "cli/options.h"
 #include "core/xalloc.h"
-#include "report/diagnosis.h"
-#include "sim/sim.h"
+#include "drive/sim/sim.h"
+#include "output/report/diagnosis.h"
 
 struct examination {
 	struct kernel_log *log;

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "cli/jobs.h"
-#include "probe/probe.h"
-#include "tuning/tuning.h"
+#include "judge/probe/probe.h"
+#include "load/tuning/tuning.h"
 
 static void measure(struct job *job)
 {

@@ -6,9 +6,9 @@
 #include "cli/operands.h"
 #include "cli/options.h"
 #include "core/xalloc.h"
-#include "dump/dump.h"
-#include "report/report.h"
-#include "result/result.h"
+#include "judge/result/result.h"
+#include "logs/dump/dump.h"
+#include "output/report/report.h"
 
 /* `shown` counts the drives so far. */
 static void show(const struct options *options, unsigned *shown, const struct drive *drive,

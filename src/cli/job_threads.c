@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/kernel_events.h"
-#include "device/waiting.h"
+#include "drive/device/waiting.h"
 
 /* A hunt names no workload, and always reads. */
 static bool reads(const struct plan *plan)

@@ -5,7 +5,7 @@
 
 #include "cli/options.h"
 #include "cli/trace.h"
-#include "report/explain.h"
+#include "output/report/explain.h"
 
 /* The long options that all four take. */
 #define MEASURING_OPTIONS \

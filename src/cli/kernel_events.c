@@ -4,8 +4,8 @@
 #include <errno.h>
 
 #include "core/xalloc.h"
-#include "diagnose/watch.h"
-#include "report/diagnosis.h"
+#include "logs/diagnose/watch.h"
+#include "output/report/diagnosis.h"
 
 struct kernel_events {
 	struct job *job;

@@ -2,8 +2,8 @@
 #include "cli/options.h"
 #include "core/text.h"
 #include "core/xalloc.h"
-#include "report/report.h"
-#include "result/result.h"
+#include "judge/result/result.h"
+#include "output/report/report.h"
 
 struct listing {
 	struct listed_drive *drives;

@@ -5,7 +5,7 @@
 
 #include "cli/cli.h"
 #include "core/text.h"
-#include "result/result.h"
+#include "judge/result/result.h"
 
 void print_message(const char *subject, const char *format, ...)
 {

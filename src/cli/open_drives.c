@@ -6,7 +6,7 @@
 #include "config.h"
 #include "core/text.h"
 #include "core/xalloc.h"
-#include "sim/sim.h"
+#include "drive/sim/sim.h"
 
 #define TIME_ALONE (3 * SECOND)
 

@@ -2,8 +2,8 @@
 #include "cli/operands.h"
 
 #include "core/text.h"
-#include "linux/linux.h"
-#include "sim/sim.h"
+#include "drive/linux/linux.h"
+#include "drive/sim/sim.h"
 
 struct operands {
 	char *names[MAX_NAMED_DISKS];

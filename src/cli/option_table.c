@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "probe/probe.h"
+#include "judge/probe/probe.h"
 
 enum { LONGEST_DAYS = 366, LARGEST_STRIPE = 1 << 24 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "sequencer/sweep.h"
+#include "load/sequencer/sweep.h"
 
 enum { MAX_DRIVES = 256 };
 

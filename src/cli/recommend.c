@@ -1,7 +1,7 @@
 /* `tagdepth recommend`: merges saved results and exports the advice. */
 #include "cli/result_files.h"
-#include "export/export.h"
-#include "result/read.h"
+#include "judge/result/read.h"
+#include "output/export/export.h"
 
 enum format {
 	FORMAT_TEXT,

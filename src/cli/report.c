@@ -3,8 +3,8 @@
 
 #include "cli/result_files.h"
 #include "core/text.h"
-#include "report/report.h"
-#include "result/read.h"
+#include "judge/result/read.h"
+#include "output/report/report.h"
 
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_HTML };
 

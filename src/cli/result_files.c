@@ -5,8 +5,8 @@
 
 #include "core/text.h"
 #include "core/xalloc.h"
-#include "report/explain.h"
-#include "result/read.h"
+#include "judge/result/read.h"
+#include "output/report/explain.h"
 
 static void note_result(void *found, const char *source, struct result *result)
 {

@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
-#include "compare/compare.h"
+#include "judge/compare/compare.h"
 
 /* Checks the operands, and opens --output unless it is one of them. */
 int open_output_for_saved(const struct options *options, struct output *output,

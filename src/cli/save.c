@@ -6,8 +6,8 @@
 
 #include "cli/jobs.h"
 #include "core/text.h"
-#include "report/report.h"
-#include "report/summary.h"
+#include "output/report/report.h"
+#include "output/report/summary.h"
 
 static bool is_folder(const char *path)
 {

@@ -1,8 +1,8 @@
 /* Chooses the disk for --scratch, and makes its file. */
 #include "cli/scratch.h"
 
-#include "linux/linux.h"
-#include "sim/sim.h"
+#include "drive/linux/linux.h"
+#include "drive/sim/sim.h"
 
 static int check_options(const struct options *options, struct error *error)
 {

@@ -1,6 +1,6 @@
 /* `tagdepth sweep`: measures workloads against depths. */
 #include "cli/plan_options.h"
-#include "tuning/tuning.h"
+#include "load/tuning/tuning.h"
 
 static void measure(struct job *job)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "sequencer/session.h"
+#include "load/sequencer/session.h"
 
 enum { KEPT_COMMANDS = 4096 };
 

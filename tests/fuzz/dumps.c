@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/known.h"
-#include "dump/dump.h"
+#include "logs/dump/dump.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check(const struct dump *dump)

@@ -1,5 +1,5 @@
 /* Takes the input for a file given to `diagnose --log`. */
-#include "report/diagnosis.h"
+#include "output/report/diagnosis.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_disk(const struct disk_diagnosis *disk)

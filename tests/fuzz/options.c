@@ -1,6 +1,6 @@
 /* Takes the input for each kind of option value, and for the name of a simulated drive. */
-#include "device/device.h"
-#include "sim/sim.h"
+#include "drive/device/device.h"
+#include "drive/sim/sim.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_position(const struct position *position)

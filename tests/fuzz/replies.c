@@ -2,7 +2,7 @@
 #include "cdb/ata_reply.h"
 #include "cdb/decode.h"
 #include "cdb/log.h"
-#include "device/guard.h"
+#include "drive/device/guard.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_capacity(const struct capacity *capacity)

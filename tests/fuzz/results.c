@@ -1,8 +1,8 @@
 /* Takes the input for a result file, and then analyses, merges and prints it in every format. */
-#include "export/export.h"
-#include "report/report.h"
-#include "result/read.h"
-#include "result/result.h"
+#include "judge/result/read.h"
+#include "judge/result/result.h"
+#include "output/export/export.h"
+#include "output/report/report.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_KEPT = 3 };

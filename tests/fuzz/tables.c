@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "core/text.h"
-#include "linux/internal.h"
+#include "drive/linux/internal.h"
 #include "tests/fuzz/fuzz.h"
 
 #define ROOT "fuzz-work/tables/root"

@@ -2,7 +2,7 @@
  * an sg node, and /dev/zero (1:5) for another; they are only passed to stat. */
 #pragma once
 
-#include "linux/internal.h"
+#include "drive/linux/internal.h"
 #include "tests/unit/unit.h"
 
 #define PCI "sys/devices/pci0/0000:00:01.0"

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "analysis/interval.h"
 #include "core/xalloc.h"
+#include "judge/analysis/interval.h"
 #include "tests/unit/made_up.h"
 #include "tests/unit/rig.h"
 

@@ -1,8 +1,8 @@
 /* Measurements that no drive gave: rates are set by the test, and noise is drawn from a seed. */
 #pragma once
 
-#include "probe/probe.h"
-#include "result/result.h"
+#include "judge/probe/probe.h"
+#include "judge/result/result.h"
 
 enum { ROUNDS = 12, SCREENING_ROUNDS = 4, TRIAL_SECONDS = 10, DEPTHS = 7 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cdb/decode.h"
-#include "workload/workload.h"
+#include "load/workload/workload.h"
 
 /* What reached the back end, judged from the CDBs alone. */
 struct spy {

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "core/stamp.h"
-#include "device/internal.h"
+#include "drive/device/internal.h"
 
 #define SIZE (32 * MIB)
 

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "core/bridges.h"
-#include "device/internal.h"
+#include "drive/device/internal.h"
 
 TEST(the_first_entry_for_a_bridge_replaces_its_built_in_flags)
 {

@@ -1,7 +1,7 @@
 /* Errors, retries, wrong data and starvation: whether they depend on depth, and from where. */
 #include "tests/unit/unit.h"
 
-#include "analysis/interval.h"
+#include "judge/analysis/interval.h"
 #include "tests/unit/made_up.h"
 
 /* Steps 1 to 4 of a scale. */

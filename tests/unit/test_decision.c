@@ -1,8 +1,8 @@
 /* From constraints and curves to a verdict, a depth, remedies and alerts. */
 #include "tests/unit/unit.h"
 
-#include "analysis/interval.h"
-#include "report/explain.h"
+#include "judge/analysis/interval.h"
+#include "output/report/explain.h"
 #include "tests/unit/made_up.h"
 
 static const struct recommendation *advice;

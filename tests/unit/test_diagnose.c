@@ -1,5 +1,5 @@
 /* The table of signs: each row can be reached, and none makes queuing certain. */
-#include "diagnose/log.h"
+#include "logs/diagnose/log.h"
 #include "tests/unit/unit.h"
 
 /* Writes a message that the first of the patterns matches, and returns the others or NULL. */

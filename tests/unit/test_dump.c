@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "dump/dump.h"
+#include "logs/dump/dump.h"
 #include "tests/unit/pages.h"
 
 enum { RECORD = 8 + ATA_PAGE };

@@ -1,7 +1,7 @@
 /* The write guard, against a reading of the standards that does not use our decoder. */
 #include "tests/unit/unit.h"
 
-#include "device/guard.h"
+#include "drive/device/guard.h"
 
 enum { FIRST = 0x10, END = 0x30000 };
 

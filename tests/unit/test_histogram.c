@@ -1,8 +1,8 @@
 /* The histogram against the sorted latencies themselves. */
 #include "tests/unit/unit.h"
 
-#include "analysis/interval.h"
 #include "core/histogram.h"
+#include "judge/analysis/interval.h"
 
 TEST(quantiles_are_within_the_stated_error)
 {

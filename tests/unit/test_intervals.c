@@ -1,8 +1,8 @@
 /* Intervals and comparisons, on data whose truth is known. */
 #include "tests/unit/unit.h"
 
-#include "analysis/compare.h"
-#include "analysis/interval.h"
+#include "judge/analysis/compare.h"
+#include "judge/analysis/interval.h"
 #include "tests/unit/made_up.h"
 
 enum { REPEATS = 1000 };

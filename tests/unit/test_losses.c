@@ -1,7 +1,7 @@
 /* Losses of throughput with depth: their size, their shape, and the trials that settle them. */
 #include "tests/unit/unit.h"
 
-#include "analysis/interval.h"
+#include "judge/analysis/interval.h"
 #include "tests/unit/made_up.h"
 
 static const struct loss *const loss = &evidence.read_loss;

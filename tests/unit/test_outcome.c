@@ -1,7 +1,7 @@
 /* Status, sense and residual as one outcome, and in words. */
 #include "tests/unit/unit.h"
 
-#include "device/device.h"
+#include "drive/device/device.h"
 
 static struct reply with_sense(bool fixed, uint8_t key, uint8_t asc, uint8_t ascq)
 {

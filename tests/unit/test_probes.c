@@ -1,7 +1,7 @@
 /* What each probe concludes, just on either side of its thresholds. */
 #include "tests/unit/unit.h"
 
-#include "analysis/interval.h"
+#include "judge/analysis/interval.h"
 #include "tests/unit/made_up.h"
 
 #define expect(probe, why) assert_cause(conclusion_of(&probe_##probe).cause, CAUSE_##why)

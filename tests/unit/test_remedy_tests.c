@@ -1,13 +1,13 @@
 /* What tests through the block layer do to the advice, and which layer a loss is put in. */
 #include "tests/unit/unit.h"
 
-#include "analysis/interval.h"
-#include "analysis/paths.h"
 #include "core/xalloc.h"
-#include "export/export.h"
-#include "report/explain.h"
-#include "report/report.h"
-#include "result/read.h"
+#include "judge/analysis/interval.h"
+#include "judge/analysis/paths.h"
+#include "judge/result/read.h"
+#include "output/export/export.h"
+#include "output/report/explain.h"
+#include "output/report/report.h"
 #include "tests/unit/made_up.h"
 
 #define ADVICE (result->recommendation)

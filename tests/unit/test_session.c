@@ -1,7 +1,7 @@
 /* What the sequencer makes of counters and failures that the simulator does not produce. */
 #include "tests/unit/unit.h"
 
-#include "sequencer/internal.h"
+#include "load/sequencer/internal.h"
 #include "tests/unit/rig.h"
 
 static struct measurement run;

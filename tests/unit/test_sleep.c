@@ -1,8 +1,8 @@
 /* Describing a drive leaves it asleep, and no obstacle is waited for. Spinning up takes 8 s. */
 #include "tests/unit/unit.h"
 
-#include "device/internal.h"
-#include "sim/internal.h"
+#include "drive/device/internal.h"
+#include "drive/sim/internal.h"
 
 static struct device *described(const char *name, struct health *health)
 {

@@ -1,7 +1,7 @@
 /* The tag manager on the simulator, watched from the transport's side. */
 #include "tests/unit/unit.h"
 
-#include "analysis/order.h"
+#include "judge/analysis/order.h"
 #include "tests/unit/rig.h"
 
 static void random_reads(unsigned depth, uint64_t count)

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "core/stamp.h"
-#include "workload/verify_log.h"
+#include "load/workload/verify_log.h"
 
 enum { BLOCKS = 4, LBA = 1000, LARGEST = 4096 };
 

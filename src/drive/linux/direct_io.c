@@ -1,0 +1,152 @@
+/* Direct I/O with libaio, which works where io_uring is switched off. */
+#include <errno.h>
+#include <libaio.h>
+#include <semaphore.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "core/xalloc.h"
+#include "drive/linux/block_internal.h"
+
+enum { FEWEST_DISPATCHED = 3 };
+
+struct direct_io {
+	io_context_t context;
+	struct iocb blocks[MAX_DEPTH];
+	struct iocb *batch[MAX_DEPTH];
+	unsigned batched;
+	struct block_result flushes[MAX_DEPTH];
+	unsigned flush_count;
+	/* bfq schedules by process, so a random reader beside a stream sends from its
+	 * own thread. */
+	pthread_t bystander;
+	bool has_bystander;
+	sem_t asked;
+	struct iocb *asked_for; /* NULL ends the thread */
+	atomic_int bystander_errno;
+};
+
+int direct_start(struct block_io *io)
+{
+	io->direct = xcalloc(1, sizeof(*io->direct));
+	errno = -io_setup(MAX_DEPTH, &io->direct->context);
+	return errno ? -1 : 0;
+}
+
+static void *send_for_bystander(void *context)
+{
+	struct direct_io *direct = context;
+
+	while (!TEMP_FAILURE_RETRY(sem_wait(&direct->asked)) && direct->asked_for) {
+		int taken = io_submit(direct->context, 1, (struct iocb *[]){direct->asked_for});
+
+		if (taken < 0)
+			direct->bystander_errno = -taken;
+	}
+	return NULL;
+}
+
+/* The bystander has one request at a time. */
+static int ask_bystander(struct direct_io *direct, struct iocb *block)
+{
+	if (!direct->has_bystander) {
+		sem_init(&direct->asked, 0, 0);
+		errno = pthread_create(&direct->bystander, NULL, send_for_bystander, direct);
+		if (errno)
+			return -1;
+		direct->has_bystander = true;
+	}
+	direct->asked_for = block;
+	return sem_post(&direct->asked);
+}
+
+void direct_stop(struct block_io *io)
+{
+	if (io->direct && io->direct->has_bystander) {
+		ask_bystander(io->direct, NULL);
+		pthread_join(io->direct->bystander, NULL);
+	}
+	if (io->direct && io->direct->context)
+		io_destroy(io->direct->context);
+	free(io->direct);
+}
+
+/* The kernel dispatches a call of three requests or more itself, and wakes a worker thread for a
+ * shorter one, which costs a third of a request's time. So with `pads`, a short call is lengthened
+ * with a request that the kernel refuses, and at which it stops. */
+static int submit(struct direct_io *direct, bool pads)
+{
+	static struct iocb refused = {.aio_fildes = -1};
+	unsigned count = direct->batched, length = count;
+
+	direct->batched = 0;
+	while (pads && length < FEWEST_DISPATCHED)
+		direct->batch[length++] = &refused;
+	for (unsigned sent = 0; sent < count;) {
+		int taken = io_submit(direct->context, length - sent, direct->batch + sent);
+
+		if (taken < 0) {
+			errno = -taken;
+			return -1;
+		}
+		sent += taken;
+	}
+	return 0;
+}
+
+int direct_send(struct block_io *io, unsigned tag)
+{
+	const struct block_request *request = &io->requests[tag];
+	struct direct_io *direct = io->direct;
+	struct iocb *block = &direct->blocks[tag];
+
+	/* Before Linux 4.18, libaio cannot flush. */
+	if (!request->length) {
+		if (submit(direct, true))
+			return -1;
+		direct->flushes[direct->flush_count++] =
+			(struct block_result){tag, fdatasync(io->fd) ? -errno : 0};
+		return 0;
+	}
+	(request->write ? io_prep_pwrite : io_prep_pread)(block, io->fd, io->buffers[tag],
+							  request->length, (off_t)request->offset);
+	block->aio_rw_flags = request->fua && request->write ? RWF_DSYNC : 0;
+	bool all_random = io->mode.random_streams == UINT64_MAX;
+
+	if (!all_random && (io->mode.random_streams >> request->stream & 1))
+		return ask_bystander(direct, block);
+	direct->batch[direct->batched++] = block;
+	/* The kernel merges the neighbours in one call, so a stream's requests go singly. */
+	return all_random ? 0 : submit(direct, false);
+}
+
+int direct_wait(struct block_io *io, struct block_result *results)
+{
+	struct timespec tick = {0, COLLECT_TICK};
+	struct direct_io *direct = io->direct;
+	struct io_event events[MAX_DEPTH];
+	int count = (int)direct->flush_count;
+
+	if (direct->bystander_errno) {
+		errno = direct->bystander_errno;
+		return -1;
+	}
+	if (submit(direct, true))
+		return -1;
+	if (count) {
+		memcpy(results, direct->flushes, count * sizeof(*results));
+		direct->flush_count = 0;
+		return count;
+	}
+	/* The wait is interrupted when the process is stopped. */
+	do
+		count = io_getevents(direct->context, 1, MAX_DEPTH, events, &tick);
+	while (count == -EINTR);
+	for (int i = 0; i < count; i++)
+		results[i] =
+			(struct block_result){events[i].obj - direct->blocks, (long)events[i].res};
+	if (count < 0)
+		errno = -count;
+	return MAX(count, -1);
+}

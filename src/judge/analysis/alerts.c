@@ -1,0 +1,63 @@
+/* Finds wrong data, a failing drive, bad media, a bad link and whole-drive freezes. */
+#include "judge/analysis/decision.h"
+
+unsigned shallowest_wrong_data(const struct measurement *run)
+{
+	unsigned depth = 0;
+
+	for (unsigned i = 0; i < run->point_count + run->remedy_point_count; i++) {
+		const struct point *point = i < run->point_count
+						    ? run->points[i]
+						    : run->remedy_points[i - run->point_count];
+
+		if (point->faults.wrong && (!depth || depth_at_drive(run, &point->setup) < depth))
+			depth = depth_at_drive(run, &point->setup);
+	}
+	/* A soak adds all its depths into one point, so only its mismatches tell them apart. */
+	for (unsigned i = 0; i < run->mismatch_count; i++)
+		depth = MIN(depth, MAX(run->mismatches[i].depth, 1));
+	return depth;
+}
+
+uint64_t count_freezes(const struct measurement *run)
+{
+	uint64_t freezes = 0;
+
+	for (unsigned i = 0; i < run->point_count; i++)
+		if (has_trait(&run->points[i]->setup, TRAIT_BY_DEPTH) &&
+		    !has_trait(&run->points[i]->setup, TRAIT_WRITES))
+			freezes += run->points[i]->faults.stalls;
+	return freezes;
+}
+
+unsigned find_alerts(const struct evidence *evidence, const struct finding *findings,
+		     unsigned count)
+{
+	const struct measurement *run = evidence->run;
+	const struct health *before = &run->health_before, *after = &run->health_after;
+	/* Commands that will time out use up the tags, which looks like a stall of the drive. */
+	bool errors_explained = false, stalls_explained = run->failure.cause == CAUSE_TIMEOUT;
+	unsigned alerts = 0;
+
+	for (const struct finding *finding = findings; finding < findings + count; finding++) {
+		if (finding->cause && finding->cause <= CAUSE_FREEZES)
+			alerts |= CAUSE_BIT(finding->cause);
+		errors_explained |= finding->cause == CAUSE_ERRORS_QUEUED ||
+				    finding->cause == CAUSE_LARGE_ERRORS;
+		stalls_explained |= finding->cause == CAUSE_LARGE_STALLS;
+	}
+	if (shallowest_wrong_data(run) == 1)
+		alerts |= CAUSE_BIT(CAUSE_WRONG_UNQUEUED);
+	if (health_is_failing(before) || health_is_failing(after))
+		alerts |= CAUSE_BIT(CAUSE_FAILING_DRIVE);
+	if (total_faults(run).media_errors || count_rose(before->bad_sectors, after->bad_sectors))
+		alerts |= CAUSE_BIT(CAUSE_BAD_MEDIA);
+	/* Some drives and adapters count CRC errors for a fault of queuing or of size. */
+	if (count_rose(before->crc_errors, after->crc_errors) && !errors_explained)
+		alerts |= CAUSE_BIT(CAUSE_BAD_LINK);
+	if (errors_explained || (alerts & CAUSE_BIT(CAUSE_BAD_LINK)))
+		alerts &= ~CAUSE_BIT(CAUSE_ERRORS_UNQUEUED);
+	if (count_freezes(run) >= FEWEST_FREEZES && !stalls_explained)
+		alerts |= CAUSE_BIT(CAUSE_FREEZES);
+	return alerts;
+}

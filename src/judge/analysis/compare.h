@@ -1,0 +1,31 @@
+/* How much faster one point is than another. */
+#pragma once
+
+#include "judge/analysis/series.h"
+
+enum rounds { ALL_ROUNDS, CONFIRMING_ROUNDS };
+
+/* The logarithm of a ratio of throughputs. Fewer than two pairs bound nothing. */
+struct comparison {
+	unsigned pairs, degrees;
+	double log_ratio, error;
+};
+
+/* Pairs the trials of each round, so that drift cancels, and trims the extremes. A rare stall on
+ * either side can widen the interval, but does not move the estimate. */
+struct comparison compare_rounds(const struct point *point, const struct point *reference,
+				 enum rounds rounds);
+/* Compares the points from index `split` on with those from `first` up to it, over all rounds. */
+struct comparison compare_groups(const struct series *series, unsigned first, unsigned split);
+double ratio_estimate(struct comparison comparison);
+/* One-sided bounds. */
+double ratio_at_least(struct comparison comparison, double confidence);
+double ratio_at_most(struct comparison comparison, double confidence);
+
+/* The median, in bytes a second, of the screening trials. */
+double screened_rate(const struct point *point);
+/* The same, but of all trials. */
+double typical_rate(const struct point *point);
+
+/* The mean, as a table shows it, unless the drive stalled in some trial: then the typical rate. */
+double quoted_rate(const struct point *point);

@@ -1,0 +1,79 @@
+/* Turns findings into constraints, and orders them. */
+#include <fnmatch.h>
+
+#include "core/text.h"
+#include "judge/analysis/decision.h"
+
+const char *const setting_names[] = {
+	"none",	     "queue_depth",   "max_sectors_kb",	    "cache_type",
+	"scheduler", "read_ahead_kb", "usb-storage.quirks", NULL};
+const char *const scope_names[] = {"model", "adapter", "bridge", NULL};
+
+#define HEX4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
+
+struct link link_of(const struct path *path)
+{
+	bool usb = path_is_usb(path);
+	const char *id = usb ? path->bridge : path->adapter;
+	struct link link = {.kind = usb ? SCOPE_BRIDGE : SCOPE_ADAPTER,
+			    .libata = path->libata,
+			    .uas = path->bus == BUS_UAS,
+			    .depth_writable = path->depth_writable && !usb};
+
+	TEXT_SET(link.id, "%s", fnmatch(HEX4 ":" HEX4, id, 0) ? "" : id);
+	TEXT_SET(link.driver, "%s", path->driver);
+	TEXT_SET(link.quirks, "%s", path->bridge_quirks);
+	return link;
+}
+
+struct constraint constraint_of(const struct finding *finding, const struct link *link)
+{
+	static const enum setting settings[] = {[FIX_DEPTH] = SETTING_QUEUE_DEPTH,
+						[FIX_NO_QUEUING] = SETTING_QUEUE_DEPTH,
+						[FIX_SIZE] = SETTING_MAX_SECTORS,
+						[FIX_WRITE_THROUGH] = SETTING_WRITE_CACHE};
+	enum fix fix = cause_kinds[finding->cause].fix;
+	/* A bridge can cause any fault, and hides the drive behind it. */
+	bool of_link = cause_has(finding->cause, OF_ADAPTER) || link->kind == SCOPE_BRIDGE;
+	struct constraint constraint = {
+		.cause = finding->cause,
+		.setting = settings[fix],
+		.limit = fix == FIX_NO_QUEUING ? 1
+			 : fix == FIX_SIZE     ? finding->size / KIB
+					       : finding->depth,
+		.scope = of_link ? link->kind : SCOPE_MODEL,
+		.confirmed = finding->verdict == FINDING_FOUND &&
+			     !cause_has(finding->cause, UNCONFIRMED),
+		.not_queuing = finding->not_queuing,
+		.setup = finding->setup,
+		.good = finding->depth,
+		.loss = 1 - figure_of(finding, "ratio"),
+		.cured_at_1 =
+			figure_of(finding, "ratio") == 0 || figure_of(finding, "cured_at_1") > 0,
+	};
+
+	if (figure_of(finding, "turn_ms") > 0)
+		constraint.most_iops = MOST_WRITES_A_ROTATION * 1e3 / figure_of(finding, "turn_ms");
+	TEXT_SET(constraint.probe, "%s", finding->probe);
+	/* The block layer takes no max_sectors_kb under a page. */
+	if (fix != FIX_WRITE_THROUGH && constraint.limit < (fix == FIX_SIZE ? 4 : 1))
+		constraint.setting = SETTING_NONE;
+	return finding->verdict == FINDING_FOUND || fix ? constraint : (struct constraint){0};
+}
+
+/* Of equal limits: the confirmed one, then the worse cause, then the wider scope. */
+bool is_tighter(const struct constraint *one, const struct constraint *other)
+{
+	const int keys[][2] = {
+		{one->limit, other->limit},
+		{!one->confirmed, !other->confirmed},
+		{!cause_has(one->cause, HARMS), !cause_has(other->cause, HARMS)},
+		{one->cause, other->cause},
+		{one->scope, other->scope},
+	};
+
+	for (size_t i = 0; other->cause && i < COUNT_OF(keys); i++)
+		if (keys[i][0] != keys[i][1])
+			return keys[i][0] < keys[i][1];
+	return !other->cause;
+}

@@ -1,0 +1,104 @@
+/* From constraints and curves to a verdict, a depth and remedies, for one run or for a model. */
+#pragma once
+
+#include "judge/analysis/evidence.h"
+#include "judge/analysis/finding.h"
+
+enum setting {
+	SETTING_NONE,
+	SETTING_QUEUE_DEPTH,
+	SETTING_MAX_SECTORS,
+	SETTING_WRITE_CACHE,
+	SETTING_SCHEDULER,
+	SETTING_READ_AHEAD, /* after max_sectors_kb, which can reset it */
+	SETTING_USB_QUIRK
+};
+enum scope { SCOPE_MODEL, SCOPE_ADAPTER, SCOPE_BRIDGE };
+enum verdict { VERDICT_INCONCLUSIVE, VERDICT_HELPS, VERDICT_NO_EFFECT, VERDICT_HARMS };
+
+/* NULL-terminated, in the order of each enum. */
+extern const char *const setting_names[], *const scope_names[], *const verdict_names[];
+
+/* The adapter or bridge that a drive was behind. */
+struct link {
+	enum scope kind;
+	char id[16]; /* vendor:product; empty unless it is well formed, and so safe in a command */
+	char driver[32];
+	bool libata, uas, depth_writable;
+	char quirks[32]; /* of a bridge: the usb-storage.quirks letters in force */
+};
+
+/* A fault or a demand of the user, and the setting that it limits, if it limits one. */
+struct constraint {
+	enum cause cause; /* CAUSE_NONE stands for no constraint */
+	enum setting setting;
+	unsigned limit; /* tags, KiB, a scheduler, or 0 for write-through */
+	enum scope scope;
+	bool confirmed;
+	bool tested; /* its remedy cured it through the block layer */
+	/* The evidence. */
+	char probe[40]; /* empty if no probe gave it */
+	bool not_queuing, cured_at_1;
+	unsigned source; /* among merged runs, the index of its own */
+	struct setup setup; /* the load, at the first depth with the fault; its kind may be NULL */
+	unsigned good; /* the last depth without it */
+	double loss, max_latency_us;
+	double most_iops; /* of durable writes that wait for the medium */
+};
+
+/* What to do with the depth in force. */
+enum action {
+	ACTION_NONE,
+	ACTION_LOWER,
+	ACTION_RAISE,
+	ACTION_KEEP,
+	ACTION_KEEP_UNMEASURED, /* it is deeper than what was measured */
+	/* A deeper queue would be allowed, but: */
+	ACTION_KEEP_NOT_SLOWER,
+	ACTION_KEEP_KNOWN_QUIRK,
+	ACTION_KEEP_NO_WRITES,
+};
+
+struct decision {
+	enum verdict verdict;
+	enum cause cause;
+	unsigned depth; /* the cap, or else where the gain ends; 0 if inconclusive */
+	unsigned saturation; /* where the gain ends; 0 if unknown */
+	bool capped, change;
+	enum action action;
+	struct constraint limit; /* the cap, or else an unconfirmed one */
+	unsigned known_limit; /* from the known-quirk table; 0 if it has none */
+	bool known_quirk_open; /* that limit is below the depth in force, and no write tested it */
+};
+
+struct remedy {
+	enum setting setting;
+	enum cause cause;
+	unsigned old_value, value; /* 0 is an old value that is not known */
+	enum scope scope;
+	bool confirmed;
+	bool tested; /* through the block layer */
+	/* In words; `value_text` is for the settings that take no number. */
+	char value_text[48], what[240], apply[320], undo[320];
+};
+
+/* constraint.c */
+struct link link_of(const struct path *path);
+/* Its cause is CAUSE_NONE if the finding is of no fault. */
+struct constraint constraint_of(const struct finding *finding, const struct link *link);
+/* Whether `one` is the more binding of two constraints on the same setting. */
+bool is_tighter(const struct constraint *one, const struct constraint *other);
+
+/* decision.c */
+struct decision decide(const struct constraint *constraints, unsigned count,
+		       const struct curves *curves);
+
+/* remedy.c. Its cause is CAUSE_NONE if nothing can or should be set on this link. */
+struct remedy remedy_for(const struct constraint *constraint, const struct link *link);
+
+/* alerts.c: what is worse news than any depth, as a CAUSE_BIT for each. */
+unsigned find_alerts(const struct evidence *, const struct finding *findings, unsigned count);
+/* 0 if there was none. */
+unsigned shallowest_wrong_data(const struct measurement *run);
+/* Of loads that only read: a flush or a full write cache can stall a healthy drive. */
+uint64_t count_freezes(const struct measurement *run);

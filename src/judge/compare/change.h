@@ -1,0 +1,95 @@
+/* How one run differs from another, and whether that fails it. docs/compare.md has the rules. */
+#pragma once
+
+#include "judge/compare/figures.h"
+#include "judge/result/result.h"
+
+/* From the worst news down. */
+enum metric {
+	METRIC_WRONG_DATA,
+	METRIC_HEALTH,
+	METRIC_BAD_SECTORS,
+	METRIC_ERRORS,
+	METRIC_CRC_ERRORS,
+	METRIC_FINDING,
+	METRIC_STALLS,
+	METRIC_LONGEST_STALL,
+	METRIC_THROUGHPUT,
+	METRIC_DEPTH_LIMIT, /* throughput at the deepest queue that each path allows */
+	METRIC_LONGEST_WAIT,
+	METRIC_P99,
+	METRIC_COUNT,
+};
+
+enum grade { GRADE_PASS, GRADE_INCONCLUSIVE, GRADE_FAIL };
+
+/* NULL-terminated, in the order of each enum. */
+extern const char *const metric_names[], *const grade_names[];
+
+struct change {
+	enum metric metric;
+	struct setup setup; /* the later run's load; its kind is NULL for the run as a whole */
+	unsigned size_before; /* differs from that of `setup` where a path cut one of them */
+	unsigned first, last; /* the levels that it covers; for a depth limit, before and after */
+	double before, after; /* bytes a second, microseconds, a count, or a finding's depth */
+	const struct finding *finding;
+	bool unsought; /* the earlier run gave no answer about that finding */
+
+	double chance; /* of so large a change by noise; 0 for what is not a matter of chance */
+	double allowed; /* that chance, for all changes of the metric together */
+	enum grade if_real, if_noise;
+	/* Set by grade_changes. */
+	bool real;
+	enum grade grade;
+};
+
+/* Start with {0}. */
+struct changes {
+	struct change *items;
+	unsigned count;
+};
+
+/* What may differ without a fault. */
+struct allowance {
+	double tolerance; /* a share of the throughput */
+	/* Between drives of the model, the variance of the logarithm of each of the earlier run's
+	 * series, in their order. NULL for two runs of one drive. */
+	const double *spread;
+	double age_limit; /* that the earlier run's twins show, in microseconds; 0 if none does */
+};
+
+/* change.c */
+void add_change(struct changes *changes, struct change change);
+/* Counts each metric's tests in `tests`, so that several lists can be graded together. */
+void count_tests(const struct changes *changes, unsigned tests[METRIC_COUNT]);
+/* Sorts the changes, worst first, and returns the worst grade. */
+enum grade grade_changes(struct changes *changes, const unsigned tests[METRIC_COUNT]);
+
+/* throughput.c */
+void compare_throughput(struct changes *, const struct run_figures *before,
+			const struct run_figures *after, struct allowance);
+/* Whether the deepest queue loses more than the tolerance, beyond what a slower host explains. */
+bool loss_exceeds_host_delay(const struct series_figures *before,
+			     const struct series_figures *after, double tolerance);
+/* The chance of so large a difference at one depth, either way; -1 if it cannot be compared. */
+double chance_at_level(const struct run_figures *before, const struct run_figures *after,
+		       const struct setup *setup);
+/* The mean logarithm of the ratio of speeds at shared depths. Returns how many those are. */
+unsigned speed_ratio(const struct series_figures *before, const struct series_figures *after,
+		     double *log_ratio);
+
+/* latency.c: p99 and the longest wait. */
+void compare_latency(struct changes *, const struct run_figures *before,
+		     const struct run_figures *after, struct allowance);
+
+/* The longest wait at which an age limit ended the turns of a run's streams; 0 if none shows. */
+double age_limit_of(const struct run_figures *run);
+
+/* faults.c: wrong data, failed commands and stalls. */
+void compare_faults(struct changes *, const struct run_figures *before,
+		    const struct run_figures *after);
+
+/* findings.c */
+void compare_findings(struct changes *, const struct result *before, const struct result *after);
+void compare_health(struct changes *, const struct measurement *before,
+		    const struct measurement *after, bool same_drive);

@@ -1,0 +1,133 @@
+/* Lists the conditions of a run, and finds those in which two runs differ. */
+#include "judge/compare/conditions.h"
+
+#include "core/random.h"
+
+enum reach { STATED_ONLY, PARTS_TWINS };
+
+struct condition_list {
+	struct condition items[MAX_CONDITIONS];
+	unsigned count;
+};
+
+static void add(struct condition_list *list, const char *key, enum reach reach, const char *value)
+{
+	assert(list->count < MAX_CONDITIONS);
+	struct condition *condition = &list->items[list->count++];
+
+	*condition = (struct condition){.key = key, .parts_twins = reach == PARTS_TWINS};
+	TEXT_SET(condition->value, "%s", value);
+}
+
+static const char *state(enum tristate value)
+{
+	return value == STATE_UNKNOWN ? "" : value == STATE_ON ? "on" : "off";
+}
+
+static const char *truth(bool value)
+{
+	return value ? "true" : "false";
+}
+
+static struct phrase number(uint64_t value)
+{
+	return value ? format_phrase("%ju", (uintmax_t)value) : (struct phrase){""};
+}
+
+static struct phrase size(uint64_t bytes)
+{
+	return bytes ? size_text(bytes) : (struct phrase){""};
+}
+
+static void add_drive(struct condition_list *list, const struct drive *drive)
+{
+	add(list, "simulated", PARTS_TWINS, truth(drive->simulated));
+	add(list, "model", PARTS_TWINS, drive->model);
+	add(list, "firmware", PARTS_TWINS, drive->firmware);
+	add(list, "blocks", PARTS_TWINS, number(drive->blocks).text);
+	add(list, "block_size", PARTS_TWINS, number(drive->block_size).text);
+	add(list, "write_cache", PARTS_TWINS, state(drive->write_cache));
+	add(list, "read_cache", PARTS_TWINS, state(drive->read_cache));
+	add(list, "read_ahead", PARTS_TWINS, state(drive->read_ahead));
+	add(list, "free_reordering", PARTS_TWINS, state(drive->free_reordering));
+}
+
+static void add_path(struct condition_list *list, const struct path *path)
+{
+	add(list, "bus", PARTS_TWINS, bus_names[path->bus]);
+	add(list, "driver", PARTS_TWINS, path->driver);
+	add(list, "adapter", PARTS_TWINS, path->adapter);
+	add(list, "bridge", PARTS_TWINS, path->bridge);
+	add(list, "ncq", PARTS_TWINS, state(path->ncq));
+	add(list, "kernel", STATED_ONLY, path->kernel);
+	add(list, "depth_limit", STATED_ONLY, number(path->depth_limit).text);
+	add(list, "max_transfer", STATED_ONLY, size(path->max_transfer).text);
+	add(list, "link_power", PARTS_TWINS, path->link_power);
+}
+
+/* Pass-through bypasses these. */
+static void add_block_layer(struct condition_list *list, const struct measurement *run)
+{
+	const struct path *path = &run->path;
+	enum reach reach = STATED_ONLY;
+
+	for (unsigned i = 0; i < run->point_count; i++)
+		reach = run->points[i]->setup.via == VIA_SG ? reach : PARTS_TWINS;
+	add(list, "scheduler", reach, path->scheduler);
+	add(list, "nr_requests", reach, number(path->nr_requests).text);
+	add(list, "read_ahead_kb", reach, number(path->read_ahead_kb).text);
+	add(list, "max_sectors_kb", reach, number(path->max_sectors_kb).text);
+}
+
+static void list_conditions(struct condition_list *list, const struct measurement *run)
+{
+	const struct conditions *conditions = &run->conditions;
+	const struct block_range *range = &conditions->range;
+	struct phrase blocks = format_phrase("%ju:%ju", (uintmax_t)range->first,
+					     (uintmax_t)(range->first + range->blocks));
+
+	list->count = 0;
+	add_drive(list, &run->device);
+	add_path(list, &run->path);
+	add_block_layer(list, run);
+	add(list, "command", STATED_ONLY, run->command);
+	add(list, "tool", STATED_ONLY, run->tool);
+	add(list, "range", PARTS_TWINS, range->blocks ? blocks.text : "");
+	add(list, "ata_commands", PARTS_TWINS, truth(conditions->ata_commands));
+	add(list, "in_use", PARTS_TWINS, truth(conditions->in_use));
+	add(list, "stripe_members", PARTS_TWINS, number(MAX(conditions->stripe_members, 1)).text);
+	add(list, "stripe_blocks", PARTS_TWINS, number(conditions->stripe_blocks).text);
+}
+
+unsigned changed_conditions(const struct measurement *before, const struct measurement *after,
+			    struct condition_change changes[MAX_CONDITIONS])
+{
+	struct condition_list old, new;
+	unsigned count = 0;
+
+	list_conditions(&old, before);
+	list_conditions(&new, after);
+	for (unsigned i = 0; i < old.count; i++) {
+		if (!*old.items[i].value || !*new.items[i].value ||
+		    !strcmp(old.items[i].value, new.items[i].value))
+			continue;
+		changes[count].key = old.items[i].key;
+		TEXT_SET(changes[count].before, "%s", old.items[i].value);
+		TEXT_SET(changes[count].after, "%s", new.items[i].value);
+		count++;
+	}
+	return count;
+}
+
+uint64_t conditions_digest(const struct measurement *run)
+{
+	struct condition_list list;
+	/* `run` times writes differently from a sweep. */
+	uint64_t hash = compares_depths(run);
+
+	list_conditions(&list, run);
+	for (unsigned i = 0; i < list.count; i++)
+		if (list.items[i].parts_twins)
+			hash = digest(hash, list.items[i].value, strlen(list.items[i].value) + 1);
+	return hash;
+}

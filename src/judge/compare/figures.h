@@ -1,0 +1,50 @@
+/* The figures of a run that are compared, small enough to keep for many thousands of runs. */
+#pragma once
+
+#include "judge/analysis/series.h"
+
+/* Variances are those of a figure's logarithm. A figure that is 0 is not known. */
+struct point_figures {
+	uint16_t level;
+	uint8_t degrees; /* of freedom of `variance` */
+	float rate, variance; /* bytes a second: the median of the trials without a stall */
+	float p99, p99_variance; /* latencies are in microseconds */
+	float longest, next_longest; /* another command is known to have waited the second */
+	float tail; /* the mean excess of the longest waits, by which `longest` varies */
+};
+
+/* Only points that are evidence about the drive, in order of level. */
+struct series_figures {
+	struct setup setup;
+	struct point_figures *points;
+	unsigned count;
+	float missed_rotation; /* its cost in microseconds; 0 unless this is a stream on a disk */
+};
+
+struct run_figures {
+	struct series_figures *series; /* of the workloads that a user can name */
+	unsigned series_count;
+	unsigned max_transfer, depth_limit;
+	double drift; /* the variance between rounds that all workloads show */
+	uint64_t sent, errors, wrong;
+	uint64_t stalls; /* while reading */
+	double reading_seconds;
+	double longest_stall; /* as recorded */
+	double longest_stalled_wait; /* stands in for it where a result does not record it */
+	uint64_t conditions; /* equal for runs whose speeds should agree */
+};
+
+struct run_figures figures_of(const struct measurement *run);
+void figures_free(struct run_figures *figures);
+/* Each returns NULL if there is none. */
+const struct series_figures *figures_series(const struct run_figures *, const struct setup *);
+const struct point_figures *figures_point(const struct series_figures *, unsigned level);
+/* The series that stands for `wanted`, of `other`: the same one, or else one that differs only in
+ * that a path's transfer limit cut the size of its commands. */
+const struct series_figures *matching_series(const struct run_figures *run,
+					     const struct run_figures *other,
+					     const struct series_figures *wanted);
+
+#define for_each_series(each, figures) \
+	for (const struct series_figures *(each) = (figures)->series; \
+	     (each) < (figures)->series + (figures)->series_count; (each)++)

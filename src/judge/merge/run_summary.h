@@ -1,0 +1,53 @@
+/* What one result says about its model, small enough to keep for many thousands. */
+#pragma once
+
+#include "judge/compare/figures.h"
+#include "judge/result/result.h"
+
+enum { MAX_KINDS = 32 }; /* of workload */
+
+/* As sysfs has them. One model can have several, because translators cut it differently. */
+struct inquiry_name {
+	char model[17], firmware[5];
+};
+
+/* What a reader should know about a run. The first three are not cured by any limit. */
+enum caveat {
+	CAVEAT_WRONG_DATA,
+	CAVEAT_FAILING_DRIVE,
+	CAVEAT_BAD_MEDIA,
+	CAVEAT_BAD_LINK,
+	CAVEAT_FREEZES,
+	CAVEAT_FAILED_COMMANDS,
+	CAVEAT_KNOWN_QUIRK,
+	CAVEAT_INCOMPLETE,
+	CAVEAT_FLAGGED,
+	CAVEAT_LOWER_BOUND,
+	CAVEAT_POOR_HEALTH,
+	CAVEAT_COUNT,
+};
+
+struct run_summary {
+	uint64_t digest, seed;
+	char id[65], command[16];
+	size_t index; /* among the results that were added */
+	char *node, *serial; /* the second is empty unless the result holds it */
+	bool has_twins; /* false for a RAID volume and a stripe, which are like no other */
+	struct run_figures figures;
+	struct link link;
+	struct inquiry_name name;
+	bool caveats[CAVEAT_COUNT];
+	unsigned alerts;
+	struct constraint *constraints;
+	unsigned constraint_count;
+	struct curves curves;
+	struct decision decision;
+	double gain, price;
+	char *saved_reason; /* of a result without trials; NULL otherwise */
+	uint16_t deepest[MAX_KINDS]; /* usable point of each workload, by workload_index */
+};
+
+void summarise_run(struct run_summary *summary, const struct result *result);
+int compare_links(const struct link *a, const struct link *b);
+/* The deepest usable point of one workload, or of any if `kind` is NULL. */
+unsigned deepest_of(const struct run_summary *summary, const struct workload_kind *kind);

@@ -1,0 +1,65 @@
+/* A measurement and all that follows from it. docs/result-format.md describes its file. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "judge/analysis/bystander.h"
+#include "judge/analysis/remedy_test.h"
+
+enum { RESULT_FORMAT = 1, MAX_CONSTRAINTS = MAX_FINDINGS + 8, MAX_REMEDIES = 5 };
+
+struct recommendation {
+	struct decision decision;
+	unsigned alerts;
+	enum cause cause; /* the worst alert, or else the decision's */
+	double gain; /* of random reads at the advised depth over depth 1; 0 if unknown */
+	double price; /* the share of random reads that the change gives up */
+	unsigned price_against; /* the depth that it is measured from; 0 if there is no price */
+	struct wait_trade wait;
+	bool wait_cut_off; /* at a depth that the advice allows */
+	bool price_tested; /* through the block layer, and not at the drive */
+	struct remedy_tests tests;
+	struct remedy remedies[MAX_REMEDIES];
+	unsigned remedy_count;
+	/* In words. A reason that is there before the report has run is one that was saved. */
+	char reason[2000], trade[480], workloads[160];
+};
+
+struct result {
+	struct measurement run;
+	struct finding findings[MAX_FINDINGS];
+	unsigned finding_count;
+	struct finding failure; /* for the fault that ended the load, if one did */
+	struct scheduler_profile profile;
+	struct constraint constraints[MAX_CONSTRAINTS];
+	unsigned constraint_count;
+	struct curves curves;
+	struct recommendation recommendation;
+};
+
+/* analyse.c */
+struct result *result_new(void);
+void result_free(struct result *result);
+/* Works out all else from `result->run`, as codes and numbers. */
+void analyse(struct result *result);
+/* The steps after the findings. `saved` is the advice of a result that has no trials, or NULL. */
+void advise(struct result *, const struct evidence *, const struct recommendation *saved);
+/* Whether the run saw anything wrong: a quirk, harm, failed commands, wrong data or poor health. */
+bool found_trouble(const struct result *result);
+
+/* constraints.c: a step of `advise`. It also judges the tests of their remedies. */
+void gather_constraints(struct result *, const struct evidence *,
+			const struct recommendation *saved);
+
+/* recorded.c: in place of `analyse`, where the file lacks the evidence for what it concluded. */
+int analyse_recorded(struct result *result, struct error *error);
+bool has_trials(const struct measurement *run);
+
+/* write.c. Each returns a document for the caller to put. */
+json_object *result_json(const struct result *result);
+/* What `list` and `info` show. Unlike a result, it may hold the serial and who uses the disk.
+ * `path`, `health` and `users` are NULL where they are not known. */
+json_object *drive_json(const struct drive *drive, const struct path *path,
+			const struct health *health, const char *users);
+/* On one line. The text lasts as long as the document. */
+const char *json_line(json_object *document);

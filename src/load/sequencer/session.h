@@ -1,0 +1,106 @@
+/* One volume being measured: runs trials and enters them in its measurement. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "judge/analysis/evidence.h"
+#include "load/sequencer/adapter.h"
+
+/* Read from outside, by whoever draws the bar. */
+struct progress {
+	_Atomic double fraction;
+	const char *_Atomic activity;
+};
+
+struct session_options {
+	uint64_t time_limit; /* 0 if none was given */
+	struct observer observer;
+	const atomic_int *stop_signal;
+	unsigned (*times_resumed)(void); /* after the process was stopped, as by Ctrl-Z */
+	struct progress *progress;
+};
+
+/* When a trial stops refilling. All zeroes is what suits the workload. */
+struct trial_length {
+	uint64_t time;
+	uint64_t enough; /* commands, for drives that need less time; 0 for no such limit */
+	uint64_t most; /* commands, at which it stops at once; 0 for no such limit */
+	uint64_t budget; /* exactly this many requests, however long they take */
+	bool exact; /* neither lengthened nor repeated */
+};
+
+struct session;
+
+/* session.c. `run` must have its device, path and conditions; the session fills in the rest. */
+struct session *session_new(struct volume *volume, struct measurement *run,
+			    const struct session_options *options);
+void session_free(struct session *session);
+/* Ends the run. The first failure is the one that is reported. */
+void session_fail(struct session *session, const struct error *error);
+/* Returns the analysis as of the last screening or settling. Its `run` is always current. */
+const struct evidence *session_evidence(const struct session *session);
+struct volume *session_volume(const struct session *session);
+bool session_may_stall(const struct session *session);
+/* Returns the greatest depth that was asked for and has shown no fault. */
+unsigned session_top(const struct session *session);
+/* The nearest size of command that this volume takes. */
+unsigned session_fit(const struct session *session, unsigned bytes);
+unsigned session_fit_via(const struct session *session, unsigned bytes, enum via via);
+/* The setup by this path, unless it has to run in the scratch file. */
+struct setup session_route(const struct session *session, struct setup setup, enum via via);
+/* A workload with its default size and streams, at the nearest level that may be loaded. */
+struct setup session_setup(const struct session *, const struct workload_kind *, unsigned level);
+
+/* finish.c. Records how the run ended. Returns -1 if it failed, with the cause in `error`, which
+ * may name the disk's users and so is not for the result. */
+int session_finish(struct session *session, struct error *error);
+
+/* time_budget.c */
+typedef void session_step(struct session *);
+uint64_t session_elapsed(const struct session *session);
+uint64_t session_time_left(const struct session *session);
+/* Whether the run goes on, and the current step has time for more confirming trials. */
+bool session_has_time(struct session *session);
+/* Shortens a time as much as --time shortens the trials. */
+uint64_t session_scale(const struct session *session, uint64_t time);
+/* Sets the time for a run of steps, unless --time has done so. */
+void session_plan_steps(struct session *session, uint64_t usual_time);
+/* Without --time, gives a last step this much time of its own. False if the run cannot go on. */
+bool session_add_step(struct session *session, const char *name, uint64_t time);
+uint64_t session_step_time_left(const struct session *session);
+/* Without --time, the step confirms for `time` at most. Returns why it was cut short, if it was. */
+enum cause session_run_step(struct session *, const char *name, session_step *, uint64_t time);
+
+/* trial.c. Runs a trial in a round of its own. Returns it, or NULL if there is none; it lasts until
+ * the point's next trial. */
+const struct trial *session_trial(struct session *session, const struct setup *setup,
+				  struct trial_length length, bool confirming);
+
+/* medium.c: finds out whether the medium rotates, and whether reads reach it. */
+void session_sample_medium(struct session *session);
+
+/* blank.c. If the sample met unwritten blocks, keeps all later reads to written ones.
+ * Returns whether it wrote. */
+bool session_avoid_unwritten(struct session *session);
+
+/* turns.c and calibrate.c. All but the first do nothing for a drive that has its adapter alone. */
+void session_share_adapter(struct session *session, struct adapter *adapter, unsigned index);
+/* Every drive of the adapter calls it, or none does. From then on their trials take turns. */
+void session_calibrate_adapter(struct session *session);
+/* Between these two, the adapter's other drives run only a disk's small random commands. */
+void session_take_adapter(struct session *session);
+void session_release_adapter(struct session *session);
+/* After the last trial: flags the points that other drives slowed down. */
+void check_siblings(struct session *session);
+void session_leave_adapter(struct session *session);
+
+/* rounds.c */
+/* Chooses the depths to screen: those given, or if there are none, doublings up to the limit. */
+void session_set_depths(struct session *session, const unsigned *depths, unsigned count);
+/* Measures each series at each depth, in shuffled rounds, until `until` at the latest. */
+void session_screen(struct session *session, const struct setup *series, unsigned count,
+		    uint64_t until);
+/* Runs the setups together in fresh rounds. False if time ran out first. */
+bool session_confirm(struct session *session, const struct trial_requests *requests);
+/* Measures what the checks from `first` to `last` request, until they are settled or time is up. */
+void session_settle(struct session *session, enum check first, enum check last);

@@ -1,0 +1,48 @@
+/* The plans behind `run`, `sweep` and `soak`. */
+#pragma once
+
+#include "load/sequencer/session.h"
+
+enum { MAX_SIZES = 16, MAX_WORKLOADS = 16 };
+
+/* What to measure. Every workload is run at every size, with every state of the cache. */
+struct plan {
+	const struct workload_kind *workloads[MAX_WORKLOADS];
+	unsigned sizes[MAX_SIZES], depths[MAX_DEPTH];
+	unsigned workload_count, size_count, depth_count; /* none means the default */
+	unsigned streams;
+	unsigned vias; /* a bit for each path; none means pass-through */
+	bool default_workloads, same_blocks, fua, cache_on, cache_off;
+	const struct suite *suite;
+};
+
+/* One of the published experiments. */
+struct suite {
+	const char *name;
+	bool buffered; /* it runs through the page cache too, where there is one */
+	bool same_blocks;
+	const struct workload_kind *workloads[4];
+	unsigned sizes[4];
+};
+
+/* Ends with an empty name. */
+extern const struct suite suites[];
+
+void plan_add_workload(struct plan *plan, const struct workload_kind *kind);
+/* 0 if no depth was given. */
+unsigned plan_deepest(const struct plan *plan);
+/* Fills in the workloads that were not given. */
+void plan_complete(struct plan *plan, bool may_write, bool with_bystander);
+bool plan_writes(const struct plan *plan);
+/* A bit for each path that the plan takes on this volume. */
+unsigned plan_vias(const struct plan *plan, const struct volume *volume);
+/* Fails if this volume cannot run the plan. */
+int plan_check(const struct plan *plan, const struct volume *volume, struct error *error);
+/* Returns the number of series. */
+unsigned plan_series(const struct plan *plan, const struct session *session,
+		     struct setup series[MAX_SERIES]);
+
+void run_once(struct session *session, const struct plan *plan, uint64_t time);
+void run_sweep(struct session *session, const struct plan *plan);
+/* Returns whether it stopped at a fault. */
+bool run_soak(struct session *session, const struct plan *plan, uint64_t time);

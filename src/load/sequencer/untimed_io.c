@@ -1,0 +1,123 @@
+/* Sends the commands outside the timed part, such as flushes and rechecks of failed reads. */
+#include "load/sequencer/aborts.h"
+#include "load/sequencer/internal.h"
+
+static bool next(struct source *source, unsigned tag, struct request *request)
+{
+	struct untimed_io *io = (struct untimed_io *)source;
+
+	if (io->issued == io->count)
+		return false;
+	io->index_of_tag[tag] = io->issued;
+	*request = io->requests[io->issued++];
+	request->stream = 0;
+	return true;
+}
+
+static void sending(struct source *source, unsigned tag, const struct request *request)
+{
+	struct volume *volume = ((struct untimed_io *)source)->session->volume;
+
+	poison_buffer(volume_buffer(volume, tag), (size_t)request->blocks * volume->block_size);
+}
+
+static void finished(struct source *source, unsigned tag, const struct request *request,
+		     enum outcome outcome)
+{
+	struct untimed_io *io = (struct untimed_io *)source;
+
+	(void)request;
+	io->latency = io->session->engine.tags.now - io->session->engine.tags.slots[tag].sent;
+	io->see(io, io->index_of_tag[tag], outcome, volume_buffer(io->session->volume, tag));
+}
+
+/* A flush is sent even after an interrupt. */
+static bool may_go_on(struct session *session, const struct untimed_io *io)
+{
+	session_running(session);
+	return !session->engine.tags.failed &&
+	       (session->stop < STOP_SIGNAL || io->requests->operation == OP_FLUSH);
+}
+
+const struct io_stats *run_untimed_io(struct session *session, struct untimed_io io)
+{
+	struct tags *tags = &session->engine.tags;
+	struct io_stats *stats = session->engine.untimed_stats;
+
+	*stats = (struct io_stats){.stream_count = 1};
+	if (!io.count || !may_go_on(session, &io))
+		return stats;
+	io.session = session;
+	io.source = (struct source){.next = next,
+				    .sending = io.see ? sending : NULL,
+				    .finished = io.see ? finished : NULL};
+	for (unsigned i = 0; i < io.count; i++)
+		io.source.largest =
+			MAX(io.source.largest, io.requests[i].blocks * session->volume->block_size);
+	tags_start(tags, io.name, &io.source, MAX(1, MIN(io.depth, io.count)), stats);
+	uint64_t end = io.time_limit ? tags->now + io.time_limit : NEVER;
+
+	while (tags->in_flight && may_go_on(session, &io) && tags->now < end &&
+	       tags_oldest(tags).age < OVERDUE_WAIT)
+		tags_run(tags, tags->now + COLLECT_TICK, UINT64_MAX);
+	tags_drain(tags);
+	session_running(session);
+	return stats;
+}
+
+bool flush_cache(struct session *session, struct faults *faults)
+{
+	struct request flush = {.operation = OP_FLUSH};
+	const struct io_stats *stats = run_untimed_io(
+		session, (struct untimed_io){.name = "flush", .requests = &flush, .count = 1});
+
+	if (stats->errors && reply_is_unsupported(&stats->last_failure)) {
+		add_note(session->run,
+			 "The drive refuses to flush, so write timings may leave out its cache.");
+		return false;
+	}
+	count_errors(session, stats, faults);
+	return true;
+}
+
+/* Some translators report a medium error as a plain failure. That is believed of small reads only,
+ * because a large one may fail again for its size. */
+static void see_recheck(struct untimed_io *io, unsigned index, enum outcome outcome,
+			const uint8_t *data)
+{
+	bool small =
+		(uint64_t)io->requests[index].blocks * io->session->volume->block_size <= 4 * KIB;
+	bool translated = io->session->run->path.bus != BUS_SCSI;
+
+	(void)data;
+	*(uint64_t *)io->context += outcome == OUTCOME_MEDIUM_ERROR ||
+				    (outcome == OUTCOME_FAILED && small && translated);
+}
+
+void count_errors(struct session *session, const struct io_stats *stats, struct faults *faults)
+{
+	/* `stats` may be the one that the recheck overwrites. */
+	const struct io_stats load = *stats;
+	unsigned depth = MAX(session->engine.setup.depth, session->engine.tags.depth);
+	uint64_t repeated = 0;
+
+	if (!load.errors)
+		return;
+	session->drive.last_failure = load.last_failure;
+	uint64_t aborted =
+		aborted_by_others(session, depth, load.errors - load.aborted, load.aborted);
+	uint64_t errors = load.errors - aborted;
+
+	faults->aborted += aborted;
+	faults->errors += errors;
+	stats = run_untimed_io(session, (struct untimed_io){.name = "recheck",
+							    .requests = load.failed_reads,
+							    .count = load.failed_read_count,
+							    .see = see_recheck,
+							    .context = &repeated});
+	/* If no read could be tried again, the sense data decides. */
+	if (stats->finished)
+		faults->media_errors += (errors * repeated + stats->finished / 2) / stats->finished;
+	else if (reply_outcome(&load.last_failure) == OUTCOME_MEDIUM_ERROR)
+		faults->media_errors += errors;
+}

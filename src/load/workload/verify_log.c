@@ -1,0 +1,200 @@
+/* Logs writes and compared reads, and classifies the blocks that read back wrong. */
+#include "load/workload/verify_log.h"
+
+#include <string.h>
+#include <uuid/uuid.h>
+
+#include "core/random.h"
+#include "core/stamp.h"
+#include "core/xalloc.h"
+
+enum { MOST_ENTRIES = 32768, ROOM = MOST_ENTRIES + MAX_DEPTH, POISON = 0xa5, SECTOR = 512 };
+
+void verify_log_init(struct verify_log *log, const struct volume *volume)
+{
+	enum { TYPICAL_PIECE = 128 };
+
+	*log = (struct verify_log){
+		.block_size = volume->block_size,
+		/* Bounds the pause for checking: about 2 GiB, and less on a fine stripe. */
+		.most_blocks =
+			(uint64_t)MOST_ENTRIES *
+			(volume->stripe ? MIN(volume->stripe, TYPICAL_PIECE) : TYPICAL_PIECE),
+		.entries = xcalloc(ROOM, sizeof(struct log_entry)),
+		.order = xcalloc(ROOM, sizeof(uint32_t)),
+	};
+	/* Never from the seed: a repeated run must not take the last one's blocks for its own. */
+	uuid_t random;
+
+	uuid_generate_random(random);
+	log->run = digest(0, random, sizeof(random));
+}
+
+void verify_log_free(struct verify_log *log)
+{
+	free(log->entries);
+	free(log->order);
+	free(log->expected);
+}
+
+bool verify_log_is_full(const struct verify_log *log)
+{
+	return log->count >= MOST_ENTRIES || log->blocks >= log->most_blocks;
+}
+
+uint64_t verify_log_room(const struct verify_log *log, uint32_t blocks)
+{
+	return MIN(MOST_ENTRIES, log->most_blocks / blocks);
+}
+
+unsigned verify_log_add(struct verify_log *log, const struct request *request)
+{
+	size_t size = (size_t)request->blocks * log->block_size;
+
+	if (size > log->expected_size) {
+		log->expected = xcheck(realloc(log->expected, size));
+		log->expected_size = size;
+	}
+	log->entries[log->count] =
+		(struct log_entry){.lba = request->lba, .blocks = request->blocks};
+	log->blocks += request->blocks;
+	return log->count++;
+}
+
+void verify_log_stamp(const struct verify_log *log, unsigned index, const struct request *request,
+		      uint8_t *data)
+{
+	stamp_fill(data, &(struct stamp){log->run, request->lba, log->base + index},
+		   request->blocks, log->block_size);
+}
+
+void verify_log_clear(struct verify_log *log)
+{
+	log->base += log->count;
+	log->count = 0;
+	log->blocks = 0;
+}
+
+static int by_address(const void *a, const void *b, void *entries)
+{
+	uint32_t i = *(const uint32_t *)a, j = *(const uint32_t *)b;
+	uint64_t first = ((struct log_entry *)entries)[i].lba,
+		 second = ((struct log_entry *)entries)[j].lba;
+
+	return first != second ? (first > second) - (first < second) : (i > j) - (i < j);
+}
+
+unsigned verify_log_sort(struct verify_log *log)
+{
+	unsigned kept = 0;
+
+	for (unsigned i = 0; i < log->count; i++)
+		log->order[i] = i;
+	qsort_r(log->order, log->count, sizeof(uint32_t), by_address, log->entries);
+	for (unsigned i = 0; i < log->count; i++) {
+		const struct log_entry *entry = &log->entries[log->order[i]];
+		const struct log_entry *later =
+			&log->entries[log->order[MIN(i + 1, log->count - 1)]];
+		bool overwritten = !log->of_reads && later != entry && later->succeeded &&
+				   later->lba == entry->lba && later->blocks >= entry->blocks;
+
+		if (entry->succeeded && !overwritten)
+			log->order[kept++] = log->order[i];
+	}
+	return kept;
+}
+
+void poison_buffer(uint8_t *data, size_t length)
+{
+	memset(data, POISON, length);
+}
+
+/* The later write that `stamp` is from, if it covers `lba`; that one is checked in its own turn. */
+static const struct log_entry *later_write(const struct verify_log *log, unsigned index,
+					   const struct stamp *stamp, uint64_t lba)
+{
+	uint64_t other = stamp->generation - log->base;
+
+	if (stamp->run != log->run || other <= index || other >= log->count)
+		return NULL;
+	const struct log_entry *entry = &log->entries[other];
+
+	return lba - entry->lba < entry->blocks ? entry : NULL;
+}
+
+/* A write that failed may have left anything behind. */
+static bool is_uncertain(const struct verify_log *log, unsigned index, uint64_t lba)
+{
+	for (const struct log_entry *entry = log->entries + index + 1;
+	     entry < log->entries + log->count; entry++)
+		if (!entry->succeeded && lba - entry->lba < entry->blocks)
+			return true;
+	return false;
+}
+
+/* In whole words: two stamps' noise differs by one repeated word, some bytes of which may be 0. */
+static size_t equal_bytes(const uint8_t *a, const uint8_t *b, size_t length)
+{
+	enum { WORD = 8 };
+	size_t equal = 0;
+
+	for (size_t i = 0; i + WORD <= length; i += WORD)
+		equal += memcmp(a + i, b + i, WORD) ? 0 : WORD;
+	return equal;
+}
+
+enum { BLOCK_RIGHT = -1, BLOCK_SUPERSEDED = -2 };
+
+/* A mismatch_kind, or one of the two above. */
+static int classify_block(const struct verify_log *log, unsigned index, uint64_t lba,
+			  const uint8_t *found, const uint8_t *expected)
+{
+	size_t size = log->block_size;
+	struct stamp stamp;
+
+	if (!memcmp(found, expected, size))
+		return BLOCK_RIGHT;
+	bool stamped = stamp_read(found, &stamp);
+
+	if (stamped && stamp.lba == lba && later_write(log, index, &stamp, lba))
+		return BLOCK_SUPERSEDED;
+	if (is_uncertain(log, index, lba))
+		return BLOCK_SUPERSEDED;
+	if (stamped && stamp.run == log->run && stamp.lba != lba)
+		return MISMATCH_MISPLACED;
+	size_t equal = equal_bytes(found, expected, size);
+
+	if (equal > size - SECTOR / 2 ||
+	    (found[0] == POISON && !memcmp(found, found + 1, size - 1)))
+		return MISMATCH_DAMAGED;
+	if (equal < SECTOR / 8 + size / 64)
+		return MISMATCH_STALE;
+	return size > SECTOR ? MISMATCH_TORN : MISMATCH_DAMAGED;
+}
+
+bool verify_log_matches(const struct verify_log *log, unsigned index, const uint8_t *data,
+			struct mismatch *mismatch)
+{
+	const struct log_entry *entry = &log->entries[index];
+	size_t size = log->block_size;
+	unsigned right = 0, wrong = 0;
+
+	*mismatch = (struct mismatch){.kind = MISMATCH_DAMAGED, .lba = entry->lba};
+	if (log->of_reads)
+		return digest(0, data, entry->blocks * size) == entry->digest;
+	verify_log_stamp(log, index, &(struct request){.lba = entry->lba, .blocks = entry->blocks},
+			 log->expected);
+	if (!memcmp(data, log->expected, entry->blocks * size))
+		return true;
+	for (size_t i = 0; i < entry->blocks; i++) {
+		int verdict = classify_block(log, index, entry->lba + i, data + i * size,
+					     log->expected + i * size);
+
+		right += verdict == BLOCK_RIGHT;
+		if (verdict >= 0 && !wrong++)
+			*mismatch = (struct mismatch){.kind = verdict, .lba = entry->lba + i};
+	}
+	if (right && mismatch->kind == MISMATCH_STALE)
+		mismatch->kind = MISMATCH_TORN;
+	return !wrong;
+}

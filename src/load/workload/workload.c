@@ -1,0 +1,285 @@
+/* What all workloads share: stream cursors, and the stamping and logging of writes. */
+#include <string.h>
+#include <strings.h>
+
+#include "core/stamp.h"
+#include "core/text.h"
+#include "load/workload/internal.h"
+
+const struct workload_kind *const workload_kinds[] = {
+	&workload_randread,	   &workload_read,
+	&workload_readers,	   &workload_bystander,
+	&workload_write,	   &workload_randwrite,
+	&workload_randrw,	   &workload_rewrite,
+	&workload_seeks,	   &workload_clients,
+	&workload_write_bystander, &workload_sized_read,
+	&workload_sized_write,	   &workload_sorted,
+	&workload_reread,	   &workload_one_block_read,
+	&workload_one_block_write, &workload_one_block_flush,
+	&workload_durable,	   &workload_sustained,
+	&workload_unmixed,	   &workload_with_flush,
+	&workload_with_inquiry,	   &workload_with_identify,
+	&workload_with_smart,	   &workload_soak,
+	&workload_large_readers,   NULL,
+};
+
+_Static_assert(COUNT_OF(workload_kinds) <= MAX_WORKLOAD_KINDS, "too many workloads");
+
+unsigned workload_index(const struct workload_kind *kind)
+{
+	unsigned place = 0;
+
+	while (workload_kinds[place] && workload_kinds[place] != kind)
+		place++;
+	return place;
+}
+
+const struct workload_kind *workload_named(const char *name)
+{
+	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++)
+		if (!strcasecmp((*kind)->name, name))
+			return *kind;
+	return NULL;
+}
+
+struct line setup_title(const struct setup *setup)
+{
+	struct line title = {""};
+
+	if (has_trait(setup, TRAIT_COUNTS_STREAMS) && setup->streams + setup->kind->streams > 2)
+		TEXT_SET(title.text, "%u ", setup->streams);
+	TEXT_ADD(title.text, "%s %s%s%s", setup->kind->title, size_text(setup->size).text,
+		 setup->same_blocks ? ", same blocks" : "", setup->fua ? ", FUA" : "");
+	if (setup->write_cache != CACHE_AS_FOUND)
+		TEXT_ADD(title.text, ", cache %s", cache_mode_names[setup->write_cache]);
+	if (setup->via != VIA_SG)
+		TEXT_ADD(title.text, ", %s%s", via_names[setup->via],
+			 setup->scratch ? " file" : "");
+	return title;
+}
+
+unsigned depth_at_drive(const struct measurement *run, const struct setup *setup)
+{
+	unsigned set = setup->settings.queue_depth;
+
+	if (!chooses_depth(setup))
+		return MIN(MAX(set ? set : run->device.queue_depth, 1), MAX_DEPTH);
+	return set ? MIN(set, setup->depth) : setup->depth;
+}
+
+uint64_t random_streams(const struct setup *setup)
+{
+	if (has_trait(setup, TRAIT_RANDOM))
+		return UINT64_MAX;
+	return setup->kind == &workload_bystander || setup->kind == &workload_write_bystander
+		       ? 1 << BYSTANDER
+		       : 0;
+}
+
+static struct workload *workload_of(struct source *source)
+{
+	return (struct workload *)source;
+}
+
+static bool next(struct source *source, unsigned tag, struct request *request)
+{
+	struct workload *workload = workload_of(source);
+
+	if (workload->issued == workload->budget ||
+	    (workload->withheld_tags && tag + workload->withheld_tags >= workload->setup.depth) ||
+	    (source->finished && verify_log_is_full(&workload->state->log)) ||
+	    !workload->setup.kind->next(workload, tag, request))
+		return false;
+	workload->issued++;
+	return true;
+}
+
+static bool is_kept(const struct workload *workload, const struct request *request)
+{
+	if (workload->state->log.of_reads)
+		return request->operation == OP_READ;
+	return request->operation == OP_WRITE && workload->state->verify;
+}
+
+/* Nothing will compare these blocks, so the noise of the tag's last write can serve again.
+ * Small writes get fresh noise, or a drive that compresses would find the repeats. */
+static void stamp_unchecked(struct workload *workload, unsigned tag, const struct request *request)
+{
+	struct verify_log *log = &workload->state->log;
+	struct stamp stamp = {log->run, request->lba, log->base++};
+	uint8_t *data = volume_buffer(workload->state->volume, tag);
+
+	if (request->blocks <= workload->noisy_blocks[tag] &&
+	    request->blocks * log->block_size >= LARGE) {
+		stamp_relabel(data, &stamp, request->blocks, log->block_size);
+	} else {
+		stamp_fill(data, &stamp, request->blocks, log->block_size);
+		workload->noisy_blocks[tag] = request->blocks;
+	}
+}
+
+static void sending(struct source *source, unsigned tag, const struct request *request)
+{
+	struct workload *workload = workload_of(source);
+	struct verify_log *log = &workload->state->log;
+	struct volume *volume = workload->state->volume;
+
+	if (is_kept(workload, request))
+		workload->entry_of_tag[tag] = verify_log_add(log, request);
+	if (request->operation != OP_WRITE) {
+		workload->noisy_blocks[tag] = 0;
+		if (log->of_reads)
+			poison_buffer(volume_buffer(volume, tag),
+				      (size_t)request->blocks * volume->block_size);
+	} else if (workload->state->verify) {
+		verify_log_stamp(log, workload->entry_of_tag[tag], request,
+				 volume_buffer(volume, tag));
+	} else {
+		stamp_unchecked(workload, tag, request);
+	}
+}
+
+static void finished(struct source *source, unsigned tag, const struct request *request,
+		     enum outcome outcome)
+{
+	struct workload *workload = workload_of(source);
+	struct verify_log *log = &workload->state->log;
+
+	if (is_kept(workload, request) && outcome_succeeded(outcome)) {
+		struct log_entry *entry = &log->entries[workload->entry_of_tag[tag]];
+
+		entry->succeeded = true;
+		if (log->of_reads)
+			entry->digest = digest(0, volume_buffer(workload->state->volume, tag),
+					       (size_t)request->blocks * log->block_size);
+	}
+	if (workload->setup.kind->finished)
+		workload->setup.kind->finished(workload, request, outcome);
+}
+
+void workload_start(struct workload *workload, struct workload_state *state,
+		    const struct setup *setup, uint64_t budget)
+{
+	const struct volume *volume = state->volume;
+	uint32_t blocks = setup->size / volume->block_size;
+	uint32_t stride = roundup(blocks, volume->alignment);
+	bool writes = has_trait(setup, TRAIT_WRITES) && state->may_write;
+	bool keeps = writes || has_trait(setup, TRAIT_REREADS);
+
+	*workload = (struct workload){
+		.source = {next, keeps ? sending : NULL,
+			   keeps || setup->kind->finished ? finished : NULL, writes, setup->size},
+		.setup = *setup,
+		.state = state,
+		.budget = budget,
+		.first = volume->first,
+		.places = MAX(1, (volume->end - volume->first) / stride),
+		.blocks = blocks,
+		.stride = stride,
+	};
+	if (state->for_streams.count && !setup->scratch && setup->kind->operation != OP_WRITE) {
+		workload->keeps_to_written = true;
+		workload->first = state->for_streams.first;
+		workload->places = MAX(1, state->for_streams.blocks / stride);
+	}
+	verify_log_clear(&state->log);
+	state->log.of_reads = has_trait(setup, TRAIT_REREADS);
+	if (setup->kind->start)
+		setup->kind->start(workload);
+}
+
+/* Streams start in a narrow band, because outer tracks are twice as fast as inner ones. */
+static uint64_t band_of(const struct volume *volume)
+{
+	return MAX(1, MIN(volume->capacity / 32, volume->end - volume->first));
+}
+
+void workload_stop(struct workload *workload)
+{
+	struct workload_state *state = workload->state;
+	uint64_t band = band_of(state->volume);
+	uint64_t beyond_read_ahead = 1 + MIN(band / 64, 16 * MIB / state->volume->block_size);
+
+	if (workload->advance)
+		state->band_cursor = (state->band_cursor + workload->advance + beyond_read_ahead +
+				      draw(workload, beyond_read_ahead)) %
+				     band;
+}
+
+uint32_t blocks_for(const struct workload *workload, uint32_t bytes)
+{
+	const struct volume *volume = workload->state->volume;
+
+	return MIN(workload->blocks,
+		   roundup(MAX(1, bytes / volume->block_size), volume->alignment));
+}
+
+void place_streams(struct workload *workload, unsigned count, bool same_blocks)
+{
+	const struct extents *written = &workload->state->for_streams;
+	unsigned extents = workload->keeps_to_written && !same_blocks ? written->count : 1;
+	uint64_t places = MAX(1, workload->places / (same_blocks ? 1 : howmany(count, extents)));
+	/* Written extents are short, so a stream starts early enough that it seldom wraps. */
+	uint64_t starts = workload->keeps_to_written ? places - places / 4 : places;
+	uint64_t start = workload->state->band_cursor / workload->stride % starts;
+
+	for (unsigned i = 0; i < count; i++) {
+		uint64_t place = same_blocks ? 0 : i / extents * places % workload->places;
+		uint64_t first =
+			workload->first + i % extents * written->spacing + place * workload->stride;
+
+		workload->cursors[i] = (struct stream_cursor){
+			.first = first,
+			.end = MIN(first + places * workload->stride, workload->state->volume->end),
+			.next = first + start * workload->stride,
+		};
+	}
+}
+
+void place_one_stream(struct workload *workload)
+{
+	place_streams(workload, 1, false);
+}
+
+uint64_t stream_advance(struct workload *workload, struct stream_cursor *cursor, uint32_t blocks)
+{
+	if (cursor->next + blocks > cursor->end)
+		cursor->next = cursor->first;
+	cursor->next += blocks;
+	workload->advance += blocks;
+	return cursor->next - blocks;
+}
+
+unsigned claim_stream(struct workload *workload, unsigned tag)
+{
+	unsigned streams = workload->setup.streams;
+
+	if (workload->setup.depth >= streams)
+		return tag % streams;
+	/* A request that was drawn but never sent may have left its stream marked. */
+	for (unsigned tries = streams; tries && workload->cursors[workload->turn % streams].busy;
+	     tries--)
+		workload->turn++;
+	workload->cursors[workload->turn % streams].busy = true;
+	return workload->turn++ % streams;
+}
+
+void release_stream(struct workload *workload, const struct request *request, enum outcome outcome)
+{
+	(void)outcome;
+	workload->cursors[request->stream].busy = false;
+}
+
+void push_pending(struct workload *workload, uint64_t lba)
+{
+	if (workload->pending_count < COUNT_OF(workload->pending))
+		workload->pending[workload->pending_count++] = lba;
+}
+
+uint64_t take_pending(struct workload *workload, unsigned index)
+{
+	uint64_t *pending = workload->pending + index, lba = *pending;
+
+	memmove(pending, pending + 1, (--workload->pending_count - index) * sizeof(*pending));
+	return lba;
+}

@@ -1,0 +1,189 @@
+/*
+ * Finds messages in a log. It reads the log as one run of words, so that neither a line's prefix
+ * nor the place where it was wrapped matters. */
+#include "core/xalloc.h"
+#include "logs/diagnose/reader.h"
+
+/* More than the longest match. */
+enum { LOOKAHEAD = 2048 };
+
+/* One pattern, of a sign or of a form. */
+struct matcher {
+	const char *pattern;
+	bool follows_name;
+	const struct sign *sign;
+	const struct message_form *form;
+	struct matcher *next;
+};
+
+/* These show that the text is a kernel's log, even one that names no disk. */
+static const char *const log_marks[] = {
+	"[ %u.??????]|[ +%u.??????]|kernel: |Linux version %u.%u|,-;|\"_TRANSPORT\" : \"kernel\"",
+	":%2:%2 %u]|:%2:%2,%u+%2:|:%2:%2,%u-%2:|ACPI: |EXT4-fs (|pci 0000:|systemd[1]: ",
+};
+
+static void add_matchers(struct kernel_log *log, const char *text, struct matcher matcher)
+{
+	while (text) {
+		matcher.follows_name = *text == '^';
+		matcher.pattern = text + matcher.follows_name;
+		struct matcher **last = &log->matchers[(unsigned char)*matcher.pattern];
+
+		assert(!strchr("%? |", *matcher.pattern));
+		while (*last)
+			last = &(*last)->next;
+		*last = xcalloc(1, sizeof(matcher));
+		**last = matcher;
+		text = strchr(text, '|');
+		if (text)
+			text++;
+	}
+}
+
+struct kernel_log *log_new(void)
+{
+	const struct message_form *const lists[] = {ata_forms, scsi_forms, host_forms};
+	struct kernel_log *log = xcalloc(1, sizeof(*log));
+
+	log->words_after_name = LONGEST_LINE;
+	log->unplaced.kind = log->discarded.kind = KIND_SCSI;
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		for (const struct message_form *form = lists[i]; form->text; form++)
+			add_matchers(log, form->text, (struct matcher){.form = form});
+	for (const struct sign *sign = signs; sign < signs + sign_count; sign++)
+		add_matchers(log, sign->text, (struct matcher){.sign = sign});
+	for (size_t i = 0; i < COUNT_OF(log_marks); i++)
+		add_matchers(log, log_marks[i], (struct matcher){0});
+	return log;
+}
+
+void log_free(struct kernel_log *log)
+{
+	for (size_t i = 0; i < COUNT_OF(log->matchers); i++)
+		for (struct matcher *next; log->matchers[i]; log->matchers[i] = next) {
+			next = log->matchers[i]->next;
+			free(log->matchers[i]);
+		}
+	free_devices(log);
+	free(log);
+}
+
+static void take_sign(struct kernel_log *log, const struct sign *sign,
+		      const struct captures *captures)
+{
+	if (sign->source == FROM_LIBATA)
+		take_ata_sign(log, sign);
+	else if (sign->source == FROM_SCSI)
+		take_scsi_sign(log, sign);
+	else if (sign->source == FROM_BLOCK)
+		take_block_sign(log, sign, captures);
+	else if (sign->source == FROM_USB)
+		take_usb_sign(log, sign);
+	else
+		take_adapter_sign(log, sign);
+}
+
+/* Returns the end of the message that starts at `at`, or NULL. */
+static const char *take_message(struct kernel_log *log, const char *at)
+{
+	struct captures captures;
+
+	for (struct matcher *each = log->matchers[(unsigned char)*at]; each; each = each->next) {
+		char second = each->pattern[1];
+
+		if (second != at[1] && second > '?' && at[1] != '\n')
+			continue;
+		bool mark = !each->sign && !each->form;
+
+		if ((mark && log->recognised) || (each->follows_name && log->words_after_name))
+			continue;
+		const char *end = pattern_match(each->pattern, at, &captures);
+
+		if (!end)
+			continue;
+		log->recognised = true;
+		if (mark)
+			return NULL;
+		if (each->sign)
+			take_sign(log, each->sign, &captures);
+		else
+			each->form->take(log, &captures);
+		log->words_after_name =
+			each->form && each->form->names ? 0 : log->words_after_name + 1;
+		return end;
+	}
+	return NULL;
+}
+
+static bool is_word_character(char byte)
+{
+	return (byte >= '0' && byte <= '9') || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z');
+}
+
+/* Scans all but the last `kept` bytes, which a later message may need. */
+static void scan(struct kernel_log *log, size_t kept)
+{
+	const char *at = log->window, *limit = log->window + log->window_length - kept;
+
+	log->window[log->window_length] = '\0';
+	while (at < limit) {
+		const char *end = *at > ' ' ? take_message(log, at) : at + 1;
+
+		if (end) {
+			at = end;
+			continue;
+		}
+		log->words_after_name += log->words_after_name < LONGEST_LINE;
+		if (is_word_character(*at++))
+			while (is_word_character(*at))
+				at++;
+	}
+	log->window_length -= at - log->window;
+	memmove(log->window, at, log->window_length);
+}
+
+static void take_line(struct kernel_log *log, bool whole)
+{
+	log->line[log->line_length] = '\0';
+	log->window_length += paste_clean(&log->paste, log->line, log->line_length, whole,
+					  log->window + log->window_length);
+	log->line_length = 0;
+	if (log->window_length + LONGEST_LINE + 2 > WINDOW_SIZE)
+		scan(log, LOOKAHEAD);
+}
+
+int log_feed(struct kernel_log *log, const void *data, size_t length, struct error *error)
+{
+	const char *bytes = data;
+
+	/* Without its NULs, the ASCII in UTF-16 is plain ASCII. A crash leaves runs of them too. */
+	for (size_t i = 0; i < length; i++) {
+		if (bytes[i] == '\n' || bytes[i] == '\r')
+			take_line(log, true);
+		else if (bytes[i])
+			log->line[log->line_length++] = bytes[i];
+		if (log->line_length == LONGEST_LINE)
+			take_line(log, false);
+	}
+	if (log->overflowed)
+		return fail(error, ERROR_USAGE,
+			    "names more than %d devices; give the part for one boot of one machine",
+			    MAX_LOGGED_DEVICES);
+	return 0;
+}
+
+void log_flush(struct kernel_log *log)
+{
+	take_line(log, true);
+	/* A pattern may need the end of its last word. */
+	log->window[log->window_length++] = ' ';
+	scan(log, 0);
+	flush_unplaced(log);
+	for (unsigned i = 0; i < log->count; i++)
+		close_failure(log->devices[i]);
+}
+
+bool log_is_recognised(const struct kernel_log *log)
+{
+	return log->recognised;
+}

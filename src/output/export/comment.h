@@ -1,0 +1,30 @@
+/* Comments in exported files. No text can end one, or carry it on to the next line. */
+#pragma once
+
+#include <stdio.h>
+
+#include "output/export/facts.h"
+
+struct comment {
+	FILE *out;
+	const char *margin; /* starts each line */
+};
+
+void comment_say(struct comment *comment, const char *format, ...) PRINTF_LIKE(2, 3);
+struct fact_sink comment_sink(struct comment *comment);
+/* Names the model and the limit, and gives the evidence. */
+void comment_on_limit(struct comment *comment, const struct model *model,
+		      const struct constraint *limit);
+/* Returns whether `name` is empty, having said so. */
+bool explain_no_model(struct comment *comment, const char *name);
+/* Prints a C string literal. */
+void print_c_string(FILE *out, const char *text);
+
+/* omissions.c */
+/* Names the inconclusive models and the faults that no limit cures, and counts the unread files.
+ * Returns whether there were any. */
+bool print_omissions(FILE *out, const struct merge *merge, bool in_c);
+/* Returns whether the kernel's tables can hold this depth limit, having printed it if so. */
+typedef bool row_printer(FILE *out, const struct model *model, const struct constraint *limit);
+void print_kernel_rows(FILE *out, const struct merge *merge, row_printer *print,
+		       const char *none_needed);

@@ -1,0 +1,77 @@
+/* The closing comment of an export: the models and faults that it does not cover. */
+#include "output/export/comment.h"
+
+struct omissions {
+	struct comment comment;
+	struct line model;
+	bool in_c, any;
+};
+
+static void add_omission(void *context, const char *label, const char *text)
+{
+	struct omissions *omissions = context;
+
+	(void)label;
+	if (!omissions->any)
+		fputs(omissions->in_c ? "\n/*\n" : "\n", omissions->comment.out);
+	omissions->any = true;
+	comment_say(&omissions->comment, "%s%s", omissions->model.text, text);
+}
+
+static void list_omissions(struct omissions *omissions, const struct model *model)
+{
+	struct line line;
+
+	TEXT_SET(omissions->model.text, "%s%s: ", drive_title(&model->drive).text,
+		 model->drive.simulated ? " (simulated)" : "");
+	if (model->drive.raid_volume)
+		add_omission(omissions, NULL, NO_RULE_FOR_VOLUME);
+	else if (model->decision.verdict == VERDICT_INCONCLUSIVE)
+		add_omission(omissions, NULL, "inconclusive, so it may need a limit.");
+	for (const struct quirk *quirk = model->quirks;
+	     quirk && quirk < model->quirks + model->quirk_count; quirk++) {
+		TEXT_SET(line.text, "no limit is shown to cure %s%s.", quirk->probe,
+			 quirk->confirmed ? "" : " (unconfirmed)");
+		if (quirk->uncured && !model->drive.raid_volume)
+			add_omission(omissions, NULL, line.text);
+	}
+	list_caveats(model, 0, model->decision.capped ? CAVEAT_KNOWN_QUIRK : CAVEAT_INCOMPLETE,
+		     (struct fact_sink){add_omission, omissions});
+}
+
+bool print_omissions(FILE *out, const struct merge *merge, bool in_c)
+{
+	struct omissions omissions = {{out, in_c ? " * " : "# "}, .in_c = in_c};
+
+	for (size_t i = 0; i < merge->model_count; i++)
+		list_omissions(&omissions, merge->models[i]);
+	TEXT_SET(omissions.model.text, "%s", counted(merge->unread, "file").text);
+	if (merge->unread)
+		add_omission(&omissions, NULL,
+			     " could not be read, in whole or in part, so limits may be missing.");
+	if (omissions.any && in_c)
+		fputs(" */\n", out);
+	return omissions.any;
+}
+
+void print_kernel_rows(FILE *out, const struct merge *merge, row_printer *print,
+		       const char *none_needed)
+{
+	size_t printed = 0, limits = 0;
+
+	for (size_t i = 0; i < merge->model_count; i++) {
+		const struct model *model = merge->models[i];
+		size_t own = 0;
+
+		for (unsigned at = 0; at < model->fault_limits.count; at++)
+			if (model->fault_limits.items[at].setting == SETTING_QUEUE_DEPTH)
+				own += print(out, model, &model->fault_limits.items[at]);
+		printed += own;
+		limits += MAX(own, model->limits.count);
+	}
+	if (!print_omissions(out, merge, true) && !printed)
+		fprintf(out, "\n/* %s */\n", none_needed);
+	if (limits > printed)
+		fprintf(out, "\n/* These tables cannot hold %s; see --format udev. */\n",
+			counted(limits - printed, "other limit").text);
+}

@@ -1,0 +1,296 @@
+/* The summary and the advice for each cause of a finding. */
+#include "output/report/explain.h"
+
+/*
+ * {load} and {at} are the finding's workload and its depth; {depth}, {related} and {repeat} are its
+ * last good depth, the related probe, and the command that repeats it. Any other name is a figure.
+ * A letter after a colon gives the figure's form: see figure_text. */
+#define WRONG "Data was wrong in {wrong} of {checked} compared commands"
+#define NEW_FIRMWARE "Turn queuing off, whatever the last good depth, and look for new firmware."
+#define NO_TRUST "No depth helps. Trust neither this drive nor its path with data."
+#define AGAINST "{events} in {commands} commands, against {control_events} in {control_commands}"
+#define ENDED(what) \
+	{ \
+		"Unconfirmed: " what " at depth {at} in {load}.{clean}", \
+			"It was not provoked again. 'tagdepth recommend' confirms it from two " \
+			"results that show it. To repeat it: {repeat}" \
+	}
+#define LOSS \
+	"At depth {slow_depth}, {load} is {ratio:l} slower than {reference} (95% interval " \
+	"{ratio_high:l} to {ratio_low:l}, {rounds} rounds)."
+#define MIXED(what) \
+	"When {kind} enters a busy queue, " what ": " AGAINST " without it or with an idle queue."
+#define LARGE(what) \
+	{ \
+		"Even at depth 1, {kind}s of {load_size} and more " what \
+		": {events} times. Smaller ones do not.", \
+			"That is not caused by queuing. Keep commands to {largest_good_size:s}, " \
+			"with max_sectors_kb." \
+	}
+#define THROUGH_BLOCK_LAYER \
+	"The loss is in the block layer: at depth {at}, {load} is {ratio:l} slower than by " \
+	"pass-through (95% interval {ratio_high:l} to {ratio_low:l})."
+#define DURABLE \
+	"Durable rewrites of one block finish {writes_a_turn:r} times in a rotation of " \
+	"{turn_ms:t}"
+
+enum { SUMMARY, ADVICE };
+
+static const char *const texts[CAUSE_COUNT][2] = {
+	[CAUSE_WRONG_UNQUEUED] = {WRONG ", at depth 1 too, so it is not caused by queuing.",
+				  NO_TRUST},
+	[CAUSE_WRONG_QUEUED] = {WRONG ". It sets in above depth {depth}; none of "
+				      "{control_commands} at depth 1 was wrong.",
+				NEW_FIRMWARE},
+	[CAUSE_WRONG_MIXED] = {MIXED("writes are lost"), NEW_FIRMWARE},
+	[CAUSE_WRONG_SUSPECTED] = {WRONG ". None of {control_commands} at depth 1 was wrong, which "
+					 "is too few to show that queuing is the cause.",
+				   "Try without queuing. 'tagdepth hunt' with a longer --time can "
+				   "confirm the cause."},
+	[CAUSE_WRONG_UNKNOWN] = {WRONG
+				 ". There was no control at depth 1, so the cause is unknown.",
+				 "'tagdepth hunt' tells whether queuing is the cause."},
+	[CAUSE_BAD_MEDIA] = {"Bad media, not caused by queuing: {media_errors} reads failed.",
+			     "No depth helps. Copy the data off, and replace the drive."},
+	[CAUSE_ERRORS_UNQUEUED] =
+		{"Commands fail at depth 1 too, so that is not caused by queuing.",
+		 "No depth helps. Check the cable and the power, and hunt for a fault of large "
+		 "commands."},
+	[CAUSE_TIMEOUT] = ENDED("a command timed out"),
+	[CAUSE_RESET] = ENDED("the drive was reset"),
+	[CAUSE_NCQ_DROPPED] = ENDED("libata turned NCQ off after errors"),
+	[CAUSE_LARGE_TIMEOUT] =
+		{"Unconfirmed: at depth 1, a {kind} of {load_size} timed out or met a reset. "
+		 "Smaller "
+		 "ones did not.",
+		 "That is not caused by queuing, and was not provoked again. Try commands of up to "
+		 "{largest_good_size:s}, with max_sectors_kb. To repeat it: {repeat}"},
+	[CAUSE_FAILED_COMMAND] =
+		{"Unconfirmed: a command failed at depth {at} in {load}.{clean}",
+		 "'tagdepth hunt' on the unused disk tells whether queuing is the cause."},
+	[CAUSE_MEDIUM_ERROR] =
+		{"A read met bad media at depth {at} in {load}. That is not caused by queuing.",
+		 "No depth helps. Copy the data off, and replace the drive."},
+	[CAUSE_LONG_WAIT] = {"Unconfirmed: a command waited 10 s at depth {at} in {load}.",
+			     "'tagdepth hunt' tells whether queuing is the cause."},
+	[CAUSE_TASK_SET_FULL] =
+		{"From depth {at} the drive answers TASK SET FULL or BUSY: the kernel retried "
+		 "{events} times for {commands} commands, and never at depth {depth}."},
+	[CAUSE_ERRORS_QUEUED] = {"From depth {at}, commands of {load} fail: " AGAINST
+				 " at depth 1.",
+				 "If errors remain at depth {depth}, turn queuing off."},
+	[CAUSE_STARVED_READ] =
+		{"From depth {at}, a distant read waits until the stream beside it is stopped, "
+		 "after {longest_wait_ms:t} ({load}). Up to depth {depth} it is served at once."},
+	[CAUSE_LOSS_STEP] = {LOSS
+			     " The loss is a step between depths {depth} and {first_bad_depth}."},
+	[CAUSE_LOSS_SLOPE] =
+		{LOSS " The loss is a slope, with no edge; up to depth {depth} it is under 10%."},
+	[CAUSE_SUSPECTED] = {"Unconfirmed: from depth {at}, {events} commands of {load} failed, or "
+			     "overtook a starved read.{clean}",
+			     "'tagdepth hunt' with a longer --time can confirm it."},
+	[CAUSE_NO_REORDERING] =
+		{"At depth {at}, {in_order:%} of random reads finish in order, at "
+		 "{gain_over_depth_2:r} times the speed of depth 2. Working queues gain 1.4 to 2.4 "
+		 "times.",
+		 "Some layer sends one command at a time, or the drive does not reorder."},
+	[CAUSE_NARROW_WINDOW] = {"The drive chooses among its {window} oldest commands, at every "
+				 "depth from {at} to {deepest}.",
+				 "It does no harm, but a much deeper queue only adds waiting."},
+	[CAUSE_SLOW_STREAMS] =
+		{"Two readers total under half of one: at best {ratio:r}, at depth {at}.",
+		 "No depth helps. Try larger commands: raise the disk's queue/read_ahead_kb."},
+	[CAUSE_MIXED_STALLS] = {MIXED("the drive stalls"), "{avoid}"},
+	[CAUSE_MIXED_ERRORS] = {MIXED("commands fail"), "{avoid}"},
+	[CAUSE_EARLY_COMPLETION] = {DURABLE " ({load}), which is faster than the medium allows. "
+					    "The other way of making a write durable waits for it.",
+				    "Use write-through."},
+	[CAUSE_CACHE_SLOWS] = {"With the write cache off, flushed random writes run at {ratio:r} "
+			       "times their speed with it on, in {rounds} rounds.",
+			       "Use write-through where writes are synchronous."},
+	[CAUSE_LARGE_ERRORS] = LARGE("fail or are lost"),
+	[CAUSE_LARGE_STALLS] = LARGE("stall the drive"),
+	[CAUSE_MEDIA_CACHE_FULL] =
+		{"After {bytes_before:c}, random writes fell from {early_bytes_per_second:m} to "
+		 "{late_bytes_per_second:m} MB/s, at depth 1 too. The drive is zoned, or at first "
+		 "outran its arm.",
+		 "No depth helps. Keep long random writes, such as a RAID rebuild, from this "
+		 "drive."},
+	[CAUSE_SPLIT_REQUESTS] =
+		{THROUGH_BLOCK_LAYER " max_sectors_kb is {max_sectors_kb}, so it splits each "
+				     "request into commands of {drive_command_size:k} KiB.",
+		 "The drive is not at fault, and no depth helps. Unless it was lowered to avoid a "
+		 "fault of large commands, raise the disk's queue/max_sectors_kb."},
+	[CAUSE_BLOCK_LAYER_LOSS] =
+		{THROUGH_BLOCK_LAYER
+		 " It sent the drive commands of {drive_command_size:k} KiB at depth "
+		 "{drive_depth:r}, with read_ahead_kb at {read_ahead_kb}."},
+	[CAUSE_LOSS_BELOW_BLOCK_LAYER] =
+		{"The loss of {load} is in the drive's path, not in the block layer: pass-through "
+		 "shows it, and the block layer adds none."},
+	[CAUSE_PATHS_AGREE] = {"At its best depth, no workload is 20% slower through the block "
+			       "layer than by pass-through."},
+	[CAUSE_DEEP_TASK_SET] = {"The drive holds {depth} commands, and answers TASK SET FULL to "
+				 "more. That is normal, and the kernel retries them."},
+	[CAUSE_TRADE_OFF] = {LOSS " A loss under 20% is a trade-off, and needs no cap."},
+	[CAUSE_LIKE_NV_CACHE] = {DURABLE ". A non-volatile cache does that, and so does a drive or "
+					 "bridge that ignores FUA and flushes."},
+	[CAUSE_WRITES_HIDDEN] =
+		{"The cache does not empty for a flush, so writes could not be timed at the "
+		 "medium. That is normal if it is non-volatile or battery-backed."},
+	[CAUSE_VOLUME_STREAMS] =
+		{"Two readers total {ratio:r} of one. That is normal for a RAID volume: one stream "
+		 "has all its disks, and two make each of them seek."},
+	[CAUSE_FOLLOWS_FROM] = {"The {related} finding explains what this probe saw."},
+	[CAUSE_RETRIES_UNQUEUED] =
+		{"The kernel retries commands at depth 1 too, so that is not caused by queuing."},
+	[CAUSE_NO_RETRIES] = {"No hidden retries in {commands} commands, up to depth {deepest}."},
+	[CAUSE_NO_ERRORS] =
+		{"No error in {commands} commands, up to depth {deepest} and {largest_size:s}."},
+	[CAUSE_NO_MISMATCH] = {"No wrong data in {commands} compared commands, up to depth "
+			       "{deepest} and {largest_size:s}."},
+	[CAUSE_NO_LOSS] = {"No depth up to {deepest} is 20% slower than a shallower one, at the "
+			   "sizes in the table."},
+	[CAUSE_REORDERS] = {"At depth {at}, random reads gain {gain_over_depth_2:r} times over "
+			    "depth 2, and {in_order:l} finish out of order."},
+	[CAUSE_WIDE_WINDOW] = {"The drive chooses among at least {window} of {deepest} commands."},
+	[CAUSE_FAST_STREAMS] =
+		{"Two readers total {ratio:r} of one, at depth {at} and {load_size}."},
+	[CAUSE_AGE_LIMIT] = {"Up to depth {at}, a distant read's wait levels off at about "
+			     "{age_limit_ms:t}. That is an age limit, and no fault."},
+	[CAUSE_NO_LONG_WAIT] = {"A distant read is not held back by a stream, up to depth {at}."},
+	[CAUSE_NO_MIXED_FAULT] =
+		{"No extra errors or stalls after unqueued commands at depth {at}: {figures}."},
+	[CAUSE_WAITS_FOR_MEDIUM] = {"Durable rewrites of one block wait for the platter, which "
+				    "turns once in {turn_ms:t}."},
+	[CAUSE_CACHE_NO_SLOWER] = {"With the write cache off, flushed random writes run at "
+				   "{ratio:r} times their speed with it on."},
+	[CAUSE_NO_LARGE_FAULT] = {"No extra errors or stalls at any size up to {load_size}, which "
+				  "had {commands} reads."},
+	[CAUSE_NO_SLOWDOWN] = {"No slowdown within {bytes_written:c} of random writes."},
+	[CAUSE_UNCONFIRMED] = {"At depth {at}, {load} looks wrong, but that is not confirmed.",
+			       "Allow more --time."},
+	[CAUSE_UNREPEATED] = {"At depth {at}, {load} had {events} errors or stalls, but too few "
+			      "came again to tell the cause.",
+			      "'tagdepth soak' can wait for more."},
+	[CAUSE_OVERWRITTEN] = {"Blocks changed while another user was sending commands, so they "
+			       "say nothing about the drive.",
+			       "Stop that user, and measure again."},
+	[CAUSE_SLOWDOWN] =
+		{"After {bytes_before:c}, random writes fell from {early_bytes_per_second:m} to "
+		 "{late_bytes_per_second:m} MB/s. Nothing else shows that shingling is the cause."},
+	[CAUSE_NO_EVIDENCE] = {"Too few of the points that it needs are usable."},
+	[CAUSE_OUT_OF_TIME] = {"Time ran out before it was done.", "Allow more --time."},
+	[CAUSE_INCOMPLETE] = {"The run ended before it was done."},
+	[CAUSE_TOO_SHALLOW] =
+		{"Two readers total {ratio:r} of one, but under 16 tags any drive may do that."},
+	[CAUSE_NEEDS_NAMING] =
+		{"It is long and wears the drive, so it runs only when --probe names it."},
+	[CAUSE_NEEDS_WRITES] = {"It needs to write: --destroy-data, or for some probes --scratch."},
+	[CAUSE_NEEDS_RAW_DISK] = {"It cannot work in a scratch file."},
+	[CAUSE_NEEDS_QUEUE] = {"It needs a queue, and the depth here is limited to 1."},
+	[CAUSE_NEEDS_PLATTER] = {"It applies to rotating drives."},
+	[CAUSE_NEEDS_STALLS] = {"It stalls other users, and the disk is in use: --allow-stalls."},
+	[CAUSE_NEEDS_UNUSED_DISK] = {"The disk is in use, so its blocks may change."},
+	[CAUSE_NEEDS_CACHE_SWITCH] = {"The write cache cannot be switched."},
+	[CAUSE_NEEDS_UNQUEUED] = {"No unqueued command may be sent into a queue here."},
+};
+
+static struct phrase figure_text(double value, char form)
+{
+	uint64_t bytes = (uint64_t)MIN(MAX(value, 0), 1e18);
+
+	if (form == '%' || form == 'l') /* a share, or the loss that a ratio stands for */
+		return format_phrase("%.0f%%", 100 * (form == 'l' ? 1 - value : value));
+	if (form == 't') /* milliseconds */
+		return duration_text(value / 1e3);
+	if (form == 's' || form == 'c') /* a size or a capacity */
+		return form == 's' ? size_text(bytes) : capacity_text(bytes);
+	if (form == 'k') /* bytes, as KiB */
+		return number_text(value / KIB);
+	if (form == 'm') /* bytes a second, as MB/s */
+		return number_text(value / 1e6);
+	return format_phrase(form == 'r' ? "%.2f" : "%.0f", value); /* a ratio, or a count */
+}
+
+static struct line repeat_command(const struct setup *setup, const struct measurement *run)
+{
+	struct line line = format_line("tagdepth %s DEVICE", run->probe_count ? "hunt" : "soak");
+
+	if (has_trait(setup, TRAIT_PUBLIC))
+		line = format_line("tagdepth run DEVICE --workload %s --depth %u --size %u%s",
+				   setup->kind->name, setup->depth, setup->size,
+				   setup->fua ? " --fua" : "");
+	TEXT_ADD(line.text, " --seed %ju%s%s", (uintmax_t)run->conditions.seed,
+		 run->conditions.ata_commands ? " --commands ata" : "",
+		 has_trait(setup, TRAIT_WRITES) && writes_raw_disk(run) ? " --destroy-data SERIAL"
+									: "");
+	if (setup->via != VIA_SG && has_trait(setup, TRAIT_PUBLIC))
+		TEXT_ADD(line.text, " --via %s", via_names[setup->via]);
+	if (setup->scratch)
+		TEXT_ADD(line.text, " --scratch DIR");
+	return line;
+}
+
+static struct line value_of(const char *name, char form, const struct finding *finding,
+			    const struct measurement *run)
+{
+	const struct setup *setup = &finding->setup;
+	double reference = figure_of(finding, "reference_depth");
+	struct line list = {""};
+
+	if (!strcmp(name, "load"))
+		return setup_title(setup);
+	if (!strcmp(name, "kind") || !strcmp(name, "related"))
+		return format_line("%s", *name == 'k' ? setup->kind->title : finding->related);
+	if (!strcmp(name, "at") || !strcmp(name, "depth"))
+		return format_line("%u", *name == 'a' ? setup->depth : finding->depth);
+	if (!strcmp(name, "load_size"))
+		return format_line("%s", size_text(setup->size).text);
+	if (!strcmp(name, "repeat"))
+		return repeat_command(setup, run);
+	if (!strcmp(name, "reference"))
+		return format_line(reference > 0 ? "at depth %.0f" : "with NCQ off", reference);
+	if (!strcmp(name, "clean") && finding->depth)
+		return format_line(" The last clean depth was %u.", finding->depth);
+	if (!strcmp(name, "clean"))
+		return format_line("%s",
+				   finding->not_queuing ? " That is not caused by queuing." : "");
+	if (!strcmp(name, "avoid") && setup->kind == &workload_with_flush)
+		return (struct line){
+			"File systems need flushes: look for new firmware, or try depth 1."};
+	if (!strcmp(name, "avoid"))
+		return (struct line){
+			"Keep smartd, hdparm and the like from this drive while it is busy."};
+	if (strcmp(name, "figures") != 0)
+		return format_line("%s", figure_text(figure_of(finding, name), form).text);
+	for (unsigned i = 0; i < finding->figure_count; i++)
+		TEXT_LIST(list.text, "%.0f %s", finding->figures[i].value,
+			  finding->figures[i].name);
+	return list;
+}
+
+static void expand(char *text, size_t size, const char *template, const struct finding *finding,
+		   const struct measurement *run)
+{
+	for (const char *brace; template && (brace = strchr(template, '{'));
+	     template = strchr(brace, '}') + 1) {
+		int length = (int)strcspn(brace + 1, ":}");
+		struct phrase name = format_phrase("%.*s", length, brace + 1);
+		char form = brace[length + (brace[length + 1] == ':' ? 2 : 1)];
+
+		text_add(text, size, "%.*s%s", (int)(brace - template), template,
+			 value_of(name.text, form, finding, run).text);
+	}
+	text_add(text, size, "%s", template ? template : "");
+}
+
+void explain_finding(struct finding *finding, const struct measurement *run)
+{
+	if (finding->recorded)
+		return;
+	expand(finding->summary, sizeof(finding->summary), texts[finding->cause][SUMMARY], finding,
+	       run);
+	expand(finding->advice, sizeof(finding->advice), texts[finding->cause][ADVICE], finding,
+	       run);
+}

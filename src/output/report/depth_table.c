@@ -1,0 +1,200 @@
+/* Builds the table of workloads against depths. */
+#include <math.h>
+#include <string.h>
+
+#include "output/report/sections.h"
+
+void levels_add(struct levels *levels, const struct series *series)
+{
+	for (unsigned i = 0; i < series->count && levels->count < MAX_LEVELS; i++) {
+		unsigned level = level_of(series->points[i]), at = 0;
+
+		while (at < levels->count && levels->values[at] < level)
+			at++;
+		if (at < levels->count && levels->values[at] == level)
+			continue;
+		memmove(&levels->values[at + 1], &levels->values[at],
+			(levels->count++ - at) * sizeof(level));
+		levels->values[at] = level;
+	}
+}
+
+struct levels public_levels(const struct result *result)
+{
+	struct levels levels = {.count = 0};
+	struct series series;
+
+	for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);)
+		if (has_trait(&series.setup, TRAIT_PUBLIC))
+			levels_add(&levels, &series);
+	return levels;
+}
+
+unsigned advised_level(const struct result *result)
+{
+	const struct decision *decision = &result->recommendation.decision;
+	unsigned depth = decision->depth;
+
+	if (!depth || decision->action == ACTION_NONE || decision->action == ACTION_KEEP_UNMEASURED)
+		return MAX_LEVELS;
+	/* Under libata, a queue_depth of 1 turns NCQ off. */
+	for (unsigned i = 0; depth == 1 && i < result->run.point_count; i++)
+		if (!result->run.points[i]->setup.queuing)
+			return 0;
+	return depth;
+}
+
+const char *advice_word(const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+
+	if (advice->decision.change || advice->decision.depth == result->run.device.queue_depth)
+		return "recommended";
+	return advice->decision.capped ? "deepest safe" : "enough";
+}
+
+struct depth_table depth_table(struct page *page, struct levels levels)
+{
+	struct depth_table table = {page, levels, table_new("depth")};
+
+	for (unsigned row = 0; row < levels.count; row++)
+		table_cell(table.cells, row, 0, level_text(levels.values[row]).text);
+	return table;
+}
+
+void show_depth_table(struct depth_table *table, const struct result *marked)
+{
+	unsigned advised = marked ? advised_level(marked) : MAX_LEVELS;
+
+	table_column(table->cells, COLUMN_LEFT | COLUMN_MARGIN, "", "", "");
+	for (unsigned row = 0; row < table->levels.count && advised != MAX_LEVELS; row++) {
+		bool chosen = table->levels.values[row] == advised;
+		struct phrase mark;
+
+		TEXT_SET(mark.text, "%s %s", table->page->arrow,
+			 chosen ? advice_word(marked) : "in force");
+		if (chosen || table->levels.values[row] == marked->run.device.queue_depth)
+			table_cell(table->cells, row, chosen ? CELL_CHOSEN : 0, mark.text);
+	}
+	page_gap(table->page);
+	page_table(table->page, table->cells);
+}
+
+static struct phrase shares_text(const struct point *point)
+{
+	struct phrase phrase = {""};
+	double least = 1, most = 0;
+
+	for (unsigned i = 0; i < point->stream_count; i++) {
+		TEXT_ADD(phrase.text, "%s%.0f", i ? ":" : "", 100 * point->streams[i].share);
+		least = fmin(least, point->streams[i].share);
+		most = fmax(most, point->streams[i].share);
+	}
+	if (point->stream_count > 4)
+		TEXT_SET(phrase.text, "%.1f to %.1f", 100 * least, 100 * most);
+	return phrase;
+}
+
+static struct phrase wait_text(const struct point *point)
+{
+	struct phrase phrase = {""};
+
+	/* tagdepth stops the stream to end a starved read's wait, so the wait is a lower bound. */
+	if (bystander_wait(point) > 0)
+		TEXT_SET(phrase.text, "%s%s", point->faults.overtakes ? "over " : "",
+			 duration_text(bystander_wait(point)).text);
+	return phrase;
+}
+
+static struct phrase p99_text(const struct point *point)
+{
+	return point->iops > 0 && point->latency.p99 > 0 ? latency_text(point->latency.p99)
+							 : (struct phrase){""};
+}
+
+static void fill(struct depth_table *table, const struct series *series,
+		 struct phrase (*text_of)(const struct point *))
+{
+	for (unsigned row = 0; row < table->levels.count; row++) {
+		const struct point *point = series_at(series, table->levels.values[row]);
+
+		if (point && !is_refused(point))
+			table_cell(table->cells, row, 0, text_of(point).text);
+	}
+}
+
+void fill_rates(struct depth_table *table, const struct series *series,
+		double (*figure)(const struct point *))
+{
+	for (unsigned row = 0; row < table->levels.count; row++) {
+		const struct point *point = series_at(series, table->levels.values[row]);
+
+		if (point)
+			table_cell(table->cells, row,
+				   point->flags || point->faults.errors || point->faults.wrong
+					   ? CELL_STRESSED
+					   : 0,
+				   measure_text(table->page, point, figure(point)).text);
+	}
+}
+
+void add_rates(struct depth_table *table, const struct series *series, const char *name,
+	       const char *unit, double (*figure)(const struct point *))
+{
+	struct line title = setup_title(&series->setup);
+	const char *kind = series->setup.kind->title;
+	char *detail = strstr(title.text, kind) + strlen(kind);
+
+	*detail++ = '\0';
+	table_column(table->cells, 0, name ? name : title.text, detail, unit);
+	fill_rates(table, series, figure);
+}
+
+void add_shares(struct depth_table *table, const struct series *series)
+{
+	if (!has_trait(&series->setup, TRAIT_COUNTS_STREAMS) || series->setup.streams < 2)
+		return;
+	table_column(table->cells, COLUMN_JOINED, "", "shares", "%");
+	fill(table, series, shares_text);
+}
+
+static void add_series(struct depth_table *table, const struct series *series)
+{
+	const struct setup *setup = &series->setup;
+	bool first = scols_table_get_ncols(table->cells) == 1;
+
+	add_rates(table, series, NULL, rate_unit(setup), rate_of);
+	add_shares(table, series);
+	if (setup->kind == &workload_bystander) {
+		table_column(table->cells, COLUMN_JOINED, "", "longest", "wait");
+		fill(table, series, wait_text);
+	} else if (setup->streams < 2 && (first || setup->kind == &workload_randread)) {
+		table_column(table->cells, COLUMN_JOINED, "", "", "p99");
+		fill(table, series, p99_text);
+	}
+}
+
+static void show_depths(struct page *page, const struct result *result)
+{
+	struct depth_table table = depth_table(page, public_levels(result));
+	struct series series;
+
+	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++)
+		for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);)
+			if (series.setup.kind == *kind && has_trait(&series.setup, TRAIT_PUBLIC))
+				add_series(&table, &series);
+	show_depth_table(&table, result);
+}
+
+void show_tables(struct page *page, const struct result *result)
+{
+	unsigned shown = show_suite(page, result);
+
+	if (shown < public_levels(result).count) {
+		if (shown)
+			page_heading(page, "All the depths measured");
+		show_depths(page, result);
+	}
+	show_paths(page, result);
+	show_legend(page, result);
+}

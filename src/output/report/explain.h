@@ -1,0 +1,32 @@
+/* Puts the codes and numbers of an analysis into words. */
+#pragma once
+
+#include "core/known.h"
+#include "core/text.h"
+#include "judge/result/result.h"
+
+/* reason.c */
+/* Fills in the sentences and commands of a result that has been analysed. */
+void explain_result(struct result *result);
+/* Appends the verdict and its cause, with no word about any one host. */
+void explain_decision(char *text, size_t size, const struct decision *, const struct curves *);
+/* Why a point with these flags is not evidence, and what would make it so. */
+const char *flag_explanation(unsigned flags);
+
+/* cause_text.c */
+void explain_finding(struct finding *finding, const struct measurement *run);
+
+/* remedy_text.c */
+void explain_remedy(struct remedy *remedy, const struct path *path);
+
+/* remedy_tests.c */
+struct line settings_text(const struct queue_settings *settings);
+
+/* drive_info.c */
+struct line known_quirk_text(const struct known_quirk *quirk);
+
+/* wording.c */
+/* Vendor, model and firmware: the one name of a drive, in reports and exports alike. */
+struct line drive_title(const struct drive *drive);
+/* The names of the workloads whose bits are set, with commas between. */
+struct line workload_names(uint32_t workloads);

@@ -1,0 +1,65 @@
+/* The output of `list`: a row for each drive, and its details under the table. */
+#include "core/known.h"
+#include "output/report/report.h"
+#include "output/report/sections.h"
+
+static const char *or_dash(const char *text)
+{
+	return *text ? text : "-";
+}
+
+static void add_row(struct libscols_table *table, const struct listed_drive *listed)
+{
+	const struct drive *drive = &listed->drive;
+	const struct known_quirk *found[MAX_KNOWN];
+	struct drive unrevised = *drive;
+
+	*unrevised.firmware = '\0';
+	table_row(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%u\t%s\t%s\t%s", listed->path.node,
+		  or_dash(listed->path.block), drive_title(&unrevised).text, drive->firmware,
+		  drive->blocks ? capacity_text(drive->blocks * drive->block_size).text : "-",
+		  bus_names[listed->path.bus], or_dash(listed->path.ata_port), drive->queue_depth,
+		  *listed->users ? "yes" : "no", or_dash(listed->path.array),
+		  known_quirks(drive, found) ? "yes" : "-");
+}
+
+static void show_details(struct page *page, const struct listed_drive *listed)
+{
+	const struct drive *drive = &listed->drive;
+	char medium[200] = "";
+
+	if (drive->simulated)
+		TEXT_LIST(medium, "%s", "simulated");
+	if (drive->raid_volume)
+		TEXT_LIST(medium, "%s", "RAID volume");
+	if (drive->block_size)
+		TEXT_LIST(medium, "sectors of %u/%u bytes", drive->block_size,
+			  drive->physical_block_size);
+	if (drive->rpm != RPM_UNKNOWN)
+		TEXT_LIST(medium, "%s", speed_text(drive->rpm).text);
+	if (drive->zoning != ZONING_NONE)
+		TEXT_LIST(medium, "%s zones", zoning_names[drive->zoning]);
+	if (drive->actuator_count > 1)
+		TEXT_LIST(medium, "%u actuators", drive->actuator_count);
+	if (drive->write_cache != STATE_UNKNOWN)
+		TEXT_LIST(medium, "write cache %s", drive->write_cache == STATE_ON ? "on" : "off");
+	page_gap(page);
+	page_fact(page, TONE_PLAIN, listed->path.node, "%s", attachment_text(&listed->path).text);
+	page_fact(page, TONE_PLAIN, "  medium", "%s", medium);
+	page_fact(page, TONE_PLAIN, "  depth limits", "%s", limits_text(&listed->path).text);
+	page_fact(page, TONE_PLAIN, "  in use", "%s", listed->users);
+	show_known_quirks(page, drive, "  known quirks");
+}
+
+void report_list(FILE *out, const struct listed_drive *drives, unsigned count)
+{
+	struct libscols_table *table = table_new("<node\t<disk\t<model\t<firmware\tsize\t<bus\t<"
+						 "port\tdepth\t<in use\t<array\t<quirks");
+	struct page page = plain_page(out);
+
+	for (unsigned i = 0; i < count; i++)
+		add_row(table, &drives[i]);
+	page_table(&page, table);
+	for (unsigned i = 0; i < count; i++)
+		show_details(&page, &drives[i]);
+}

@@ -1,0 +1,110 @@
+/* Shows the throughput, latency and error counts of a `run` or `soak`. */
+#include "judge/analysis/interval.h"
+#include "output/report/sections.h"
+
+static void show_throughput(struct page *page, const struct point *point)
+{
+	if (point->iops <= 0) {
+		page_fact(page, TONE_WARNING, "Throughput",
+			  "no command succeeded in the timed part");
+		return;
+	}
+	struct line interval = {""};
+
+	if (has_interval(point))
+		TEXT_SET(interval.text, " (95%% interval %s to %s)",
+			 number_text(point->iops_low).text, number_text(point->iops_high).text);
+	page_fact(page, TONE_PLAIN, "Throughput", "%s IOPS%s, %s MB/s",
+		  number_text(point->iops).text, interval.text,
+		  number_text(point->bytes_per_second / 1e6).text);
+	if (point->achieved_depth > 0)
+		page_fact(page, TONE_PLAIN, "Achieved depth", "%.2f", point->achieved_depth);
+	if (point->drive_command_size > 0)
+		page_fact(page, TONE_PLAIN, "At the drive", "depth %.2f, commands of %s KiB",
+			  point->drive_depth, number_text(point->drive_command_size / KIB).text);
+	page_fact(page, TONE_PLAIN, "Latency", "mean %s, p50 %s, p99 %s, max %s",
+		  latency_text(point->latency.mean).text, latency_text(point->latency.p50).text,
+		  latency_text(point->latency.p99).text, latency_text(point->latency.max).text);
+}
+
+static void show_counts(struct page *page, const struct point *point)
+{
+	const struct faults *faults = &point->faults;
+	const struct {
+		uint64_t count;
+		const char *what;
+	} others[] = {
+		{faults->media_errors, "of those on bad media"},
+		{faults->recovered, "recovered by the drive"},
+		{faults->overwritten, "changed while another user was active"},
+		{faults->retries, "retried by the kernel"},
+		{faults->foreign, "more from other users"},
+	};
+	char sent[40] = "", text[400] = "";
+
+	if (point->trial_count)
+		TEXT_SET(sent, "%ju sent, ", (uintmax_t)point_sent(point));
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		if (others[i].count)
+			TEXT_ADD(text, ", %ju %s", (uintmax_t)others[i].count, others[i].what);
+	page_fact(page, faults->errors ? TONE_WARNING : TONE_PLAIN, "Commands", "%s%ju error%s%s",
+		  sent, (uintmax_t)faults->errors, faults->errors == 1 ? "" : "s", text);
+	if (faults->checked)
+		page_fact(page, faults->wrong ? TONE_WARNING : TONE_PLAIN, "Data",
+			  "%ju commands checked, %ju wrong", (uintmax_t)faults->checked,
+			  (uintmax_t)faults->wrong);
+	for (unsigned bit = 0; flag_names[bit]; bit++)
+		if (point->flags & 1U << bit)
+			page_fact(page, TONE_WARNING,
+				  1U << bit == FLAG_TASK_SET_FULL ? "Queue full" : "Not evidence",
+				  "%s", flag_explanation(1U << bit));
+}
+
+static void show_streams(struct page *page, const struct point *point)
+{
+	struct libscols_table *table =
+		table_new("<stream\tshare %\tIOPS\tMB/s\tmean\tp50\tp99\tmax");
+
+	for (unsigned i = 0; i < point->stream_count; i++) {
+		const struct stream *stream = &point->streams[i];
+
+		table_row(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s",
+			  stream_name(&point->setup, i).text, number_text(100 * stream->share).text,
+			  number_text(stream->iops).text,
+			  number_text(stream->bytes_per_second / 1e6).text,
+			  latency_text(stream->latency.mean).text,
+			  latency_text(stream->latency.p50).text,
+			  latency_text(stream->latency.p99).text,
+			  latency_text(stream->latency.max).text);
+	}
+	page_gap(page);
+	page_table(page, table);
+}
+
+static void show_one(struct page *page, const struct point *point)
+{
+	const struct setup *setup = &point->setup;
+	struct line timed = {""};
+	double seconds = 0;
+
+	for (unsigned i = 0; i < point->trial_count; i++)
+		seconds += point->trials[i].seconds;
+	if (seconds > 0)
+		TEXT_SET(timed.text, ", timed for %s", duration_text(seconds).text);
+	if (setup->kind == &workload_soak)
+		page_heading(page, "soak: mixed commands at depths up to %u%s", setup->depth,
+			     timed.text);
+	else
+		page_heading(page, "%s at depth %u%s%s", setup_title(setup).text, setup->depth,
+			     setup->queuing ? "" : " with NCQ off", timed.text);
+	show_throughput(page, point);
+	show_counts(page, point);
+	show_streams(page, point);
+}
+
+/* There is a second point only if a fault came while data was being read back. */
+void show_point(struct page *page, const struct result *result)
+{
+	for (unsigned i = 0; i < result->run.point_count; i++)
+		show_one(page, result->run.points[i]);
+}

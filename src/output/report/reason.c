@@ -1,0 +1,324 @@
+/* Words the reason for a recommendation: the worst news first, then the verdict and depth. */
+#include "output/report/explain.h"
+
+/* Appends a sentence to `text`, which holds `size` bytes. */
+#define SAY(...) (text_add(text, size, "%s", *text ? " " : ""), text_add(text, size, __VA_ARGS__))
+
+const char *flag_explanation(unsigned flags)
+{
+	if (flags & FLAG_INSTANT_FLUSH)
+		return "the cache does not empty for a flush, which is normal if it is "
+		       "non-volatile "
+		       "or battery-backed, so only reads time the medium";
+	if (flags & FLAG_CACHED)
+		return "commands were answered without the medium, from the cache or from "
+		       "unwritten shingles; use a wider --range, over blocks that have been "
+		       "written, and for writes sweep with --write-cache off";
+	if (flags & FLAG_UNWRITTEN)
+		return "the blocks read are unwritten, so the drive need not look at its medium; "
+		       "a sweep or hunt that writes, with --destroy-data, fills what it reads";
+	if (flags & FLAG_CPU_BOUND)
+		return "this machine's CPU set the pace, not the drive; use a faster or idler "
+		       "machine";
+	if (flags & FLAG_SIBLING_BOUND)
+		return "a sibling on the same adapter set the pace; measure this drive alone";
+	if (flags & FLAG_FOREIGN_IO)
+		return "other users' commands disturbed it; measure when the disk is idle";
+	if (flags & FLAG_TASK_SET_FULL)
+		return "the drive refused some of the commands and the kernel retried them, so "
+		       "that depth never reached it";
+	return "there are too few usable trials; allow more --time";
+}
+
+/* For the alerts, and for the causes of no answer that have no figures. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): the long ones are split. */
+static const char *const plain_reasons[CAUSE_COUNT] = {
+	[CAUSE_WRONG_UNQUEUED] = "The drive gives wrong data at depth 1 too. That is not caused by "
+				 "queuing, and no depth helps: do not trust it with data.",
+	[CAUSE_WRONG_SUSPECTED] = "The drive gave wrong data while queuing, but it is not "
+				  "confirmed that queuing is the cause: do not trust it with data.",
+	[CAUSE_WRONG_UNKNOWN] = "The drive gave wrong data, and the cause is unknown: do not trust "
+				"it with data. 'tagdepth hunt' tells whether it is queuing.",
+	[CAUSE_FAILING_DRIVE] = "The drive reports that it is failing. Copy its data off and "
+				"replace it; no depth helps against that.",
+	[CAUSE_BAD_MEDIA] = "The drive has bad media. That is not caused by queuing, and no depth "
+			    "helps: copy its data off.",
+	[CAUSE_BAD_LINK] = "The link is bad: CRC errors rose during the run. Check the cable and "
+			   "the connectors; no depth helps against that.",
+	[CAUSE_ERRORS_UNQUEUED] =
+		"Commands fail at depth 1 too, so no depth helps. Check the cable and the power; "
+		"'tagdepth hunt' tells whether only large commands fail.",
+	[CAUSE_STRIPE] = "A stripe gives no recommendation; sweep each drive for that.",
+	[CAUSE_FILE_SYSTEM] = "No recommendation: these figures are the file system's. To measure "
+			      "its disks, leave out --scratch.",
+	[CAUSE_INCOMPLETE] = "No recommendation: the run did not finish.",
+	[CAUSE_ONE_POINT] = "This compares no depths; 'tagdepth sweep' does.",
+	[CAUSE_PATH_LIMIT_1] = "There is nothing to compare: the path takes one command at a time.",
+	[CAUSE_TOO_FEW_DEPTHS] = "Inconclusive: that takes two or more depths of a workload other "
+				 "than readers and bystander, and the --time to measure them.",
+	[CAUSE_OUT_OF_TIME] = "Inconclusive: there was time for too few rounds; allow more --time.",
+	[CAUSE_NOT_CURED] = "Queuing harms this drive, but a cap on the depth did not cure that "
+			    "through the block layer, so none is advised.",
+	[CAUSE_LATENCY_UNCHECKED] = "Inconclusive: --max-latency could not be checked.",
+	[CAUSE_NOISE] = "Inconclusive: the depths differ by less than the noise, and yet are not "
+			"shown to be equal; allow more --time, on an idle machine.",
+	[CAUSE_TOO_SHALLOW] = "Inconclusive: nothing gains at the depths measured, but many drives "
+			      "begin to only later; it takes depths up to 8 or more.",
+};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
+
+static struct line limit_cause(const struct constraint *limit)
+{
+	static const char *const symptoms[CAUSE_COUNT] = {
+		[CAUSE_TIMEOUT] = "a command timed out",
+		[CAUSE_RESET] = "there was a time-out or a reset",
+		[CAUSE_NCQ_DROPPED] = "libata turned NCQ off after errors",
+		[CAUSE_FAILED_COMMAND] = "a command failed",
+		[CAUSE_SUSPECTED] = "commands failed or a read starved",
+		[CAUSE_TASK_SET_FULL] =
+			"the drive answers TASK SET FULL, and the kernel retries unseen",
+		[CAUSE_ERRORS_QUEUED] = "commands fail that succeed at depth 1",
+		[CAUSE_STARVED_READ] = "a distant read waits for as long as a stream lasts",
+	};
+	const struct workload_kind *load = limit->setup.kind;
+	struct line title = load ? setup_title(&limit->setup) : (struct line){"a workload"};
+	struct line line = format_line("above %s, ", counted(limit->limit, "tag").text);
+
+	if (is_wrong_data(limit->cause))
+		TEXT_SET(line.text,
+			 "it gives wrong data when queued, so queuing must be turned off");
+	else if (limit->cause == CAUSE_MAX_LATENCY && limit->tested)
+		TEXT_SET(line.text,
+			 "beside a busy stream, a random reader's p99 is over --max-latency %s",
+			 duration_text(limit->max_latency_us / 1e6).text);
+	else if (limit->cause == CAUSE_MAX_LATENCY)
+		TEXT_ADD(line.text, "the p99 of %s at the drive is over --max-latency %s",
+			 title.text, duration_text(limit->max_latency_us / 1e6).text);
+	else if (symptoms[limit->cause])
+		TEXT_ADD(line.text, "%s", symptoms[limit->cause]);
+	else if (!load)
+		TEXT_ADD(line.text, "the saved result records a fault");
+	else
+		TEXT_ADD(line.text, "%s %sloses %.0f%%", title.text,
+			 limit->cause == CAUSE_LOSS_SLOPE ? "gradually " : "", 100 * limit->loss);
+	return line;
+}
+
+static void explain_no_depth(char *text, size_t size, const struct decision *decision,
+			     const struct curves *curves)
+{
+	if (plain_reasons[decision->cause])
+		SAY("%s", plain_reasons[decision->cause]);
+	else if (decision->limit.cause)
+		SAY("Queuing may harm this drive, but that is not confirmed: %s.",
+		    limit_cause(&decision->limit).text);
+	else if (decision->cause == CAUSE_UNCONFIRMED)
+		SAY("Inconclusive: %s looks wrong at depth %u, but that is not confirmed; allow "
+		    "more --time.",
+		    setup_title(&curves->suspect).text, curves->suspect.depth);
+	else if (decision->cause == CAUSE_NO_EVIDENCE)
+		SAY("Inconclusive: %s.", flag_explanation(curves->flags));
+}
+
+void explain_decision(char *text, size_t size, const struct decision *decision,
+		      const struct curves *curves)
+{
+	struct line cause = limit_cause(&decision->limit);
+
+	if (decision->verdict == VERDICT_INCONCLUSIVE)
+		explain_no_depth(text, size, decision, curves);
+	else if (decision->verdict == VERDICT_HARMS)
+		SAY("Queuing harms this drive: %s.", cause.text);
+	else if (decision->verdict == VERDICT_NO_EFFECT && decision->capped)
+		SAY("The depth needs a limit: %s. No gain is shown up to the limit.", cause.text);
+	else if (decision->verdict == VERDICT_NO_EFFECT)
+		SAY("Queuing gains nothing, up to depth %u.", curves->deepest);
+	else if (!curves->gainer.kind)
+		SAY("Queuing helps.");
+	else
+		SAY("Queuing helps: at depth %u, %s gains %.2f times over depth %u (95%% interval "
+		    "%.2f to %s).",
+		    curves->gainer.depth, setup_title(&curves->gainer).text, curves->gain,
+		    curves->shallowest, curves->gain_low,
+		    number_text(MIN(curves->gain_high, 1e3)).text);
+	if (decision->verdict == VERDICT_HELPS && decision->capped)
+		SAY("But %s.", cause.text);
+	if (curves->unmet.kind)
+		SAY("No depth meets --max-latency: at depth %u, %s is already over it.",
+		    curves->unmet.depth, setup_title(&curves->unmet).text);
+}
+
+static void explain_action(char *text, size_t size, const struct decision *decision,
+			   const struct curves *curves)
+{
+	static const char *const against_raising[] = {
+		[ACTION_KEEP_NOT_SLOWER] = "it is not shown to be slower",
+		[ACTION_KEEP_KNOWN_QUIRK] = "the known-quirk table limits this model",
+		[ACTION_KEEP_NO_WRITES] =
+			"it may be guarding against a write fault, and no writes were measured",
+	};
+	unsigned in_force = curves->in_force, depth = decision->depth;
+
+	if (decision->action == ACTION_RAISE)
+		SAY("Recommended depth: %u, up from %u.", depth, in_force);
+	else if (decision->action <= ACTION_LOWER)
+		SAY("Recommended depth: %u.", depth);
+	else if (decision->action == ACTION_KEEP_UNMEASURED)
+		SAY("Nothing is wrong up to depth %u; the depth in force, %u, was not measured, or "
+		    "not on every workload.",
+		    curves->deepest, in_force);
+	else if (decision->action != ACTION_KEEP)
+		SAY("Leave it at %u: %s.", in_force, against_raising[decision->action]);
+	else if (decision->capped)
+		SAY("Leave it at %u, which is safe.", in_force);
+	else if (depth < curves->deepest)
+		SAY("Leave it at %u; it saturates at %u.", in_force, depth);
+	else
+		SAY("Leave it at %u; nothing shallower than %u, the deepest compared, is shown to "
+		    "be "
+		    "as fast.",
+		    in_force, depth);
+}
+
+/* The price of the advice, what it cannot cure, and what the run has left untried. */
+static void explain_limits(char *text, size_t size, const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+	const struct decision *decision = &advice->decision;
+	bool to_one = advice->remedies->setting == SETTING_USB_QUIRK;
+
+	if (advice->price >= 0.005 && advice->price_against && !advice->price_tested)
+		SAY("At the drive, %s costs random reads %.0f%% against depth %u.",
+		    to_one ? "the only lower depth on USB, 1," : "it", 100 * advice->price,
+		    advice->price_against);
+	if (decision->change && !to_one && advice->remedies->setting != SETTING_QUEUE_DEPTH)
+		SAY("This path allows no depth to be set%s.",
+		    result->run.path.bus == BUS_UAS ? ", and ending queuing would not be worth it"
+						    : "");
+	for (const struct finding *each = result->findings;
+	     each < result->findings + result->finding_count; each++) {
+		if (each->cause == CAUSE_TRADE_OFF)
+			SAY("At depth %.0f, %s loses %.0f%%, which is a trade-off and needs no "
+			    "cap.",
+			    figure_of(each, "slow_depth"),
+			    each->setup.kind ? setup_title(&each->setup).text : "a workload",
+			    100 * (1 - figure_of(each, "ratio")));
+		if (each->verdict == FINDING_FOUND && !each->depth && each->fix != FIX_NO_QUEUING &&
+		    !is_wrong_data(each->cause))
+			SAY("No depth cures the %s finding.", each->probe);
+	}
+	if (result->curves.lacks_writes && !decision->capped)
+		SAY("The writes could not be judged: %s.", flag_explanation(result->curves.flags));
+	if (result->curves.shallowest > 1 && !decision->capped)
+		SAY("Harm that sets in below depth %u is not ruled out; add 1 to --depths.",
+		    result->curves.shallowest);
+	if (decision->known_quirk_open)
+		SAY("The known-quirk table limits this model, and only a run that writes can "
+		    "confirm or clear that.");
+}
+
+static void explain_stall_plan(char *text, size_t size, const struct recommendation *advice)
+{
+	const struct stall_plan *plan = &advice->tests.stalls;
+	struct phrase limit = duration_text(plan->limit_us / 1e6);
+	struct line settings = settings_text(&plan->settings);
+
+	if (plan->outcome == TEST_FAILS)
+		SAY("No plan keeps a random reader's p99 safely under %s, beside both a buffered "
+		    "copy "
+		    "and a direct stream. The best that was reached is below, with %s.",
+		    limit.text, settings.text);
+	else if (plan->outcome == TEST_CURES && advice->remedy_count)
+		SAY("The cheapest plan found that keeps a random reader's p99 under %s is %s. Run "
+		    "all "
+		    "its commands: it was tested as a whole.",
+		    limit.text, settings.text);
+	else if (plan->outcome == TEST_CURES)
+		SAY("Through the block layer, a random reader's p99 is already under %s.",
+		    limit.text);
+	if (plan->limit_us > 0 && (plan->outcome == TEST_FAILS || advice->remedy_count))
+		SAY("If the stream is an md check, its own throttle is "
+		    "/sys/block/mdX/md/sync_speed_max; a "
+		    "scrub's is scrub_speed_max on btrfs, and zfs_vdev_scrub_max_active on ZFS.");
+}
+
+static void explain_reason(char *text, size_t size, const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+	const struct decision *decision = &advice->decision;
+	/* Wrong data is the worst news, and the decision states it. */
+	bool decision_first = is_wrong_data(decision->cause);
+
+	if (decision_first)
+		explain_decision(text, size, decision, &result->curves);
+	for (enum cause alert = 1; alert < CAUSE_FREEZES; alert++)
+		if ((advice->alerts & CAUSE_BIT(alert)) && alert != decision->cause &&
+		    plain_reasons[alert])
+			SAY("%s", plain_reasons[alert]);
+	if (advice->alerts & CAUSE_BIT(CAUSE_FREEZES))
+		SAY("The whole drive freezes: it stopped answering %s, for %s %s. No depth is "
+		    "shown to help against that; check its power supply, power management and "
+		    "firmware.",
+		    counted(total_faults(&result->run).stalls, "time").text,
+		    result->run.longest_stall_us > 0 ? "up to" : "over",
+		    duration_text(MAX(result->run.longest_stall_us / 1e6, 1)).text);
+	if (!decision_first)
+		explain_decision(text, size, decision, &result->curves);
+	if (decision->cause == CAUSE_PATH_LIMIT_1 && *result->run.path.limited_by)
+		SAY("That limit is set by %s.", result->run.path.limited_by);
+	if (decision->depth) {
+		explain_action(text, size, decision, &result->curves);
+		explain_limits(text, size, result);
+	}
+	explain_stall_plan(text, size, advice);
+	if (result->failure.cause == CAUSE_NCQ_DROPPED)
+		SAY("NCQ stays off until queue_depth is next set above 1, or the drive is attached "
+		    "again.");
+	if (advice->wait_cut_off && !advice->tests.stalls.outcome)
+		SAY("A reader was kept waiting until its trial ended, which comes early on a disk "
+		    "in use; 'tagdepth hunt --allow-stalls' measures the whole stall.");
+}
+
+static void explain_wait(char *text, size_t size, const struct wait_trade *wait,
+			 const struct decision *decision, bool depth_writable)
+{
+	if (wait->wait <= 0)
+		return;
+	SAY("At the drive, a bystander waits %s %s beside a stream, %s %u%s.",
+	    wait->cut_off	? "over"
+	    : wait->short_depth ? "about"
+				: "at most",
+	    duration_text(wait->wait).text, wait->short_depth ? "unless the depth is" : "at depth",
+	    wait->short_depth ? wait->short_depth : wait->depth,
+	    wait->short_depth > 1 ? " or less" : "");
+	if (!wait->short_depth || !depth_writable ||
+	    (decision->capped && decision->depth <= wait->short_depth))
+		return;
+	SAY("At the drive, depth %u cuts that to %s", wait->short_depth,
+	    duration_text(wait->short_wait).text);
+	if (wait->stream_loss > 0)
+		text_add(text, size, "; the stream beside it loses %.0f%%",
+			 100 * wait->stream_loss);
+	if (wait->against)
+		text_add(text, size, "; random reads lose %.0f%% against depth %u",
+			 100 * wait->random_loss, wait->against);
+	text_add(text, size, ".");
+	SAY("The block layer may undo that: if stalls are your complaint, --max-latency finds and "
+	    "tests a cure.");
+}
+
+void explain_result(struct result *result)
+{
+	struct recommendation *advice = &result->recommendation;
+
+	for (unsigned i = 0; i < result->finding_count; i++)
+		explain_finding(&result->findings[i], &result->run);
+	for (unsigned i = 0; i < advice->remedy_count; i++)
+		explain_remedy(&advice->remedies[i], &result->run.path);
+	if (!*advice->reason)
+		explain_reason(advice->reason, sizeof(advice->reason), result);
+	if (!advice->tests.stalls.outcome)
+		explain_wait(advice->trade, sizeof(advice->trade), &advice->wait, &advice->decision,
+			     result->run.path.depth_writable);
+	TEXT_SET(advice->workloads, "%s", workload_names(result->curves.workloads).text);
+}

@@ -1,0 +1,83 @@
+/* The end of a report: the notes, the reason for the advice, and the remedies. */
+#include <string.h>
+
+#include "output/report/diagnosis.h"
+#include "output/report/sections.h"
+
+void show_notes(struct page *page, const struct result *result)
+{
+	show_kernel_events(page, &result->run);
+	page_gap(page);
+	for (unsigned i = 0; i < result->run.note_count; i++)
+		page_say(page, TONE_PLAIN, "Note: %s", result->run.notes[i].text);
+}
+
+void show_ending(struct page *page, const struct result *result)
+{
+	page_gap(page);
+	if (*result->run.ended)
+		page_say(page, TONE_WARNING, "Ended early: %s", result->run.ended);
+	else if (!result->run.complete)
+		page_say(page, TONE_WARNING, "Ended early.");
+}
+
+static void show_remedy(struct page *page, const struct remedy *remedy)
+{
+	page_say(page, TONE_PLAIN, "%s (%s%s):", remedy->what,
+		 remedy->confirmed ? "" : "unconfirmed, and ",
+		 remedy->tested ? "tested through the block layer"
+				: "not tested through the block layer");
+	page->ops->command(page, "now", remedy->apply);
+	page->ops->command(page, "undo", remedy->undo);
+}
+
+static size_t sentence_length(const char *text)
+{
+	const char *stop = strstr(text, ". ");
+
+	return stop ? (size_t)(stop - text) + 1 : strlen(text);
+}
+
+/* The first sentence is the headline. The others share a line where they fit on it whole. */
+static void show_reason(struct page *page, const char *text)
+{
+	for (enum tone tone = TONE_STRONG; *text; tone = TONE_PLAIN) {
+		size_t length = sentence_length(text);
+
+		while (tone == TONE_PLAIN && text[length] &&
+		       length + sentence_length(text + length) <= PAGE_WIDTH)
+			length += sentence_length(text + length);
+		page_say(page, tone, "%.*s", (int)length, text);
+		text += length + strspn(text + length, " ");
+	}
+}
+
+/* A failing drive would outrank any advice on depth. */
+static void show_unread_health(struct page *page, const struct measurement *run)
+{
+	const struct health *before = &run->health_before, *after = &run->health_after;
+
+	if (!*before->overall && !*after->overall && *before->missing)
+		page_say(page, TONE_PLAIN, "The drive's health could not be read: %s.",
+			 before->missing);
+}
+
+void show_verdict(struct page *page, const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+
+	if (!gives_advice(result))
+		return;
+	page_gap(page);
+	show_reason(page, advice->reason);
+	page_say(page, TONE_PLAIN, "%s", advice->trade);
+	show_unread_health(page, &result->run);
+	if (advice->decision.depth && *advice->workloads)
+		page_say(page, TONE_QUIET, "The advice rests on: %s.", advice->workloads);
+	show_why_untested(page, result);
+	show_remedy_tests(page, &advice->tests);
+	for (unsigned i = 0; i < advice->remedy_count; i++) {
+		page_gap(page);
+		show_remedy(page, &advice->remedies[i]);
+	}
+}

@@ -1,0 +1,107 @@
+/* Formats the drive names, depths and rates that several sections show. */
+#include <math.h>
+#include <string.h>
+
+#include "judge/analysis/interval.h"
+#include "output/report/sections.h"
+
+struct line drive_title(const struct drive *drive)
+{
+	/* "ATA" is a translator's filler, and not the maker. */
+	bool has_vendor = *drive->vendor && strcmp(drive->vendor, "ATA") != 0;
+	return format_line("%s%s%s%s%s", has_vendor ? drive->vendor : "", has_vendor ? " " : "",
+			   drive->model, *drive->firmware ? " " : "", drive->firmware);
+}
+
+struct line workload_names(uint32_t workloads)
+{
+	struct line line = {""};
+
+	for (unsigned i = 0; workload_kinds[i]; i++)
+		if (workloads & 1U << i)
+			TEXT_LIST(line.text, "%s", workload_kinds[i]->name);
+	return line;
+}
+
+struct line node_title(const struct path *path)
+{
+	return format_line(*path->block ? "%s (%s)" : "%s", path->node, path->block);
+}
+
+struct line queue_text(const struct path *path)
+{
+	if (!*path->scheduler)
+		return (struct line){""};
+	return format_line("scheduler %s, nr_requests %u, read_ahead_kb %u, max_sectors_kb %u",
+			   path->scheduler, path->nr_requests, path->read_ahead_kb,
+			   path->max_sectors_kb);
+}
+
+struct phrase level_text(unsigned level)
+{
+	return level ? format_phrase("%u", level) : (struct phrase){"off"};
+}
+
+struct phrase latency_text(double microseconds)
+{
+	return microseconds > 0 ? duration_text(microseconds / 1e6) : (struct phrase){"-"};
+}
+
+struct phrase speed_text(unsigned rpm)
+{
+	return rpm == RPM_SOLID_STATE ? (struct phrase){"solid state"}
+				      : format_phrase("%u rpm", rpm);
+}
+
+const char *rate_unit(const struct setup *setup)
+{
+	if (has_trait(setup, TRAIT_RANDOM))
+		return "IOPS";
+	return has_trait(setup, TRAIT_TAKES_TURNS) ? "total MB/s" : "MB/s";
+}
+
+double rate_of(const struct point *point)
+{
+	return has_trait(&point->setup, TRAIT_RANDOM) ? point->iops : point->bytes_per_second / 1e6;
+}
+
+struct phrase measure_text(const struct page *page, const struct point *point, double figure)
+{
+	/* Rounded up, so that no interval looks narrower than it is. */
+	double percent = fmax(1, ceil(100 * point_margin(point)));
+	struct phrase phrase = {"queue full"};
+
+	if (is_refused(point))
+		return phrase;
+	TEXT_SET(phrase.text, "%s%s%s", point->faults.errors || point->faults.wrong ? "!" : "",
+		 point->flags ? "*" : "", number_text(figure).text);
+	if (has_interval(point))
+		TEXT_ADD(phrase.text, " %s%s%.0f%%", percent < 10 ? " " : "", page->plus_minus,
+			 percent);
+	return phrase;
+}
+
+struct phrase stream_name(const struct setup *setup, unsigned stream)
+{
+	const struct workload_kind *kind = setup->kind;
+
+	if (stream < COUNT_OF(kind->stream_names) && kind->stream_names[stream])
+		return format_phrase("%s", kind->stream_names[stream]);
+	return format_phrase("%s %u", kind == &workload_clients ? "client" : "reader", stream + 1);
+}
+
+bool is_refused(const struct point *point)
+{
+	return point->flags & FLAG_TASK_SET_FULL;
+}
+
+bool gives_advice(const struct result *result)
+{
+	return compares_depths(&result->run) || result->recommendation.alerts ||
+	       result->recommendation.remedy_count;
+}
+
+bool has_interval(const struct point *point)
+{
+	return point->iops > 0 && point->iops_high >= point->iops;
+}
