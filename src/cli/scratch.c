@@ -60,7 +60,7 @@ int scratch_choose_disk(struct options *options, struct error *error)
 		return 0;
 	if (check_options(options, error))
 		return -1;
-	if (linux_disks_of_directory(options->scratch, &set, error)) {
+	if (linux_scratch_disks(options->scratch, options->allow_degraded, &set, error)) {
 		struct error cause = *error;
 
 		return fail(error, cause.kind, "--scratch %.200s: %s", options->scratch,

@@ -95,7 +95,13 @@ enum { UNCHECKED_SIZE = 256 };
 struct usage {
 	char users[400]; /* empty if none was found */
 	char unchecked[UNCHECKED_SIZE]; /* why there may be others, and what to do about it */
-	bool degraded; /* one of them is an array that is degraded or rebuilding */
+	bool may_be_zfs; /* none was found, but ZFS is in use and has not shown its disks */
+	/* Each of these is empty unless it applies to something above the disk, at any depth. */
+	char arrays[64]; /* the md arrays */
+	char degraded[256]; /* an array that is degraded or rebuilding */
+	char scrub[400]; /* that a check or scrub is running, and how to pause it */
+	char unknown_layer[256]; /* one that is not known to bear a change of queue settings */
+	char whole_requests[256]; /* a use whose requests fail if max_sectors_kb is lowered */
 };
 
 /* What must be put back, however the program ends. */

@@ -58,7 +58,8 @@ struct path {
 	enum tristate logical_volume; /* as a RAID driver says; off for a plain disk */
 	enum tristate ncq; /* whether libata is queuing */
 	bool depth_writable;
-	bool degraded; /* the disk is in an array that is degraded or rebuilding; never saved */
+	/* These three are as in struct usage, and never saved. */
+	bool degraded, scrubbing, may_be_zfs;
 	unsigned max_transfer; /* bytes */
 	unsigned max_sectors_kb, read_ahead_kb, nr_requests;
 	char scheduler[32];

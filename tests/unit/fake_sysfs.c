@@ -82,6 +82,12 @@ void put_serial(const char *disk, const char *serial)
 	put_bytes(disk, "vpd_pg80", page, 4 + strlen(serial));
 }
 
+void add_block(const char *folder, const char *number)
+{
+	put(folder, "dev", number);
+	link_inside("sys/class/block", basename(folder), folder);
+}
+
 void add_disk(const char *disk, int index)
 {
 	static const char inquiry[] = "\0\0\6\2\37\0\0\2ACME    SPINDLE         A001";
@@ -101,7 +107,7 @@ void add_disk(const char *disk, int index)
 	link_inside("sys/class/scsi_device", text, disk);
 	TEXT_SET(folder, "%s/block/sd%c", disk, 'a' + index);
 	TEXT_SET(text, "8:%d\n", 16 * index);
-	put(folder, "dev", text);
+	add_block(folder, text);
 	put(folder, "size", "2097152\n");
 	link_inside(folder, "device", disk);
 }
@@ -121,7 +127,7 @@ void new_machine(void)
 	add_disk(SDA, 0);
 	add_disk(SDB, 1);
 	put(SDA "/block/sda/sda1", "partition", "1\n");
-	put(SDA "/block/sda/sda1", "dev", "8:1\n");
+	add_block(SDA "/block/sda/sda1", "8:1\n");
 	put_link("proc/1/ns", "pid", "pid:[4026531836]");
 	put_link("proc/7/ns", "mnt", "mnt:[1]");
 	put_link("proc", "self", "7");
@@ -143,7 +149,7 @@ void make_ata(const char *disk)
 
 void stack(const char *volume, const char *number, const char *member)
 {
-	put(volume, "dev", number);
+	add_block(volume, number);
 	link_inside("sys/dev/block", number, volume);
 	link_inside(format_line("%s/slaves", volume).text, basename(member), member);
 	link_inside(format_line("%s/holders", member).text, basename(volume), volume);
@@ -159,6 +165,6 @@ struct usage usage_of(const char *disk)
 	scsi_table_read(&table);
 	disk_usage(full(disk), &table, &uses, &usage);
 	scsi_table_free(&table);
-	free(uses.items);
+	uses_free(&uses);
 	return usage;
 }

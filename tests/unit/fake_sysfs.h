@@ -23,6 +23,7 @@ void put_link(const char *folder, const char *name, const char *target);
 void link_inside(const char *folder, const char *name, const char *target);
 const char *full(const char *folder);
 void put_serial(const char *disk, const char *serial);
+void add_block(const char *folder, const char *number);
 /* Disk N is sgN, with the number 1:(3 + 2N), and a block device of 1 GiB numbered 8:16N. */
 void add_disk(const char *disk, int index);
 /* Two idle disks on one adapter. The first has a partition. */

@@ -53,7 +53,6 @@ TEST(a_shared_mapping_is_a_use)
 TEST(loop_devices_and_exports_are_users)
 {
 	static const char *const cases[][4] = {
-		{"sys/block/loop3/loop", "backing_file", "/dev/null\n", "behind loop3"},
 		{CORE "/fileio_0/a", "info",
 		 "TCM FILEIO ID: 0  File: /dev/null  Size: 0  Mode: O_DSYNC\n",
 		 "exported by LIO fileio as a"},
@@ -72,6 +71,10 @@ TEST(loop_devices_and_exports_are_users)
 		put(cases[i][0], cases[i][1], cases[i][2]);
 		check_users(cases[i][3]);
 	}
+	new_machine();
+	add_block("sys/block/loop3", "7:3");
+	put("sys/block/loop3/loop", "backing_file", "/dev/sda1\n");
+	check_users("behind loop3");
 }
 
 TEST(what_cannot_be_seen_is_said)
@@ -90,18 +93,16 @@ TEST(what_cannot_be_seen_is_said)
 TEST(the_state_of_an_md_array_is_found_through_partitions_and_mappings)
 {
 	static const char *const cases[][3] = {{"0", "idle", "(raid5, clean)"},
-					       {"0", "check", "(raid5, clean)"},
+					       {"0", "check", "(raid5, being checked)"},
 					       {"1", "idle", "(raid5, degraded)"},
 					       {"1", "recover", "(raid5, degraded, rebuilding)"},
 					       {"0", "resync", "(raid5, rebuilding)"},
 					       {"0", "reshape", "(raid5, rebuilding)"}};
 
 	new_machine();
-	put("sys/devices/virtual/block/dm-0", "dev", "253:0\n");
-	put("sys/devices/virtual/block/dm-0", "dm/name", "crypt\n");
-	link_inside(SDA "/block/sda/sda1/holders", "dm-0", "sys/devices/virtual/block/dm-0");
-	link_inside("sys/devices/virtual/block/dm-0/holders", "md0", MD0);
-	put(MD0, "dev", "9:0\n");
+	stack(DM0, "253:0", SDA "/block/sda/sda1");
+	put(DM0, "dm/name", "crypt\n");
+	stack(MD0, "9:0", DM0);
 	put(MD0, "md/level", "raid5\n");
 	put("proc/7", "mountinfo", "30 1 9:0 / /srv rw - ext4 /dev/md0 rw\n");
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -112,7 +113,7 @@ TEST(the_state_of_an_md_array_is_found_through_partitions_and_mappings)
 		TEXT_SET(users, "part of device-mapper crypt, part of md0 %s, mounted on /srv",
 			 cases[i][2]);
 		check_users(users);
-		assert_int_equal(usage_of(SDA).degraded, i >= 2);
+		assert_int_equal(!!*usage_of(SDA).degraded, i >= 2);
 	}
 }
 
@@ -123,5 +124,5 @@ TEST(every_member_of_a_btrfs_is_in_use)
 	put("sys/fs/btrfs/uuid/devinfo/2", "missing", "0\n");
 	check_users("part of a file system (btrfs, clean)");
 	put("sys/fs/btrfs/uuid/devinfo/2", "missing", "1\n");
-	assert_true(usage_of(SDA).degraded);
+	assert_contains(usage_of(SDA).degraded, "btrfs, degraded");
 }

@@ -61,11 +61,12 @@ static void mount_tree(const char *number, const char *type)
 TEST(a_directory_leads_through_stacked_volumes_to_each_disk_once)
 {
 	struct disk_set set;
-	struct host_view view;
 	struct error error;
 
 	new_machine();
 	put(SDA "/block/sda/sda2", "partition", "2\n");
+	add_block(SDA "/block/sda/sda2", "8:2");
+	add_block("sys/devices/virtual/block/loop0", "7:0");
 	stack(MD0, "9:0", SDA "/block/sda/sda1");
 	stack(MD0, "9:0", SDB "/block/sdb");
 	stack(MD0, "9:0", "sys/devices/virtual/block/loop0");
@@ -78,15 +79,10 @@ TEST(a_directory_leads_through_stacked_volumes_to_each_disk_once)
 	assert_string_equal(set.disks[0].node, "/dev/sg0");
 	assert_string_equal(set.disks[1].block, "sdb");
 	assert_string_equal(set.others, "loop0");
-	assert_string_equal(set.volumes, "dm-0, md0");
-	assert_string_equal(set.file_system, "ext4");
-	view_from_sysfs(full(SDA), &view);
-	assert_string_equal(view.path.array, "md0");
+	assert_string_equal(usage_of(SDA).arrays, "md0");
 
 	assert_int_equal(linux_disks_behind(full("proc"), &set, &error), -1);
 	assert_contains(error.message, "nothing is mounted on it");
-	assert_int_equal(linux_disks_of_directory(full("proc"), &set, &error), 0);
-	assert_int_equal(set.count, 2);
 	assert_int_equal(linux_disks_behind("/dev/null", &set, &error), 0);
 	mount_tree("0:40", "zfs");
 	assert_int_equal(linux_disks_behind(tree_root(), &set, &error), -1);

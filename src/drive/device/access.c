@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "drive/device/internal.h"
+#include "drive/linux/linux.h"
 
 static uint64_t byte_at(const struct position *position, uint64_t capacity)
 {
@@ -203,12 +204,9 @@ static int check_request(struct device *device, const struct access *access, str
 	    (changes && check_writable(device, access, error)) ||
 	    (access->ata_commands && check_ata(device, error)))
 		return -1;
-	if (device->usage.degraded && !access->allow_degraded)
-		return fail(error, ERROR_UNSAFE,
-			    "refusing to load a member of a degraded or rebuilding array (%s): one "
-			    "more failure could lose its data. Wait until it is clean, or add "
-			    "--allow-degraded",
-			    device->usage.users);
+	if (check_array_state(access->allow_degraded ? "" : device->usage.degraded,
+			      device->usage.scrub, error))
+		return -1;
 	if (access->raise_to && device->in_use)
 		return device_refuse_in_use(device, "raise queue_depth", error);
 	if (access->switches_cache && !device->drive.read_cache)

@@ -7,6 +7,14 @@
 #include "drive/linux/linux.h"
 #include "drive/sim/sim.h"
 
+static void path_take_usage(struct path *path, const struct usage *usage)
+{
+	TEXT_SET(path->array, "%s", usage->arrays);
+	path->degraded = *usage->degraded;
+	path->scrubbing = *usage->scrub;
+	path->may_be_zfs = usage->may_be_zfs;
+}
+
 static int claim(struct device *device, bool to_measure, struct error *error)
 {
 	struct backend *backend = device->backend;
@@ -20,12 +28,12 @@ static int claim(struct device *device, bool to_measure, struct error *error)
 	if (!device->in_use)
 		return 0;
 	backend->host->usage(backend, &device->usage);
-	device->path.degraded = device->usage.degraded;
+	path_take_usage(&device->path, &device->usage);
 	device->stops_at_failure = to_measure;
 	if (!*device->usage.users)
 		TEXT_SET(device->usage.users, "%s",
 			 device->claim == CLAIM_BUSY
-				 ? "claimed by something that the kernel does not name, such as ZFS"
+				 ? "claimed by something that the kernel does not name"
 				 : "it has no block node, so it may belong to a RAID volume");
 	return 0;
 }
@@ -87,7 +95,7 @@ static void describe_unasked(const struct host_view *view, struct drive *drive, 
 static void describe_from_view(struct device *device)
 {
 	describe_unasked(&device->view, &device->drive, &device->path);
-	device->path.degraded = device->usage.degraded;
+	path_take_usage(&device->path, &device->usage);
 	drive_set_id(&device->drive, "");
 }
 
@@ -208,7 +216,7 @@ static void describe(void *context, const struct host_view *view, const struct u
 	struct path path;
 
 	describe_unasked(view, &drive, &path);
-	path.degraded = usage.degraded;
+	path_take_usage(&path, &usage);
 	/* A USB bridge may report its own serial number in place of the disk's. */
 	if (path_is_usb(&path))
 		*drive.serial = '\0';

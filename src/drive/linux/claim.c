@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
-#include "drive/linux/internal.h"
+#include "drive/linux/stack/stack.h"
 
 /* udev and the guardian of a killed run release a disk within a second, so refusals wait. */
 enum { TRIES = 10, PAUSE_US = 100000 };
@@ -58,6 +58,7 @@ static int claim_path(struct sg_device *device, const char *sysfs, enum claim *c
 	TEXT_SET(folder, "%s/block/%s", sysfs, name);
 	int fd = open_block(folder, O_EXCL);
 
+	device->claimed_by_other |= fd < 0 && errno == EBUSY;
 	if (fd >= 0)
 		device->claims[device->claim_count++] = fd;
 	else if (errno == EBUSY || errno == ENOENT)
@@ -71,14 +72,25 @@ static int claim_path(struct sg_device *device, const char *sysfs, enum claim *c
 
 void find_usage(struct backend *backend, struct usage *usage)
 {
+	const struct sg_device *device = sg_device(backend);
 	struct scsi_table table;
 	struct uses uses;
 
 	uses_gather(&uses);
 	scsi_table_read(&table);
-	disk_usage(sg_device(backend)->sysfs, &table, &uses, usage);
+	disk_usage(device->sysfs, &table, &uses, usage);
+	/* ZFS claims its members, so the claim settles what udev left open. */
+	if (usage->may_be_zfs && device->claimed_by_other) {
+		zfs_assume_member(uses.stack, stack_disk(uses.stack, device->sysfs));
+		disk_usage(device->sysfs, &table, &uses, usage);
+		TEXT_SET(usage->users, "%s",
+			 format_line("claimed, and so perhaps %s", usage->users).text);
+	}
+	usage->may_be_zfs = false;
+	if (!*usage->users && device->claimed_by_other)
+		TEXT_SET(usage->unknown_layer, "something that the kernel does not name");
 	scsi_table_free(&table);
-	free(uses.items);
+	uses_free(&uses);
 }
 
 /* A claim does not notice a program that merely has the disk open, such as a virtual machine. */

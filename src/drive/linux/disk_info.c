@@ -37,7 +37,6 @@ static void view_block(const char *sysfs, struct host_view *view)
 	view->read_only = has_read_only_part(block);
 	sysfs_text(block, "queue/zoned", zoned, sizeof(zoned));
 	view->host_managed = !strcmp(zoned, "host-managed");
-	list_arrays(block, view->path.array, sizeof(view->path.array));
 }
 
 static void view_identity(const char *sysfs, struct host_view *view)

@@ -27,6 +27,7 @@ struct sg_device {
 
 	int claims[MAX_PATHS]; /* block nodes opened exclusively, this path's first */
 	unsigned claim_count;
+	bool claimed_by_other; /* the kernel refused one of those claims */
 	bool probed; /* the page cache holds blocks that our writes may have outdated */
 	struct guardian *guardian;
 
@@ -113,7 +114,7 @@ void view_adapter(const char *sysfs, struct host_view *view);
 struct mount_entry {
 	unsigned long id;
 	dev_t number;
-	char point[PATH_MAX], type[32], source[256]; /* not escaped */
+	char point[PATH_MAX], type[32], source[256], options[2 * PATH_MAX]; /* not escaped */
 };
 
 /* `table` is a mountinfo file, or NULL. */
@@ -142,26 +143,24 @@ bool node_look_up(const char *loop, const char *path, struct node *node);
 struct use {
 	struct node node;
 	char text[240];
-	bool degraded; /* the user is an array that is degraded or rebuilding */
 };
 
+struct stack;
+
+/* The stack, and the users of devices that are no layer of it. */
 struct uses {
-	struct use *items; /* the caller frees them */
+	struct stack *stack;
+	struct use *items;
 	size_t count;
 	char unchecked[UNCHECKED_SIZE];
 };
 
 void uses_gather(struct uses *uses);
+void uses_free(struct uses *uses);
 
 /* disk_users.c */
 void disk_usage(const char *sysfs, const struct scsi_table *table, const struct uses *uses,
 		struct usage *usage);
-
-/* array.c: each appends an array's state to `text`, and is true if it is degraded or rebuilding. */
-bool array_add_state(const char *holder, char *text, size_t size);
-bool btrfs_add_state(const char *folder, char *text, size_t size);
-/* Lists the md arrays above a block device or its partitions. */
-void list_arrays(const char *block, char *list, size_t size);
 
 /* claim.c */
 int claim_disk(struct backend *backend, enum claim *claim, struct error *error);

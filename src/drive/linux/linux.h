@@ -19,6 +19,9 @@ int linux_describe(const char *name, linux_visitor *visit, void *context, struct
 /* Whether opening the disk would resume it. False if the name leads to no disk. */
 bool linux_is_suspended(const char *name);
 
+/* Refuses a load on an array's member. The texts are those of struct usage, or empty. */
+int check_array_state(const char *degraded, const char *scrub, struct error *error);
+
 enum { MAX_NAMED_DISKS = 1024 };
 
 struct named_disk {
@@ -30,16 +33,18 @@ struct disk_set {
 	struct named_disk disks[MAX_NAMED_DISKS];
 	unsigned count;
 	char others[128]; /* members that are not SCSI disks: "nvme0n1, loop0" */
-	char volumes[128]; /* the layers above the disks, from the top: "dm-0, md0" */
-	char file_system[32]; /* its type; empty if none was named */
+	char indirect[160]; /* why a scratch file's writes do not reach one disk as sent, or empty
+			     */
 };
 
 /* None of these opens a disk. The first two fail if no SCSI disk is behind the name. */
-/* Returns 1 for a mount point, an md or device-mapper volume or a libata name, with every path to
- * its disks in `set`. Returns 0 for any other name, which is for linux_locate. */
+/* Returns 1 for a mount point, a volume or a libata name, with every path to its disks
+ * in `set`. Returns 0 for any other name, which is for linux_locate. */
 int linux_disks_behind(const char *name, struct disk_set *set, struct error *error);
-/* The disks of the file system that holds `directory`, with one path to each. */
-int linux_disks_of_directory(const char *directory, struct disk_set *set, struct error *error);
+/* The disks that a scratch file in `directory` would load, with one path to each. It refuses a
+ * stack that does not bear the writes, and one with an array that is not to be loaded now. */
+int linux_scratch_disks(const char *directory, bool allow_degraded, struct disk_set *set,
+			struct error *error);
 /* Sets chosen[i] to the index of the name that is the best path to the disk of names[i]. */
 void linux_choose_paths(const char *const *names, unsigned count, unsigned *chosen);
 bool linux_same_disk(const char *name, const char *other);

@@ -23,7 +23,7 @@ static void visit_all(char *const *folders, size_t count, linux_visitor *visit, 
 		visit(context, &view, &usage);
 	}
 	scsi_table_free(&table);
-	free(uses.items);
+	uses_free(&uses);
 }
 
 void linux_list(linux_visitor *visit, void *context)

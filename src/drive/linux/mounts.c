@@ -19,8 +19,9 @@ static bool parse_mount(const char *line, struct mount_entry *mount)
 	const char *tail = strstr(line, " - ");
 	char number[32];
 
+	*mount->options = '\0';
 	if (!tail || sscanf(line, "%*s %*s %31s %*s %4095s", number, mount->point) != 2 ||
-	    sscanf(tail, " - %31s %255s", mount->type, mount->source) != 2)
+	    sscanf(tail, " - %31s %255s %8191s", mount->type, mount->source, mount->options) < 2)
 		return false;
 	mount->id = strtoul(line, NULL, 10);
 	mount->number = parse_device_number(number);

@@ -22,16 +22,6 @@
 #define PIECE MIB
 enum { SHARE_OF_FREE = 10 };
 
-/* A partition or a plain logical volume passes each write on as it is. */
-static bool is_plain_volume(const char *volumes)
-{
-	char uuid[64], folder[PATH_MAX];
-
-	TEXT_SET(folder, "%s/sys/block/%s", linux_root(), volumes);
-	sysfs_text(folder, "dm/uuid", uuid, sizeof(uuid));
-	return !*volumes || !strncmp(uuid, "LVM-", 4) || !strncmp(uuid, "mpath-", 6);
-}
-
 /* ext4 then ignores O_DIRECT. */
 static bool journals_data(int fd)
 {
@@ -49,21 +39,15 @@ static bool journals_data(int fd)
 
 static void find_indirection(const struct disk_set *set, int fd, struct scratch_file *file)
 {
-	static const char *const in_place[] = {"ext2", "ext3", "ext4", "xfs", NULL};
 	int flags = 0;
 
 	ioctl(fd, FS_IOC_GETFLAGS, &flags);
-	if (set->count > 1 || *set->others)
-		TEXT_SET(file->indirect, "the file system is on several disks");
+	if (*set->indirect)
+		TEXT_SET(file->indirect, "%s", set->indirect);
 	else if (flags & FS_COMPR_FL)
 		TEXT_SET(file->indirect, "the file system compresses");
-	else if (name_index(in_place, set->file_system) < 0)
-		TEXT_SET(file->indirect, "%s may copy on write or compress", set->file_system);
 	else if ((flags & FS_JOURNAL_DATA_FL) || journals_data(fd))
 		TEXT_SET(file->indirect, "the file system journals data");
-	else if (!is_plain_volume(set->volumes))
-		TEXT_SET(file->indirect,
-			 "an array, an encrypted volume or a thin one lies between");
 }
 
 /* A block that has only been allocated is read without the disk, and written with the journal. */
@@ -94,7 +78,7 @@ static int fill(struct backend *backend, int fd, const atomic_int *stop_signal, 
 static int check_disk(const struct sg_device *device, const char *directory, struct disk_set *set,
 		      struct error *error)
 {
-	if (linux_disks_of_directory(directory, set, error))
+	if (linux_scratch_disks(directory, true, set, error))
 		return -1;
 	for (unsigned i = 0; i < set->count; i++)
 		if (linux_same_disk(device->view.path.node, set->disks[i].node))

@@ -9,7 +9,7 @@
 
 #include "core/text.h"
 #include "core/xalloc.h"
-#include "drive/linux/internal.h"
+#include "drive/linux/stack/stack.h"
 
 /* The kernel gives its first PID namespace this fixed name. */
 #define FIRST_PID_NAMESPACE "pid:[4026531836]"
@@ -35,7 +35,7 @@ static bool is_listed(const struct uses *uses, struct node node)
 	return false;
 }
 
-/* `owner` is NULL for our own namespace, most of whose mounts the others repeat. */
+/* The stack has the mounts of our own namespace, most of which the others repeat. */
 static void find_mounts(struct uses *uses, const char *process, const char *owner)
 {
 	FILE *table = open_table(process, "mountinfo");
@@ -44,36 +44,14 @@ static void find_mounts(struct uses *uses, const char *process, const char *owne
 	while (mount_next(table, &mount)) {
 		struct node node = {mount.number, true};
 
-		/* btrfs gives its mounts numbers that are not those of its disks. */
-		if (!owner && !strcmp(mount.type, "btrfs"))
-			node_look_up(NULL, mount.source, &node);
-		if (!major(node.number) || (owner && is_listed(uses, node)))
+		if (!major(node.number) || stack_file_system(uses->stack, node.number) ||
+		    is_listed(uses, node))
 			continue;
-		if (owner)
-			TEXT_ADD(mount.point, " for %s", owner);
+		TEXT_ADD(mount.point, " for %s", owner);
 		add_use(uses, node, "mounted on", mount.point);
 	}
 	if (table)
 		fclose(table);
-}
-
-/* btrfs is no holder, and the mount table names only one of its disks. */
-static void find_btrfs_members(struct uses *uses)
-{
-	glob_t systems, members;
-
-	for (size_t i = sysfs_glob(linux_root(), "sys/fs/btrfs/*/", &systems); i--;) {
-		struct use use = {.node.block = true, .text = "part of a file system"};
-
-		use.degraded = btrfs_add_state(systems.gl_pathv[i], use.text, sizeof(use.text));
-		for (size_t n = sysfs_glob(systems.gl_pathv[i], "devices/*", &members); n--;) {
-			use.node.number = sysfs_device_number(members.gl_pathv[n]);
-			uses->items = xgrow(uses->items, uses->count);
-			uses->items[uses->count++] = use;
-		}
-		globfree(&members);
-	}
-	globfree(&systems);
 }
 
 static void find_swap(struct uses *uses)
@@ -90,20 +68,15 @@ static void find_swap(struct uses *uses)
 		fclose(table);
 }
 
-static void find_loop_devices(struct uses *uses)
+/* bcache claims a device from the moment that it is registered, before any volume holds it. */
+static void find_bcache_members(struct uses *uses)
 {
-	char backing[PATH_MAX], name[32], loop[PATH_MAX];
-	struct node node;
-	glob_t loops;
+	glob_t found;
 
-	for (size_t i = sysfs_glob(linux_root(), "sys/block/loop*/loop", &loops); i--;) {
-		sysfs_name(loops.gl_pathv[i], "..", name, sizeof(name));
-		sysfs_raw_text(loops.gl_pathv[i], "backing_file", backing, sizeof(backing));
-		TEXT_SET(loop, "%s/dev/%s", linux_root(), name);
-		if (node_look_up(loop, backing, &node))
-			add_use(uses, node, "behind", name);
-	}
-	globfree(&loops);
+	for (size_t i = sysfs_glob(linux_root(), "sys/class/block/sd*/bcache/..", &found); i--;)
+		add_use(uses, (struct node){sysfs_device_number(found.gl_pathv[i]), true},
+			"registered with", "bcache");
+	globfree(&found);
 }
 
 /* Targets in the kernel that open a node without claiming it, and keep only its path. */
@@ -253,15 +226,20 @@ static void find_in_processes(struct uses *uses, const char *proc)
 
 void uses_gather(struct uses *uses)
 {
-	char proc[PATH_MAX], self[PATH_MAX];
+	char proc[PATH_MAX];
 
-	*uses = (struct uses){0};
+	*uses = (struct uses){.stack = xcalloc(1, sizeof(*uses->stack))};
 	TEXT_SET(proc, "%s/proc", linux_root());
-	TEXT_SET(self, "%s/self", proc);
-	find_btrfs_members(uses);
-	find_mounts(uses, self, NULL);
+	stack_read(uses->stack);
 	find_swap(uses);
-	find_loop_devices(uses);
+	find_bcache_members(uses);
 	find_exports(uses);
 	find_in_processes(uses, proc);
+}
+
+void uses_free(struct uses *uses)
+{
+	stack_free(uses->stack);
+	free(uses->stack);
+	free(uses->items);
 }

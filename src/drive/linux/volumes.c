@@ -1,17 +1,13 @@
-/* Finds the disks behind a directory, an md or device-mapper volume, or a libata name. */
+/* Finds the disks behind a directory, a volume, or a libata name. */
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/btrfs.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
-#include <uuid.h>
 
 #include "core/text.h"
-#include "drive/linux/internal.h"
+#include "drive/linux/stack/stack.h"
 
 static int add_disk(const struct host_view *view, struct disk_set *set, struct error *error)
 {
@@ -33,104 +29,78 @@ static int add_disk(const struct host_view *view, struct disk_set *set, struct e
 	return 0;
 }
 
-static int add_bottom_device(const char *block, struct disk_set *set, struct error *error)
+static bool is_volume(const struct layer *layer)
 {
-	char link[PATH_MAX], sysfs[PATH_MAX], name[64];
+	if (layer->kind->family == FAMILY_PARTITION && layer->lower.count)
+		layer = layer->lower.items[0];
+	return layer->kind->family == FAMILY_MD || layer->kind->family == FAMILY_MAPPER ||
+	       layer->lower.count;
+}
+
+/* A loop device's file may be in memory or on a server. */
+static bool is_other_device(const struct layer *layer)
+{
+	const struct layer *lower = layer->lower.count ? layer->lower.items[0] : NULL;
+
+	return layer->kind->family == FAMILY_BLOCK &&
+	       (!lower || (layer_has(lower, LAYER_FILE_SYSTEM) && !lower->lower.count));
+}
+
+static int add_layers(const struct layer_list *layers, struct disk_set *set, struct error *error)
+{
+	char link[PATH_MAX], sysfs[PATH_MAX];
 	struct host_view view;
 
-	TEXT_SET(link, "%s/device", block);
-	if (realpath(link, sysfs) && sysfs_name(sysfs, "scsi_device/*", name, sizeof(name)) &&
-	    is_disk(sysfs)) {
+	for (size_t i = 0; i < layers->count; i++) {
+		const struct layer *layer = layers->items[i];
+
+		if (is_other_device(layer))
+			list_once(set->others, sizeof(set->others), layer->title);
+		if (layer->kind->family != FAMILY_SCSI_DISK)
+			continue;
+		TEXT_SET(link, "%s/device", layer->source);
+		if (!realpath(link, sysfs))
+			continue;
 		view_from_sysfs(sysfs, &view);
-		return add_disk(&view, set, error);
+		if (add_disk(&view, set, error))
+			return -1;
 	}
-	sysfs_name(block, ".", name, sizeof(name));
-	list_once(set->others, sizeof(set->others), name);
 	return 0;
 }
 
-static bool find_whole_device(const char *folder, char block[PATH_MAX])
+/* `last` is the layer at which the way down ended. */
+static int no_disk(const struct layer *last, const struct disk_set *set, struct error *error)
 {
-	if (!realpath(folder, block))
-		return false;
-	if (sysfs_number(block, "partition"))
-		*strrchr(block, '/') = '\0';
-	return true;
-}
-
-static bool is_volume(const char *block)
-{
-	char name[64];
-
-	return sysfs_name(block, "{md,dm,slaves/*}", name, sizeof(name));
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): the kernel allows no cycle among volumes. */
-static int add_matches(const char *folder, const char *pattern, struct disk_set *set,
-		       struct error *error)
-{
-	char block[PATH_MAX];
-	glob_t found;
-	size_t count = sysfs_glob_sorted(folder, pattern, &found);
-	int status = 0;
-
-	for (size_t i = 0; i < count && !status; i++) {
-		if (!find_whole_device(found.gl_pathv[i], block))
-			continue;
-		if (!is_volume(block)) {
-			status = add_bottom_device(block, set, error);
-			continue;
-		}
-		list_once(set->volumes, sizeof(set->volumes), strrchr(block, '/') + 1);
-		status = add_matches(block, "slaves/*", set, error);
-	}
-	globfree(&found);
-	return status;
-}
-
-static struct phrase block_folder(dev_t number)
-{
-	return format_phrase("sys/dev/block/%u:%u", major(number), minor(number));
-}
-
-static int check_found(const struct disk_set *set, struct error *error)
-{
-	if (set->count)
-		return 0;
 	if (*set->others)
 		return fail(error, ERROR_USAGE,
 			    "is on %s, and not on a SCSI, SATA or USB disk; 'tagdepth list' shows "
 			    "those",
 			    set->others);
-	if (*set->volumes)
-		return fail(error, ERROR_USAGE, "has no disk behind it: %s has no members",
-			    set->volumes);
-	if (!strcmp(set->file_system, "zfs"))
+	if (!strcmp(last->type, "zfs"))
 		return fail(error, ERROR_USAGE,
-			    "is on ZFS, whose disks sysfs does not show; 'zpool status -LP' lists "
-			    "them");
+			    "is on ZFS, and udev's database does not show the pool's disks; 'zpool "
+			    "status -LP' lists them");
+	if (!layer_has(last, LAYER_FILE_SYSTEM))
+		return fail(error, ERROR_USAGE, "has no disk behind it: %s has no members",
+			    last->title);
 	return fail(error, ERROR_USAGE,
 		    "is on a file system%s%s that has no disk of its own; 'tagdepth list' shows "
 		    "the disks",
-		    *set->file_system ? " of type " : "", set->file_system);
+		    *last->type ? " of type " : "", last->type);
 }
 
-/* btrfs gives its files device numbers that are not those of its disks. */
-static int add_btrfs(int directory, struct disk_set *set, struct error *error)
+int disks_beneath(struct layer *top, struct disk_set *set, struct error *error)
 {
-	struct btrfs_ioctl_fs_info_args info = {0};
-	char uuid[UUID_STR_LEN];
-	int fd = openat(directory, ".", O_RDONLY | O_CLOEXEC);
-	int cause = fd < 0 || ioctl(fd, BTRFS_IOC_FS_INFO, &info) ? errno : 0;
+	struct layer_list layers = {0};
 
-	if (fd >= 0)
-		close(fd);
-	if (cause)
-		return fail(error, ERROR_FAILED, "cannot ask btrfs for its disks: %s",
-			    strerror(cause));
-	uuid_unparse_lower(info.fsid, uuid);
-	return add_matches(linux_root(), format_line("sys/fs/btrfs/%s/devices/*", uuid).text, set,
-			   error);
+	*set = (struct disk_set){0};
+	layers_beneath(top, &layers);
+	int status = add_layers(&layers, set, error);
+
+	if (!status && !set->count)
+		status = no_disk(layers.items[layers.count - 1], set, error);
+	free(layers.items);
+	return status;
 }
 
 static int check_mount_point(const char *directory, const struct mount_entry *mount,
@@ -145,27 +115,20 @@ static int check_mount_point(const char *directory, const struct mount_entry *mo
 		    *shown ? "; for the disks that hold it, name " : "", shown);
 }
 
-static int add_directory(const char *directory, bool mount_point, struct disk_set *set,
-			 struct error *error)
+struct layer *directory_layer(struct stack *stack, const char *directory, bool mount_point,
+			      struct error *error)
 {
 	int fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	struct mount_entry mount;
-	struct stat file;
 
-	if (fd < 0)
-		return fail(error, ERROR_USAGE, "cannot be opened: %s", strerror(errno));
-	/* Inside a chroot, the mount that holds the root is not listed. */
-	if (!mount_of(fd, &mount))
-		mount = (struct mount_entry){.number = fstat(fd, &file) ? 0 : file.st_dev};
-	text_escape(set->file_system, sizeof(set->file_system), mount.type, strlen(mount.type));
-	int status = mount_point ? check_mount_point(directory, &mount, error) : 0;
+	if (fd < 0) {
+		error_set(error, ERROR_USAGE, "cannot be opened: %s", strerror(errno));
+		return NULL;
+	}
+	struct layer *layer = stack_directory(stack, fd, &mount);
 
-	if (!status && !strcmp(mount.type, "btrfs"))
-		status = add_btrfs(fd, set, error);
-	else if (!status)
-		status = add_matches(linux_root(), block_folder(mount.number).text, set, error);
 	close(fd);
-	return status ? -1 : check_found(set, error);
+	return mount_point && check_mount_point(directory, &mount, error) ? NULL : layer;
 }
 
 /* The length of "ata3" or "ata3.00", which a log follows with a colon; 0 for any other name. */
@@ -209,30 +172,30 @@ static int add_ata_drives(const char *name, struct disk_set *set, struct error *
 
 int linux_disks_behind(const char *name, struct disk_set *set, struct error *error)
 {
-	char folder[PATH_MAX], block[PATH_MAX];
+	struct stack stack;
 	struct stat file;
 
 	*set = (struct disk_set){0};
 	if (ata_name_length(name))
 		return add_ata_drives(name, set, error) ? -1 : 1;
-	if (stat(name, &file))
+	if (stat(name, &file) || !(S_ISDIR(file.st_mode) || S_ISBLK(file.st_mode)))
 		return 0;
-	if (S_ISDIR(file.st_mode))
-		return add_directory(name, true, set, error) ? -1 : 1;
-	TEXT_SET(folder, "%s/%s", linux_root(), block_folder(file.st_rdev).text);
-	if (!S_ISBLK(file.st_mode) || !find_whole_device(folder, block) || !is_volume(block))
-		return 0;
-	return add_matches(block, ".", set, error) || check_found(set, error) ? -1 : 1;
+	stack_read(&stack);
+	struct layer *top = S_ISDIR(file.st_mode) ? directory_layer(&stack, name, true, error)
+						  : stack_block_device(&stack, file.st_rdev);
+	int found = S_ISDIR(file.st_mode) || (top && is_volume(top));
+
+	if (found && (!top || disks_beneath(top, set, error)))
+		found = -1;
+	stack_free(&stack);
+	return found;
 }
 
-int linux_disks_of_directory(const char *directory, struct disk_set *set, struct error *error)
+void keep_one_path_each(struct disk_set *set)
 {
 	const char *nodes[MAX_NAMED_DISKS] = {0};
 	unsigned chosen[MAX_NAMED_DISKS], kept = 0;
 
-	*set = (struct disk_set){0};
-	if (add_directory(directory, false, set, error))
-		return -1;
 	for (unsigned i = 0; i < set->count; i++)
 		nodes[i] = set->disks[i].node;
 	linux_choose_paths(nodes, set->count, chosen);
@@ -240,5 +203,4 @@ int linux_disks_of_directory(const char *directory, struct disk_set *set, struct
 		if (chosen[i] == i)
 			set->disks[kept++] = set->disks[i];
 	set->count = kept;
-	return 0;
 }

@@ -107,9 +107,11 @@ static void sim_usage(struct backend *backend, struct usage *usage)
 {
 	const struct spec *spec = &sim_of(backend)->spec;
 
-	*usage = (struct usage){.degraded = spec->degraded > 0};
-	if (usage->degraded)
-		TEXT_LIST(usage->users, "%s", "part of md0 (raid5, degraded)");
+	*usage = (struct usage){0};
+	if (spec->degraded > 0) {
+		TEXT_SET(usage->degraded, "md0 (raid5, degraded)");
+		TEXT_LIST(usage->users, "part of %s", usage->degraded);
+	}
 	if (spec->mounted > 0)
 		TEXT_LIST(usage->users, "%s", "mounted on /simulated");
 }

@@ -1,0 +1,117 @@
+/* Reads the devices and the state of each mounted btrfs. It is no holder of its devices. */
+#include <fcntl.h>
+#include <linux/btrfs.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <uuid.h>
+
+#include "drive/linux/stack/readers.h"
+
+static bool is_in_pool(int fd, const struct layer *pool)
+{
+	struct btrfs_ioctl_fs_info_args info = {0};
+	char uuid[UUID_STR_LEN];
+
+	if (ioctl(fd, BTRFS_IOC_FS_INFO, &info))
+		return false;
+	uuid_unparse_lower(info.fsid, uuid);
+	return !strcmp(uuid, pool->name);
+}
+
+static const char *mount_point_of(const struct layer *pool)
+{
+	return pool->upper.count ? pool->upper.items[0]->mount_point : NULL;
+}
+
+/* Returns -1 if the pool is not mounted here, or another mount hides it. */
+static int open_pool(const struct layer *pool)
+{
+	const char *point = mount_point_of(pool);
+	int fd = point ? open(point, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+
+	if (fd < 0 || is_in_pool(fd, pool))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static void btrfs_refresh(struct layer *pool)
+{
+	struct array_state state = {0};
+	int fd = open_pool(pool);
+	char operation[32];
+	glob_t members;
+
+	sysfs_text(pool->source, "exclusive_operation", operation, sizeof(operation));
+	state.rebuilding = !strcmp(operation, "device replace");
+	for (size_t i = sysfs_glob(pool->source, "devinfo/*", &members); i--;) {
+		struct btrfs_ioctl_scrub_args scrub = {
+			.devid = strtoull(basename(members.gl_pathv[i]), NULL, 10)};
+
+		state.missing += sysfs_number(members.gl_pathv[i], "missing") != 0;
+		state.scrubbing |= fd >= 0 && !state.rebuilding &&
+				   !ioctl(fd, BTRFS_IOC_SCRUB_PROGRESS, &scrub);
+	}
+	globfree(&members);
+	if (fd >= 0)
+		close(fd);
+	state.degraded = state.missing;
+	pool->state = state;
+}
+
+void btrfs_read(struct stack *stack)
+{
+	glob_t pools, members;
+
+	for (size_t i = sysfs_glob(linux_root(), "sys/fs/btrfs/*/devices", &pools); i--;) {
+		*strrchr(pools.gl_pathv[i], '/') = '\0';
+		const char *folder = pools.gl_pathv[i];
+		struct layer *pool = stack_add(stack, basename(folder), folder);
+		size_t count = sysfs_glob_sorted(folder, "devices/*", &members);
+
+		layer_set_type(pool, FAMILY_POOL, "btrfs");
+		TEXT_SET(pool->title, "a file system");
+		pool->refresh = btrfs_refresh;
+		for (size_t n = 0; n < count; n++)
+			layer_link(pool, stack_named(stack, basename(members.gl_pathv[n])));
+		globfree(&members);
+	}
+	globfree(&pools);
+}
+
+void btrfs_read_states(const struct stack *stack)
+{
+	char shown[160];
+
+	for (size_t i = 0; i < stack->layers.count; i++) {
+		struct layer *pool = stack->layers.items[i];
+
+		if (pool->refresh != btrfs_refresh)
+			continue;
+		const char *point = mount_point_of(pool);
+
+		btrfs_refresh(pool);
+		if (!point)
+			continue;
+		text_escape(shown, sizeof(shown), point, strlen(point));
+		TEXT_SET(pool->pause, "btrfs scrub cancel");
+		text_add_shell_word(pool->pause, sizeof(pool->pause), shown);
+	}
+}
+
+struct layer *btrfs_pool_of(const struct stack *stack, int directory)
+{
+	int fd = openat(directory, ".", O_RDONLY | O_CLOEXEC);
+	struct layer *found = NULL;
+
+	if (fd < 0)
+		return NULL;
+	for (size_t i = 0; !found && i < stack->layers.count; i++) {
+		struct layer *pool = stack->layers.items[i];
+
+		if (pool->refresh == btrfs_refresh && is_in_pool(fd, pool))
+			found = pool;
+	}
+	close(fd);
+	return found;
+}
