@@ -144,3 +144,75 @@ TEST(a_sample_that_cannot_be_read_is_a_refusal)
 	assert_int_equal(error.kind, ERROR_UNSAFE);
 	assert_contains(error.message, "cannot be read at byte 1048576");
 }
+
+/* A disk of zeroes but for one stretch of data. */
+static struct {
+	uint64_t start, length, reads;
+} large;
+
+static bool read_large(struct backend *backend, uint64_t offset, uint8_t *data, size_t length)
+{
+	(void)backend;
+	large.reads++;
+	memset(data, 0, length);
+	for (uint64_t at = 0; at < length; at += 512)
+		if (offset + at - large.start < large.length)
+			memcpy(data + at, &(uint64_t){scramble(offset + at)}, sizeof(uint64_t));
+	return true;
+}
+
+static int name_large(struct backend *backend, uint64_t offset, char *text, size_t size,
+		      struct error *unused)
+{
+	(void)backend;
+	(void)unused;
+	text_set(text, size, "%s", offset + 1024 == large.start ? "ext4" : "");
+	return 0;
+}
+
+#define LARGE_SIZE UINT64_C(4000787030016)
+
+static bool large_is_blank(uint64_t start, uint64_t length)
+{
+	struct backend backend = {
+		.host = &(struct host_ops){.read = read_large, .signature = name_large}};
+	struct device device = {.backend = &backend,
+				.view.bytes = LARGE_SIZE,
+				.drive.block_size = 512,
+				.guard.end = LARGE_SIZE / 512};
+
+	large.start = start;
+	large.length = length;
+	large.reads = 0;
+	return !device_check_blank(&device, &error);
+}
+
+TEST(a_superblock_at_a_round_offset_of_a_large_disk_is_named)
+{
+	static const uint64_t mebibytes[] = {
+		20 << 10,   (20 << 10) + 1, 37 << 10, (250 << 10) + 1, 384 << 10,
+		3500 << 10, 1 << 20,	    19073,    476838,	       LARGE_SIZE / 2 / MIB};
+
+	for (size_t i = 0; i < COUNT_OF(mebibytes); i++) {
+		uint64_t start = mebibytes[i] * MIB;
+
+		check(!large_is_blank(start + 1024, 1024), "at %ju", (uintmax_t)start);
+		assert_contains(error.message,
+				format_phrase("ext4 at byte %ju,", (uintmax_t)start).text);
+	}
+}
+
+TEST(data_a_seventh_as_long_as_its_offset_is_seen_anywhere)
+{
+	for (uint64_t start = 16 * MIB; start < LARGE_SIZE / 8 * 7; start += start / 3) {
+		uint64_t at = start + random_below(&random_state, start / 4);
+
+		check(!large_is_blank(at, at / 7), "at %ju", (uintmax_t)at);
+	}
+}
+
+TEST(a_large_blank_disk_takes_under_a_thousand_reads)
+{
+	assert_true(large_is_blank(0, 0));
+	assert_in_range(large.reads, 1, 999);
+}

@@ -9,7 +9,9 @@
 #include "core/xalloc.h"
 #include "drive/device/internal.h"
 
-enum { SECTOR = 512, CHUNK = 128 * 1024, SPREAD_CHUNKS = 96, MAX_CHUNKS = 512 };
+enum { SECTOR = 512, CHUNK = 128 * 1024, SPREAD_CHUNKS = 96, MAX_CHUNKS = 2048 };
+/* Near the start, a sample lies this share of its distance beyond the one before. */
+enum { DENSITY = 8 };
 /* The period of a pattern of 1, 2, 3, 4 or 8 bytes divides this. */
 enum { SHORT_PERIOD = 24 };
 /* `badblocks -t random` repeats 64 KiB of noise, or as much as its options say. */
@@ -49,6 +51,45 @@ static int by_value(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
+/* A partition at a round offset starts on the MiB at or before it, or on the next one. */
+static void add_partition_start(struct samples *samples, uint64_t offset, uint64_t end)
+{
+	uint64_t first = offset - offset % MIB;
+
+	for (uint64_t at = first; at <= first + MIB && at < end; at += MIB)
+		add_span(samples, at, at + 1);
+}
+
+/* The numbers that have at most `digits` significant digits in `base` follow each other by this. */
+static uint64_t round_step(uint64_t number, uint64_t base, unsigned digits)
+{
+	uint64_t step = 1;
+
+	while (digits--)
+		number /= base;
+	for (; number; number /= base)
+		step *= base;
+	return step;
+}
+
+/* A new file system has data in little more than its first sectors, so those must be hit. People
+ * give a partition's size in round GiB, in round GB, or as a share of the disk. */
+static void add_round_offsets(struct samples *samples, uint64_t end)
+{
+	static const struct {
+		uint64_t unit, base;
+		unsigned digits;
+	} scales[] = {{GIB, 2, 3}, {GIB, 10, 2}, {1000000000, 10, 1}};
+
+	for (unsigned percent = 5; percent < 100; percent += 5)
+		add_partition_start(samples, samples->disk_size / SECTOR * percent / 100 * SECTOR,
+				    end);
+	for (size_t i = 0; i < COUNT_OF(scales); i++)
+		for (uint64_t count = 1; count <= end / scales[i].unit;
+		     count += round_step(count, scales[i].base, scales[i].digits))
+			add_partition_start(samples, count * scales[i].unit, end);
+}
+
 /* Data that starts outside the range may reach into it, so the disk's start is always read. */
 static void choose_chunks(struct samples *samples, uint64_t start, uint64_t end)
 {
@@ -61,13 +102,15 @@ static void choose_chunks(struct samples *samples, uint64_t start, uint64_t end)
 	add_span(samples, start, end - start <= 32 * MIB ? end : start + MIB);
 	add_span(samples, MAX(start, surplus(end, 2 * (uint64_t)CHUNK)), end);
 	/* Most disks fill from the start, so that is sampled more densely. */
-	for (uint64_t distance = MIB; distance < step; distance *= 2)
+	for (uint64_t distance = MIB; distance / DENSITY < step && start + distance < end;
+	     distance += MAX(MIB, distance / DENSITY))
 		add_span(samples, start + distance, start + distance + 1);
 	for (uint64_t i = 0; i < SPREAD_CHUNKS; i++) {
 		uint64_t at = start + i * step + scramble(i) % step;
 
 		add_span(samples, at, at + 1);
 	}
+	add_round_offsets(samples, end);
 	qsort(samples->chunks, samples->chunk_count, sizeof(*samples->chunks), by_value);
 }
 
@@ -92,26 +135,35 @@ static bool read_chunk(struct device *device, struct samples *samples, uint64_t 
 	return true;
 }
 
-/* Finds the shortest period at which most sectors repeat; then all must. A fill covers the disk
- * but for its last few sectors, which tells it from copies of a file among zeroes. */
+/* Finds the shortest period at which most places repeat; then all must. Places are counted, and not
+ * sectors, because most samples start at a multiple of every period. A fill covers the disk but for
+ * its last few sectors, which tells it from copies of a file among zeroes. */
 static bool is_repeated_fill(const struct samples *samples)
 {
 	enum { UNFILLED_SECTORS = 8 };
 
 	for (uint64_t period = SECTOR; period <= LONGEST_PERIOD; period *= 2) {
-		uint64_t digests[LONGEST_PERIOD / SECTOR] = {0};
-		size_t same = 0, different = 0;
+		struct place {
+			uint64_t digest;
+			bool repeats, differs;
+		} places[LONGEST_PERIOD / SECTOR] = {0};
+		size_t repeats = 0, agreeing = 0, differing = 0;
 
 		for (size_t i = 0; i < samples->sector_count; i++) {
 			const struct sector *sector = &samples->sectors[i];
-			uint64_t *earlier = &digests[sector->offset % period / SECTOR];
+			struct place *place = &places[sector->offset % period / SECTOR];
 
-			same += *earlier == sector->digest;
-			different += *earlier && *earlier != sector->digest;
-			*earlier = sector->digest;
+			repeats += place->digest == sector->digest;
+			place->repeats |= place->digest == sector->digest;
+			place->differs |= place->digest && place->digest != sector->digest;
+			place->digest = sector->digest;
 		}
-		if (same > different)
-			return !different && same + UNFILLED_SECTORS > samples->uniform_count;
+		for (size_t i = 0; i < COUNT_OF(places); i++) {
+			agreeing += places[i].repeats && !places[i].differs;
+			differing += places[i].differs;
+		}
+		if (agreeing > differing)
+			return !differing && repeats + UNFILLED_SECTORS > samples->uniform_count;
 	}
 	return false;
 }
@@ -122,11 +174,11 @@ static int refuse_data(struct device *device, struct samples *samples, uint64_t 
 {
 	enum { SHOWN = 16 };
 	const struct host_ops *host = device->backend->host;
-	uint64_t start = 0, within = offset % device->drive.block_size;
+	uint64_t start = offset - offset % MIB, within = offset % device->drive.block_size;
 	char seen[200] = "", bytes[4 * SHOWN + 1] = "";
 
 	for (size_t i = 0; i < COUNT_OF(partition_offsets) && partition_offsets[i] <= offset; i++)
-		start = partition_offsets[i];
+		start = MAX(start, partition_offsets[i]);
 	if (start && offset - start < CHUNK &&
 	    host->signature(device->backend, start, seen, sizeof(seen), error))
 		return -1;
