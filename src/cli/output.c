@@ -92,13 +92,15 @@ static int open_new(struct output *output, const char *path)
 	return open_temporary(output, DEFFILEMODE & ~mask);
 }
 
-int output_open(struct output *output, const char *path, struct error *error)
+int output_open(struct output *output, const char *path, enum file_kind kind, struct error *error)
 {
 	struct stat status;
 
-	*output = (struct output){.stream = stdout};
+	*output = (struct output){.stream = stdout, .kind = kind};
 	if (output_is_stdout(path))
 		return 0;
+	if (check_overwrite(path, kind, error))
+		return -1;
 	if (stat(path, &status))
 		return errno != ENOENT || path[strlen(path) - 1] == '/' || open_new(output, path)
 			       ? cannot_write(path, ERROR_USAGE, error)
@@ -116,7 +118,7 @@ int output_open(struct output *output, const char *path, struct error *error)
 	return output->stream ? 0 : cannot_write(path, ERROR_USAGE, error);
 }
 
-int output_check(const char *path, struct error *error)
+int output_check(const char *path, enum file_kind kind, struct error *error)
 {
 	struct output output;
 	struct stat status;
@@ -124,7 +126,7 @@ int output_check(const char *path, struct error *error)
 	/* Opening and closing a pipe would give its reader an end of file. */
 	if (output_is_stdout(path) || (!stat(path, &status) && S_ISFIFO(status.st_mode)))
 		return 0;
-	if (output_open(&output, path, error))
+	if (output_open(&output, path, kind, error))
 		return -1;
 	/* One byte shows whether the disk is full already. */
 	bool failed =
@@ -136,6 +138,22 @@ int output_check(const char *path, struct error *error)
 	return failed ? -1 : 0;
 }
 
+/* A trace is open for hours, in which another command may have saved a file under its name. */
+static bool take_other_name(struct output *output, struct error *error)
+{
+	char folder[PATH_MAX], name[PATH_MAX];
+	struct error objection;
+
+	if (!check_overwrite(output->path, output->kind, &objection))
+		return false;
+	TEXT_SET(folder, "%s", output->path);
+	TEXT_SET(name, "%s", output->path);
+	output_unused_name(output->path, dirname(folder), basename(name), "");
+	error_set(error, ERROR_FAILED, "%.250s has changed meanwhile, so the output is in %.250s",
+		  name, output->path);
+	return true;
+}
+
 int output_finish(struct output *output, struct error *error)
 {
 	bool replaces = *output->temporary;
@@ -143,6 +161,7 @@ int output_finish(struct output *output, struct error *error)
 	/* The program checks standard output once, as it ends. */
 	if (output->stream == stdout)
 		return 0;
+	bool renamed = replaces && take_other_name(output, error);
 	bool failed = fflush(output->stream) || ferror(output->stream) ||
 		      (replaces &&
 		       (fsync(fileno(output->stream)) || rename(output->temporary, output->path)));
@@ -152,7 +171,7 @@ int output_finish(struct output *output, struct error *error)
 	else
 		*output->temporary = '\0';
 	output_discard(output);
-	return failed ? -1 : 0;
+	return failed || renamed ? -1 : 0;
 }
 
 void output_discard(struct output *output)

@@ -5,18 +5,20 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "core/error.h"
+#include "cli/overwrite.h"
 
 struct output {
 	FILE *stream;
+	enum file_kind kind;
 	char path[PATH_MAX];
 	char temporary[PATH_MAX]; /* empty where there is no file to replace, as with a pipe */
 };
 
-/* Fails, as bad usage, if `path` cannot be written. It leaves nothing behind. */
-int output_check(const char *path, struct error *error);
+/* Fails, as bad usage, if `path` cannot be written or must not be replaced. It leaves nothing
+ * behind. */
+int output_check(const char *path, enum file_kind kind, struct error *error);
 /* A NULL or "-" path is standard output. */
-int output_open(struct output *output, const char *path, struct error *error);
+int output_open(struct output *output, const char *path, enum file_kind kind, struct error *error);
 /* Puts the file in place if all of it was written, and otherwise leaves what was there before. */
 int output_finish(struct output *output, struct error *error);
 void output_discard(struct output *output);

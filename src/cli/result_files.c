@@ -1,53 +1,16 @@
-/* Keeps the subcommands that read results from writing over one, and holds what they read. */
+/* Opens the output of the subcommands that read results, and holds what they read. */
 #include "cli/result_files.h"
-
-#include <sys/stat.h>
 
 #include "core/text.h"
 #include "core/xalloc.h"
-#include "judge/result/read.h"
 #include "output/report/explain.h"
-
-static void note_result(void *found, const char *source, struct result *result)
-{
-	(void)source;
-	*(bool *)found = true;
-	result_free(result);
-}
-
-static void ignore(void *context, const char *source, const struct error *error)
-{
-	(void)context;
-	(void)source;
-	(void)error;
-}
-
-/* Not only an operand: a result may be read through its folder, or follow --output by mistake. */
-static bool would_replace_result(const struct options *options)
-{
-	struct stat status;
-	char path[PATH_MAX];
-	bool found = false;
-
-	if (output_is_stdout(options->output) || stat(options->output, &status) ||
-	    !S_ISREG(status.st_mode))
-		return false;
-	for (unsigned i = 0; i < options->operand_count; i++)
-		if (output_same_file(options->operands[i], options->output))
-			return true;
-	TEXT_SET(path, "%s", options->output);
-	read_results((char *[]){path}, 1, &(struct result_sink){note_result, ignore, &found}, NULL);
-	return found;
-}
 
 int open_output_for_saved(const struct options *options, struct output *output, struct error *error)
 {
-	if (options_count_operands(options, 1, UINT_MAX, error))
+	if (options_count_operands(options, 1, UINT_MAX, error) ||
+	    check_inputs_kept(options, options->output, error))
 		return -1;
-	if (would_replace_result(options))
-		return fail(error, ERROR_USAGE,
-			    "--output would replace a result; give it a name of its own");
-	return output_open(output, options->output, error);
+	return output_open(output, options->output, FILE_REPORT, error);
 }
 
 void reject_saved(void *context, const char *source, const struct error *error)

@@ -33,22 +33,23 @@ int check_destinations(const struct options *options, struct error *error)
 	if ((trace_on_stdout(options) && json_on_stdout(options)) ||
 	    output_same_file(options->trace, options->output))
 		return fail(error, ERROR_USAGE, "the trace and the result cannot share a file");
-	if (output_check(options->trace, error))
+	if (check_inputs_kept(options, options->output, error) ||
+	    output_check(options->trace, FILE_TRACE, error))
 		return -1;
 	/* If this fails, the check of the path says why. */
 	if (options->output && options->output[strlen(options->output) - 1] == '/')
 		mkdir(options->output, ACCESSPERMS);
 	if (!options->output || !is_folder(options->output))
-		return output_check(options->output, error);
+		return output_check(options->output, FILE_RESULT, error);
 	output_unused_name(path, options->output, "result", ".json");
-	return output_check(path, error);
+	return output_check(path, FILE_RESULT, error);
 }
 
 static int save(const struct job *jobs, unsigned count, const char *path, struct error *error)
 {
 	struct output output;
 
-	if (output_open(&output, path, error))
+	if (output_open(&output, path, FILE_RESULT, error))
 		return -1;
 	for (unsigned i = 0; i < count; i++)
 		if (jobs[i].ended)

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char heading[] = "drive,workload,depth,tag,stream,operation,lba,blocks,fua,sent_us,"
-			      "latency_us,outcome,sense\n";
+static const char heading[] =
+	TRACE_FIRST_COLUMNS "stream,operation,lba,blocks,fua,sent_us,latency_us,outcome,sense\n";
 
 static int write_row(FILE *out, const struct tracer *tracer, const struct trace_record *record)
 {
@@ -45,7 +45,7 @@ int trace_open(struct trace *trace, const char *path, struct error *error)
 {
 	if (!path)
 		return 0;
-	if (output_open(&trace->output, path, error))
+	if (output_open(&trace->output, path, FILE_TRACE, error))
 		return -1;
 	fputs(heading, trace->output.stream);
 	return 0;
@@ -72,7 +72,7 @@ int tracer_save_last(const struct tracer *tracer, const char *path, struct error
 {
 	struct output output;
 
-	if (output_open(&output, path, error))
+	if (output_open(&output, path, FILE_TRACE, error))
 		return -1;
 	fputs(heading, output.stream);
 	for (uint64_t i = surplus(tracer->seen, KEPT_COMMANDS); i < tracer->seen; i++)

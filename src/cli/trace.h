@@ -4,6 +4,8 @@
 #include "cli/output.h"
 #include "load/sequencer/session.h"
 
+#define TRACE_FIRST_COLUMNS "drive,workload,depth,tag,"
+
 enum { KEPT_COMMANDS = 4096 };
 
 /* The file, which all drives share. Its stream is NULL if there is none. */
