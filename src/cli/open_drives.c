@@ -1,4 +1,5 @@
 /* Opens the drives named on the command line, and prepares a job for each. */
+#include <fnmatch.h>
 #include <string.h>
 #include <time.h>
 
@@ -115,12 +116,28 @@ static struct job *add_job(struct job_set *set, const char *name, bool simulated
 	return job;
 }
 
+/* A link under /dev/disk has the drive's serial number or WWN in its name, and any other name may
+ * say where the drive is. So a result gets the kernel's name, or the drive's place in the command.
+ */
+static void name_unopened(const struct job_set *set, const char *name, struct path *path)
+{
+	char resolved[PATH_MAX];
+	const char *node = realpath(name, resolved) ? resolved : name;
+
+	if (sim_is_named(name))
+		text_escape(path->node, sizeof(path->node), name, strlen(name));
+	else if (!fnmatch("/dev/@(sg+([0-9])|sd[a-z]?([a-z])?([a-z]))", node, FNM_EXTMATCH))
+		TEXT_SET(path->node, "%s", node);
+	else
+		TEXT_SET(path->node, "drive %u", set->job_count);
+}
+
 static void add_unopened(struct job_set *set, const char *name, const struct error *error)
 {
 	struct measurement *run = &add_job(set, name, sim_is_named(name))->result->run;
 
-	text_escape(run->path.node, sizeof(run->path.node), name, strlen(name));
-	text_escape(run->ended, sizeof(run->ended), error->message, strlen(error->message));
+	name_unopened(set, name, &run->path);
+	error_for_result(error, run->ended, sizeof(run->ended));
 	run->device.simulated = sim_is_named(name);
 	run->conditions.seed = set->options.seed;
 }

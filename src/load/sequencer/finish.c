@@ -107,9 +107,10 @@ int session_finish(struct session *session, struct error *error)
 	session_running(session);
 	run->complete = session->stop < STOP_SIGNAL;
 	run->seconds = to_seconds(session->time.load_ended);
-	if (!run->complete)
-		TEXT_SET(run->ended, "%s",
-			 session->stop == STOP_FAILED ? session->error.message : "interrupted");
+	if (session->stop == STOP_SIGNAL)
+		TEXT_SET(run->ended, "interrupted");
+	else if (!run->complete)
+		error_for_result(&session->error, run->ended, sizeof(run->ended));
 	record_failure(session);
 	for (unsigned i = 0; i < run->point_count; i++)
 		summarise_point(session, run->points[i]);

@@ -118,7 +118,7 @@ static uint64_t overtakes_of(const struct tags *tags, const struct tag_slot *slo
 static void count_failure(struct tags *tags, const struct tag_slot *slot, enum outcome outcome)
 {
 	struct io_stats *stats = tags->stats;
-	struct error error = {ERROR_FAILED, ""};
+	struct error error = {.kind = ERROR_FAILED};
 
 	if (outcome_ends_load(outcome)) {
 		reply_describe(slot->reply, error.message, sizeof(error.message));
