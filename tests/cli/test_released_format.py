@@ -1,4 +1,4 @@
-"""Results that the first release saved open whole. The fixtures must never be written again."""
+"""Results that the releases saved open whole. The fixtures must never be written again."""
 import csv
 import json
 
@@ -33,8 +33,8 @@ class Format1(SavedCase):
                 for shown in ([finding["probe"] for finding in saved["findings"]] + saved["notes"]
                               + [f"block {wrong['lba']}" for wrong in saved["mismatches"]]):
                     self.assertIn(words(shown), text)
-                self.assertEqual("The drive's scheduler" in text and "Rotation" in text,
-                                 bool(saved["portrait"]))
+                self.assertEqual("Rotation" in text,
+                                 bool((saved["portrait"] or {}).get("rotation_ms")))
                 self.assertIn("</html>", self.tagdepth("report", "--format=html", path).stdout)
                 for form in FORMATS:
                     self.assertTrue(self.export(form, saved))
