@@ -142,4 +142,5 @@ struct host_ops {
 struct backend {
 	const struct transport_ops *transport;
 	const struct host_ops *host;
+	const struct block_ops *block; /* see core/block.h */
 };

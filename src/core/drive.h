@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cdb/identity.h"
+#include "core/setting.h"
 
 enum { MAX_DEPTH = 256, MAX_LIMITS = 8 };
 
@@ -61,7 +62,8 @@ struct path {
 	/* These three are as in struct usage, and never saved. */
 	bool degraded, scrubbing, may_be_zfs;
 	unsigned max_transfer; /* bytes */
-	unsigned max_sectors_kb, read_ahead_kb, nr_requests;
+	SETTINGS(SETTING_MEMBER, SETTING_OMITTED) /* max_sectors_kb and the like, as found */
+	unsigned nr_requests;
 	char scheduler[32];
 	char link_power[32]; /* the SATA link's power policy */
 	struct depth_limit limits[MAX_LIMITS];

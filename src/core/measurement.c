@@ -4,12 +4,6 @@
 #include "core/text.h"
 #include "core/xalloc.h"
 
-bool same_settings(const struct queue_settings *a, const struct queue_settings *b)
-{
-	return a->queue_depth == b->queue_depth && a->max_sectors_kb == b->max_sectors_kb &&
-	       a->read_ahead_kb == b->read_ahead_kb && a->scheduler == b->scheduler;
-}
-
 bool same_series(const struct setup *a, const struct setup *b)
 {
 	return a->kind == b->kind && a->size == b->size && a->streams == b->streams &&
@@ -128,4 +122,13 @@ bool failed_in_block_layer(const struct measurement *run)
 	for (unsigned i = 0; i < run->remedy_point_count; i++)
 		faults_add(&sum, &run->remedy_points[i]->faults);
 	return sum.errors || sum.wrong;
+}
+
+unsigned setting_in_force(const struct measurement *run, enum setting setting)
+{
+	if (setting == SETTING_QUEUE_DEPTH)
+		return run->device.queue_depth;
+	if (setting == SETTING_WRITE_CACHE)
+		return run->device.write_cache != STATE_OFF;
+	return queue_limit_of(&run->path, setting);
 }

@@ -24,14 +24,6 @@ enum cache_mode { CACHE_AS_FOUND, CACHE_ON, CACHE_OFF };
 /* By pass-through, to the block node with O_DIRECT, or through the page cache. */
 enum via { VIA_SG, VIA_DIRECT, VIA_BUFFERED, VIA_COUNT };
 
-enum scheduler { SCHEDULER_AS_FOUND, SCHEDULER_NONE, SCHEDULER_DEADLINE, SCHEDULER_BFQ };
-
-/* What the kernel is set to for a moment, to test a remedy. 0 leaves a setting as it was found. */
-struct queue_settings {
-	unsigned queue_depth, max_sectors_kb, read_ahead_kb;
-	enum scheduler scheduler;
-};
-
 /* One experiment. Setups that differ only in depth and queuing form a series. */
 struct setup {
 	const struct workload_kind *kind;
@@ -184,8 +176,8 @@ struct measurement {
 };
 
 /* NULL-terminated, in the order of each enum. */
-extern const char *const cache_mode_names[],
-	*const flag_names[], *const mismatch_names[], *const via_names[], *const scheduler_names[];
+extern const char *const cache_mode_names[], *const flag_names[], *const mismatch_names[],
+									  *const via_names[];
 
 /* A level is a depth, or 0 for one command with queuing off. It orders a series. */
 static inline unsigned setup_level(const struct setup *setup)
@@ -205,7 +197,6 @@ static inline bool writes_raw_disk(const struct measurement *run)
 	return run->conditions.writes && !run->conditions.scratch_bytes;
 }
 
-bool same_settings(const struct queue_settings *a, const struct queue_settings *b);
 bool same_series(const struct setup *a, const struct setup *b);
 void faults_add(struct faults *sum, const struct faults *more);
 
@@ -225,3 +216,5 @@ bool failed_in_block_layer(const struct measurement *run);
 bool measures_one_drive(const struct measurement *run);
 /* False for `run` and `soak`. */
 bool compares_depths(const struct measurement *run);
+/* When the drive was opened: 1 for a write cache that may be on, and 0 if it is no number. */
+unsigned setting_in_force(const struct measurement *run, enum setting setting);

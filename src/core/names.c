@@ -7,7 +7,7 @@ const char *const cache_mode_names[] = {"as-found", "on", "off", NULL};
 const char *const flag_names[] = {"cached",	"unwritten",	 "cpu-bound",	  "sibling-bound",
 				  "foreign-io", "task-set-full", "instant-flush", NULL};
 const char *const via_names[] = {"sg", "direct", "buffered", NULL};
-const char *const scheduler_names[] = {"as-found", "none", "mq-deadline", "bfq", NULL};
+
 const char *const mismatch_names[] = {"stale", "misplaced", "torn", "damaged", NULL};
 
 #define NAME_OF(constant, name, ...) name,

@@ -1,11 +1,12 @@
 /* Sends a volume's requests through the block layer, to the disk's node or to a scratch file. */
 #include <unistd.h>
 
+#include "core/block.h"
 #include "core/xalloc.h"
 #include "drive/device/volume.h"
-#include "drive/linux/block.h"
 
 struct block_path {
+	const struct block_ops *ops;
 	struct block_io *node, *scratch;
 	uint64_t scratch_blocks;
 	bool indirect; /* the disk's counters do not follow from what is sent to the scratch file */
@@ -18,12 +19,12 @@ struct block_path {
 
 static int path_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error)
 {
-	return block_reserve(volume->block->selected, tags, bytes, error);
+	return volume->block->ops->reserve(volume->block->selected, tags, bytes, error);
 }
 
 static uint8_t *path_buffer(struct volume *volume, unsigned tag)
 {
-	return block_buffer(volume->block->selected, tag);
+	return volume->block->ops->buffer(volume->block->selected, tag);
 }
 
 static int path_send(struct volume *volume, unsigned tag, const struct request *request,
@@ -38,19 +39,20 @@ static int path_send(struct volume *volume, unsigned tag, const struct request *
 	if (objection)
 		return fail(error, ERROR_FAILED, "the guard stopped a %s: %s",
 			    operation_names[request->operation], objection);
-	return block_send(path->selected, tag,
-			  &(struct block_request){.offset = request->lba * volume->block_size,
-						  .length = request->blocks * volume->block_size,
-						  .write = write,
-						  .fua = request->fua,
-						  .stream = request->stream},
-			  error);
+	return path->ops->send(
+		path->selected, tag,
+		&(struct block_request){.offset = request->lba * volume->block_size,
+					.length = request->blocks * volume->block_size,
+					.write = write,
+					.fua = request->fua,
+					.stream = request->stream},
+		error);
 }
 
 static int path_collect(struct volume *volume, struct completion *done, uint64_t *when,
 			struct error *error)
 {
-	return block_collect(volume->block->selected, done, when, error);
+	return volume->block->ops->collect(volume->block->selected, done, when, error);
 }
 
 static const struct volume_transport block_transport = {
@@ -64,7 +66,7 @@ const char *volume_lacks_block_layer(const struct volume *volume)
 {
 	const struct device *device = volume->members[0];
 
-	if (device->drive.simulated)
+	if (!device->backend->block)
 		return "a simulated drive has no block layer";
 	if (volume->stripe)
 		return "a stripe is made of pass-through commands, and has no block node";
@@ -78,8 +80,10 @@ const char *volume_lacks_block_layer(const struct volume *volume)
 
 static struct block_path *path_of(struct volume *volume)
 {
-	if (!volume->block)
+	if (!volume->block) {
 		volume->block = xcalloc(1, sizeof(*volume->block));
+		volume->block->ops = volume->members[0]->backend->block;
+	}
 	return volume->block;
 }
 
@@ -93,7 +97,8 @@ int volume_open_scratch(struct volume *volume, const char *directory, const atom
 
 	if (device_read_counts(device, &before, error))
 		return -1;
-	path->scratch = block_open_scratch(device->backend, directory, stop_signal, &file, error);
+	path->scratch =
+		path->ops->open_scratch(device->backend, directory, stop_signal, &file, error);
 	if (!path->scratch || device_read_counts(device, &after, error))
 		return -1;
 	device->counts = before;
@@ -147,13 +152,13 @@ int volume_select(struct volume *volume, const struct setup *setup, uint64_t ran
 			    "--range is too small for --via buffered, which leaves room for "
 			    "read-ahead");
 	if (!setup->scratch && !path->node)
-		path->node = block_open_node(device->backend, device->guard.may_write,
-					     !device->in_use, error);
+		path->node = path->ops->open_node(device->backend, device->guard.may_write,
+						  !device->in_use, error);
 	struct block_io *io = setup->scratch ? path->scratch : path->node;
 
 	if (!io || device_read_counts(device, &path->counts_before, error))
 		return -1;
-	path->before = block_read_counts(io);
+	path->before = path->ops->read_counts(io);
 	path->pass_through = *volume;
 	path->selected = io;
 	volume->transport = &block_transport;
@@ -163,7 +168,7 @@ int volume_select(struct volume *volume, const struct setup *setup, uint64_t ran
 	/* A stream then starts anywhere in the file. */
 	if (setup->scratch)
 		volume->capacity = 32 * volume->end;
-	return block_begin(io, &mode, error);
+	return path->ops->begin(io, &mode, error);
 }
 
 void volume_deselect(struct volume *volume)
@@ -174,7 +179,7 @@ void volume_deselect(struct volume *volume)
 
 	if (!path || !path->selected)
 		return;
-	block_end(path->selected);
+	path->ops->end(path->selected);
 	volume_read_counts(volume, &counts, &gone);
 	path->selected = NULL;
 	*volume = path->pass_through;
@@ -188,7 +193,7 @@ void block_path_correct_counts(struct volume *volume, struct kernel_counts *coun
 
 	if (!path || !path->selected)
 		return;
-	struct block_counts now = block_read_counts(path->selected);
+	struct block_counts now = path->ops->read_counts(path->selected);
 	uint64_t commands = now.drive_commands - path->before.drive_commands;
 	uint64_t requests = now.requests - path->before.requests;
 	uint64_t foreign = surplus(now.drive_bytes - path->before.drive_bytes,
@@ -211,7 +216,7 @@ struct drive_load volume_drive_load(struct volume *volume)
 {
 	if (!volume->block || !volume->block->selected)
 		return (struct drive_load){0};
-	struct block_counts now = block_read_counts(volume->block->selected);
+	struct block_counts now = volume->block->ops->read_counts(volume->block->selected);
 
 	return (struct drive_load){now.drive_commands, now.drive_bytes, now.busy_sum,
 				   now.busy_samples};
@@ -224,8 +229,8 @@ void volume_close(struct volume *volume)
 		volume_release(volume);
 	if (!volume->block)
 		return;
-	block_close(volume->block->node);
-	block_close(volume->block->scratch);
+	volume->block->ops->close(volume->block->node);
+	volume->block->ops->close(volume->block->scratch);
 	free(volume->block);
 	volume->block = NULL;
 }

@@ -1,8 +1,8 @@
 /* Changes and restores queue_depth, the queue's settings and the write cache. Each change goes in
  * the undo record first. */
+#include "core/block.h"
 #include "core/text.h"
 #include "drive/device/internal.h"
-#include "drive/linux/block.h"
 
 static unsigned expected_depth(const struct device *device)
 {
@@ -143,7 +143,7 @@ int device_try_settings(struct device *device, const struct setup *setup, struct
 	device->tried = wanted;
 	if (changes_depth && set_queue_depth(device, expected_depth(device), error))
 		return -1;
-	return block_set_queue(device->backend, &wanted, error);
+	return device->backend->block->set_queue(device->backend, &wanted, error);
 }
 
 void device_raise_transfer_limit(struct device *device)
@@ -152,8 +152,8 @@ void device_raise_transfer_limit(struct device *device)
 	struct queue_settings raised = {.max_sectors_kb = STREAM_KB};
 	struct error refusal;
 
-	if (device->in_use || device->drive.simulated || device->path.max_sectors_kb >= STREAM_KB ||
-	    block_set_queue(device->backend, &raised, &refusal))
+	if (device->in_use || !device->backend->block || device->path.max_sectors_kb >= STREAM_KB ||
+	    device->backend->block->set_queue(device->backend, &raised, &refusal))
 		return;
 	device->tried = raised;
 	device->pass_through_kb = STREAM_KB;
@@ -289,7 +289,8 @@ int device_restore(struct device *device, struct error *error)
 	if (device->undo->depth_changed && !left_to_guardian &&
 	    !device_read_counts(device, &counts, &gone))
 		status |= set_queue_depth(device, device->drive.queue_depth, error);
-	if (!device->drive.simulated)
-		status |= block_set_queue(device->backend, &(struct queue_settings){0}, error);
+	if (device->backend->block)
+		status |= device->backend->block->set_queue(device->backend,
+							    &(struct queue_settings){0}, error);
 	return device_set_write_cache(device, CACHE_AS_FOUND, error) || status ? -1 : 0;
 }

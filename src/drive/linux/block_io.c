@@ -49,8 +49,8 @@ struct block_io *block_open(struct backend *backend, int fd, bool writes, bool e
 	return NULL;
 }
 
-struct block_io *block_open_node(struct backend *backend, bool writes, bool exclusive,
-				 struct error *error)
+static struct block_io *block_open_node(struct backend *backend, bool writes, bool exclusive,
+					struct error *error)
 {
 	const struct sg_device *device = sg_device(backend);
 	char folder[PATH_MAX];
@@ -80,7 +80,7 @@ static void *sample_depth(void *context)
 	return NULL;
 }
 
-int block_begin(struct block_io *io, const struct block_mode *mode, struct error *error)
+static int block_begin(struct block_io *io, const struct block_mode *mode, struct error *error)
 {
 	io->mode = *mode;
 	hidden_faults_begin(&io->hidden, io->device, sg_transport.now(&io->device->backend));
@@ -92,7 +92,7 @@ int block_begin(struct block_io *io, const struct block_mode *mode, struct error
 	return errno ? refused("start a thread", error) : 0;
 }
 
-void block_end(struct block_io *io)
+static void block_end(struct block_io *io)
 {
 	if (atomic_exchange(&io->sampling, false))
 		pthread_join(io->sampler, NULL);
@@ -101,7 +101,7 @@ void block_end(struct block_io *io)
 		buffered_stop(io);
 }
 
-int block_reserve(struct block_io *io, unsigned tags, uint32_t bytes, struct error *error)
+static int block_reserve(struct block_io *io, unsigned tags, uint32_t bytes, struct error *error)
 {
 	for (unsigned tag = 0; tag < (tags ? tags : MAX_DEPTH) && !io->in_flight; tag++) {
 		if (tags && io->sizes[tag] >= bytes)
@@ -122,13 +122,13 @@ int block_reserve(struct block_io *io, unsigned tags, uint32_t bytes, struct err
 	return 0;
 }
 
-uint8_t *block_buffer(struct block_io *io, unsigned tag)
+static uint8_t *block_buffer(struct block_io *io, unsigned tag)
 {
 	return io->buffers[tag];
 }
 
-int block_send(struct block_io *io, unsigned tag, const struct block_request *request,
-	       struct error *error)
+static int block_send(struct block_io *io, unsigned tag, const struct block_request *request,
+		      struct error *error)
 {
 	io->requests[tag] = *request;
 	if ((io->mode.buffered ? buffered_send : direct_send)(io, tag))
@@ -170,7 +170,8 @@ static bool reply_from_errno(int cause, struct reply *reply)
 	return true;
 }
 
-int block_collect(struct block_io *io, struct completion *done, uint64_t *when, struct error *error)
+static int block_collect(struct block_io *io, struct completion *done, uint64_t *when,
+			 struct error *error)
 {
 	struct block_result results[MAX_DEPTH];
 	int count = (io->mode.buffered ? buffered_wait : direct_wait)(io, results), cause = 0;
@@ -199,7 +200,7 @@ int block_collect(struct block_io *io, struct completion *done, uint64_t *when, 
 	return cause ? refused("read or write through the block layer", error) : count;
 }
 
-struct block_counts block_read_counts(struct block_io *io)
+static struct block_counts block_read_counts(struct block_io *io)
 {
 	enum { READS, READ_SECTORS = 2, WRITES = 4, WRITE_SECTORS = 6, FLUSHES = 15, FIELDS };
 	char text[512], *at = text;
@@ -238,3 +239,17 @@ void block_close(struct block_io *io)
 	close(io->fd);
 	free(io);
 }
+
+const struct block_ops linux_block = {
+	.open_node = block_open_node,
+	.open_scratch = block_open_scratch,
+	.close = block_close,
+	.begin = block_begin,
+	.end = block_end,
+	.reserve = block_reserve,
+	.buffer = block_buffer,
+	.send = block_send,
+	.collect = block_collect,
+	.read_counts = block_read_counts,
+	.set_queue = block_set_queue,
+};

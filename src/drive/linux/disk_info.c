@@ -32,7 +32,6 @@ static void view_block(const char *sysfs, struct host_view *view)
 	view->block_size = sysfs_number(block, "queue/logical_block_size");
 	view->physical_block_size = sysfs_number(block, "queue/physical_block_size");
 	view->nr_requests = sysfs_number(block, "queue/nr_requests");
-	view->path.max_sectors_kb = sysfs_number(block, "queue/max_sectors_kb");
 	view_queue_settings(sysfs, &view->path);
 	view->read_only = has_read_only_part(block);
 	sysfs_text(block, "queue/zoned", zoned, sizeof(zoned));

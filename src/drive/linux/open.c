@@ -11,6 +11,7 @@
 
 #include "core/text.h"
 #include "core/xalloc.h"
+#include "drive/linux/block.h"
 #include "drive/linux/internal.h"
 
 static void host_view(struct backend *backend, struct host_view *view)
@@ -149,7 +150,7 @@ struct backend *linux_open(const char *name, struct error *error)
 {
 	struct sg_device *device = xcalloc(1, sizeof(*device));
 
-	*device = (struct sg_device){.backend = {&sg_transport, &linux_host},
+	*device = (struct sg_device){.backend = {&sg_transport, &linux_host, &linux_block},
 				     .fd = -1,
 				     .queue = -1,
 				     .attributes = {-1, -1, -1, -1, -1},

@@ -51,7 +51,10 @@ void view_queue_settings(const char *sysfs, struct path *path)
 	close(queue);
 	text_escape(path->scheduler, sizeof(path->scheduler), value, strlen(value));
 	path->nr_requests = sysfs_number(folder, "nr_requests");
-	path->read_ahead_kb = sysfs_number(folder, "read_ahead_kb");
+	for_each_setting (setting)
+		if (is_queue_limit(setting))
+			*queue_limit_in(path, setting) =
+				sysfs_number(folder, setting_names[setting]);
 	if (sysfs_glob(sysfs, "../../scsi_host/host*", &policy))
 		sysfs_text(policy.gl_pathv[0], "link_power_management_policy", path->link_power,
 			   sizeof(path->link_power));
@@ -67,17 +70,17 @@ static void save_value(int queue, const char *name, struct saved_queue *saved)
 }
 
 /* In the order of restoring. A new scheduler resets nr_requests, its own tunables and writeback
- * throttling; a new max_sectors_kb can reset read_ahead_kb. */
+ * throttling. */
 static void save_queue(const struct sg_device *device, struct saved_queue *saved)
 {
-	static const char *const later[] = {"nr_requests", "wbt_lat_usec", "max_sectors_kb",
-					    "read_ahead_kb"};
+	static const char *const later[] = {"nr_requests", "wbt_lat_usec"};
 	glob_t tunables;
 
 	saved->count = 0;
 	save_value(device->queue, "scheduler", saved);
 	sysfs_glob(device->sysfs, "block/*/queue/iosched/*", &tunables);
-	for (size_t i = 0; i < MIN(tunables.gl_pathc, COUNT_OF(saved->files) - COUNT_OF(later) - 1);
+	for (size_t i = 0;
+	     i < MIN(tunables.gl_pathc, COUNT_OF(saved->files) - COUNT_OF(later) - SETTING_COUNT);
 	     i++)
 		save_value(device->queue,
 			   format_phrase("iosched%s", strrchr(tunables.gl_pathv[i], '/')).text,
@@ -85,6 +88,9 @@ static void save_queue(const struct sg_device *device, struct saved_queue *saved
 	globfree(&tunables);
 	for (size_t i = 0; i < COUNT_OF(later); i++)
 		save_value(device->queue, later[i], saved);
+	for_each_setting (setting)
+		if (is_queue_limit(setting))
+			save_value(device->queue, setting_names[setting], saved);
 }
 
 void restore_queue(int queue, struct saved_queue *saved)
@@ -103,15 +109,10 @@ void rescan_disk(const struct sg_device *device)
 	restore_queue(device->queue, &kept);
 }
 
-static struct phrase wanted_value(const struct queue_settings *settings, const char *name)
+/* SETTING_NONE for a file that only follows the scheduler. */
+static enum setting setting_of(const char *name)
 {
-	if (!strcmp(name, "scheduler") && settings->scheduler)
-		return format_phrase("%s", scheduler_names[settings->scheduler]);
-	if (!strcmp(name, "max_sectors_kb") && settings->max_sectors_kb)
-		return format_phrase("%u", settings->max_sectors_kb);
-	if (!strcmp(name, "read_ahead_kb") && settings->read_ahead_kb)
-		return format_phrase("%u", settings->read_ahead_kb);
-	return (struct phrase){""};
+	return MAX(SETTING_NONE, name_index(setting_names, name));
 }
 
 int block_set_queue(struct backend *backend, const struct queue_settings *settings,
@@ -119,7 +120,10 @@ int block_set_queue(struct backend *backend, const struct queue_settings *settin
 {
 	struct sg_device *device = sg_device(backend);
 	struct saved_queue *saved = guardian_saved_queue(device);
-	bool changes = settings->scheduler || settings->max_sectors_kb || settings->read_ahead_kb;
+	struct queue_settings but_depth = *settings;
+
+	but_depth.queue_depth = 0;
+	bool changes = !changes_nothing(&but_depth);
 
 	/* Each write waits until the queue is empty, so after a lost command the guardian
 	 * does it. */
@@ -130,12 +134,13 @@ int block_set_queue(struct backend *backend, const struct queue_settings *settin
 	saved->changed = true;
 	for (unsigned i = 0; i < saved->count; i++) {
 		const char *name = saved->files[i].name;
-		struct phrase wanted = wanted_value(settings, name);
-		bool of_scheduler =
-			strcmp(name, "max_sectors_kb") != 0 && strcmp(name, "read_ahead_kb") != 0;
+		enum setting setting = setting_of(name);
+		struct phrase wanted = settings->of[setting]
+					       ? setting_value(setting, settings->of[setting])
+					       : (struct phrase){""};
 
 		/* Another scheduler is tried with its own defaults, as the user would get it. */
-		if (!*wanted.text && settings->scheduler && of_scheduler)
+		if (!*wanted.text && settings->scheduler && !is_queue_limit(setting))
 			continue;
 		if (!set_value(device->queue, name,
 			       *wanted.text ? wanted.text : saved->files[i].value))

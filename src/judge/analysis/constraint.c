@@ -4,9 +4,6 @@
 #include "core/text.h"
 #include "judge/analysis/decision.h"
 
-const char *const setting_names[] = {
-	"none",	     "queue_depth",   "max_sectors_kb",	    "cache_type",
-	"scheduler", "read_ahead_kb", "usb-storage.quirks", NULL};
 const char *const scope_names[] = {"model", "adapter", "bridge", NULL};
 
 #define HEX4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"

@@ -4,20 +4,11 @@
 #include "judge/analysis/evidence.h"
 #include "judge/analysis/finding.h"
 
-enum setting {
-	SETTING_NONE,
-	SETTING_QUEUE_DEPTH,
-	SETTING_MAX_SECTORS,
-	SETTING_WRITE_CACHE,
-	SETTING_SCHEDULER,
-	SETTING_READ_AHEAD, /* after max_sectors_kb, which can reset it */
-	SETTING_USB_QUIRK
-};
 enum scope { SCOPE_MODEL, SCOPE_ADAPTER, SCOPE_BRIDGE };
 enum verdict { VERDICT_INCONCLUSIVE, VERDICT_HELPS, VERDICT_NO_EFFECT, VERDICT_HARMS };
 
 /* NULL-terminated, in the order of each enum. */
-extern const char *const setting_names[], *const scope_names[], *const verdict_names[];
+extern const char *const scope_names[], *const verdict_names[];
 
 /* The adapter or bridge that a drive was behind. */
 struct link {

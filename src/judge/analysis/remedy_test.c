@@ -106,10 +106,9 @@ static struct queue_settings with_remedy(const struct measurement *run,
 {
 	if (constraint->cause == CAUSE_GAIN)
 		settings.queue_depth = constraint->limit;
-	else if (constraint->setting == SETTING_QUEUE_DEPTH)
-		tighten(&settings.queue_depth, constraint->limit, run->device.queue_depth);
-	else if (constraint->setting == SETTING_MAX_SECTORS)
-		tighten(&settings.max_sectors_kb, constraint->limit, run->path.max_sectors_kb);
+	else if (setting_kinds[constraint->setting].is_limit)
+		tighten(&settings.of[constraint->setting], constraint->limit,
+			setting_in_force(run, constraint->setting));
 	return settings;
 }
 
@@ -200,14 +199,14 @@ enum test_outcome judge_remedy(const struct measurement *run, const struct const
 /* Whether the constraint asks for a change that this path can make. */
 static bool asks_for_change(const struct measurement *run, const struct constraint *constraint)
 {
-	struct queue_settings none = {0}, changed = with_remedy(run, none, constraint);
+	struct queue_settings changed = with_remedy(run, (struct queue_settings){0}, constraint);
 
 	if (!constraint->confirmed || constraint->cause == CAUSE_MAX_LATENCY ||
 	    (constraint->setting == SETTING_QUEUE_DEPTH && !run->path.depth_writable))
 		return false;
 	if (constraint->setting == SETTING_WRITE_CACHE)
 		return run->device.write_cache != STATE_OFF;
-	return !same_settings(&none, &changed);
+	return !changes_nothing(&changed);
 }
 
 /* After a fault that is not confirmed, or that no setting avoids, no load is known to be safe. */

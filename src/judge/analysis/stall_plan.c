@@ -6,15 +6,16 @@
 struct setup backlog_setup(const struct measurement *run, enum backlog load,
 			   struct queue_settings settings)
 {
+	static const unsigned sparing[] = {
+		[BACKLOG_STREAM] = SPARES_DIRECT_STREAMS, [BACKLOG_RANDOM] = SPARES_RANDOM_READS};
 	const struct workload_kind *kind =
 		load == BACKLOG_RANDOM ? &workload_randread : &workload_bystander;
 
 	/* A setting that cannot affect a load is left out, so that plans share that
 	 * load's trials. */
-	if (load != BACKLOG_COPY)
-		settings.read_ahead_kb = 0;
-	if (load == BACKLOG_RANDOM)
-		settings.max_sectors_kb = 0;
+	for_each_setting (setting)
+		if (setting_kinds[setting].spares & sparing[load])
+			settings.of[setting] = 0;
 	return (struct setup){.kind = kind,
 			      .size = MAX(kind->size, run->device.block_size),
 			      .streams = kind->streams,

@@ -75,8 +75,10 @@ static void add_block_layer(struct condition_list *list, const struct measuremen
 		reach = run->points[i]->setup.via == VIA_SG ? reach : PARTS_TWINS;
 	add(list, "scheduler", reach, path->scheduler);
 	add(list, "nr_requests", reach, number(path->nr_requests).text);
-	add(list, "read_ahead_kb", reach, number(path->read_ahead_kb).text);
-	add(list, "max_sectors_kb", reach, number(path->max_sectors_kb).text);
+	for_each_setting (setting)
+		if (is_queue_limit(setting))
+			add(list, setting_names[setting], reach,
+			    number(queue_limit_of(path, setting)).text);
 }
 
 static void list_conditions(struct condition_list *list, const struct measurement *run)

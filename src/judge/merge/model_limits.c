@@ -40,11 +40,8 @@ static void confirm_repeats(struct model *model, const char *probe)
 /* A depth limit is left out if its own run saw an unconfirmed fault below it. */
 static bool is_exported(const struct run_summary *run, const struct constraint *constraint)
 {
-	return constraint->confirmed &&
-	       (constraint->setting == SETTING_MAX_SECTORS ||
-		constraint->setting == SETTING_SCHEDULER ||
-		constraint->setting == SETTING_READ_AHEAD ||
-		(constraint->setting == SETTING_QUEUE_DEPTH && run->decision.capped));
+	return constraint->confirmed && setting_kinds[constraint->setting].exported &&
+	       (constraint->setting != SETTING_QUEUE_DEPTH || run->decision.capped);
 }
 
 static struct quirk count_quirk(const struct model *model, const char *probe)

@@ -86,29 +86,24 @@ static void find_remedies(struct result *result, const struct constraint *raise)
 	const struct decision *decision = &advice->decision;
 	const struct measurement *run = &result->run;
 	struct link link = link_of(&run->path);
-	struct constraint binding[SETTING_READ_AHEAD + 1] = {{0}};
-	const unsigned in_force[] = {[SETTING_QUEUE_DEPTH] = run->device.queue_depth,
-				     [SETTING_MAX_SECTORS] = run->path.max_sectors_kb,
-				     [SETTING_WRITE_CACHE] = run->device.write_cache != STATE_OFF,
-				     [SETTING_SCHEDULER] = 0,
-				     [SETTING_READ_AHEAD] = run->path.read_ahead_kb};
+	struct constraint binding[SETTING_COUNT] = {{0}};
+	unsigned in_force = run->device.queue_depth;
 
 	for (const struct constraint *each = result->constraints;
 	     each < result->constraints + result->constraint_count; each++)
-		if (each->setting != SETTING_WRITE_CACHE || in_force[SETTING_WRITE_CACHE])
+		if (each->setting != SETTING_WRITE_CACHE || setting_in_force(run, each->setting))
 			binding[each->setting] = is_tighter(each, &binding[each->setting])
 							 ? *each
 							 : binding[each->setting];
 	binding[SETTING_QUEUE_DEPTH] = decision->limit;
 	if (decision->action == ACTION_RAISE)
 		binding[SETTING_QUEUE_DEPTH] = *raise;
-	else if (!decision->change && in_force[SETTING_QUEUE_DEPTH] <= decision->limit.limit &&
-		 in_force[SETTING_QUEUE_DEPTH])
+	else if (!decision->change && in_force <= decision->limit.limit && in_force)
 		binding[SETTING_QUEUE_DEPTH].cause = CAUSE_NONE;
-	for (enum setting setting = SETTING_QUEUE_DEPTH; setting <= SETTING_READ_AHEAD; setting++) {
+	for_each_setting (setting) {
 		struct remedy remedy = remedy_for(&binding[setting], &link);
 
-		remedy.old_value = in_force[setting];
+		remedy.old_value = setting_in_force(run, setting);
 		if (remedy.cause)
 			advice->remedies[advice->remedy_count++] = remedy;
 	}

@@ -73,13 +73,8 @@ static void gather_stall_plan(struct result *result)
 		return;
 	if (starving && result->run.path.depth_writable)
 		starving->tested = true;
-	add_plan_setting(result, SETTING_QUEUE_DEPTH, plan->settings.queue_depth,
-			 base->queue_depth);
-	add_plan_setting(result, SETTING_MAX_SECTORS, plan->settings.max_sectors_kb,
-			 base->max_sectors_kb);
-	add_plan_setting(result, SETTING_SCHEDULER, plan->settings.scheduler, base->scheduler);
-	add_plan_setting(result, SETTING_READ_AHEAD, plan->settings.read_ahead_kb,
-			 base->read_ahead_kb);
+	for_each_setting (setting)
+		add_plan_setting(result, setting, plan->settings.of[setting], base->of[setting]);
 }
 
 void gather_constraints(struct result *result, const struct evidence *evidence,

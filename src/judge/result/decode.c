@@ -217,7 +217,7 @@ static int decode_point(json_object *value, struct measurement *run, bool of_rem
 		return -1;
 	if (!point->setup.streams)
 		point->setup.streams = point->setup.kind->streams;
-	if (!of_remedy && !same_settings(&point->setup.settings, &(struct queue_settings){0}))
+	if (!of_remedy && !changes_nothing(&point->setup.settings))
 		return bad(error, "has settings, which only remedy_points may have");
 	if (!point->setup.queuing && point->setup.depth > 1)
 		return bad(error, "has queuing off at a depth over 1");

@@ -117,6 +117,7 @@ static const struct field limit_fields[] = {
 static const struct field limit_item = ITEM(RECORD, OBJECT, .inner = limit_fields);
 #undef RECORD
 
+#define IN_FORCE(constant, member, ...) NUMBER(UNSIGNED, #member, member, UINT_MAX),
 #define RECORD struct path
 const struct field path_fields[] = {
 	TEXT("node", node),
@@ -134,8 +135,7 @@ const struct field path_fields[] = {
 	TRISTATE("ncq", ncq),
 	BOOL("depth_writable", depth_writable),
 	NUMBER(UNSIGNED, "max_transfer", max_transfer, UINT_MAX),
-	NUMBER(UNSIGNED, "max_sectors_kb", max_sectors_kb, UINT_MAX),
-	NUMBER(UNSIGNED, "read_ahead_kb", read_ahead_kb, UINT_MAX),
+	SETTINGS(IN_FORCE, SETTING_OMITTED) /* max_sectors_kb and the like */
 	NUMBER(UNSIGNED, "nr_requests", nr_requests, UINT_MAX, NULLABLE),
 	TEXT("scheduler", scheduler, NULLABLE),
 	TEXT("link_power_policy", link_power, NULLABLE),
@@ -226,13 +226,12 @@ static const struct field order_fields[] = {
 };
 #undef RECORD
 
+#define TRIED(constant, member, ...) NUMBER(UNSIGNED, #member, member, MIB, SPARSE),
 #define RECORD struct queue_settings
 static const struct field settings_fields[] = {
 	NUMBER(UNSIGNED, "queue_depth", queue_depth, MAX_DEPTH, SPARSE),
-	NUMBER(UNSIGNED, "max_sectors_kb", max_sectors_kb, MIB, SPARSE),
-	NUMBER(UNSIGNED, "read_ahead_kb", read_ahead_kb, MIB, SPARSE),
 	NAME("scheduler", scheduler, scheduler_names, SPARSE),
-	END,
+	SETTINGS(TRIED, SETTING_OMITTED) END,
 };
 #undef RECORD
 

@@ -6,7 +6,11 @@
 #include "judge/analysis/bystander.h"
 #include "judge/analysis/remedy_test.h"
 
-enum { RESULT_FORMAT = 1, MAX_CONSTRAINTS = MAX_FINDINGS + 8, MAX_REMEDIES = 5 };
+enum {
+	RESULT_FORMAT = 1,
+	MAX_CONSTRAINTS = MAX_FINDINGS + SETTING_COUNT + 4,
+	MAX_REMEDIES = SETTING_COUNT
+};
 
 struct recommendation {
 	struct decision decision;

@@ -22,17 +22,11 @@ struct line link_text(const struct link *link)
 
 struct line limit_text(const struct model *model, const struct constraint *limit)
 {
-	struct line line;
+	struct line line = format_line("%s %s", setting_kinds[limit->setting].noun,
+				       setting_value_text(limit->setting, limit->limit).text);
 
-	if (limit->setting == SETTING_MAX_SECTORS)
-		TEXT_SET(line.text, "commands of at most %s", size_text(limit->limit * KIB).text);
-	else if (limit->setting == SETTING_READ_AHEAD)
-		TEXT_SET(line.text, "read-ahead of at most %s", size_text(limit->limit * KIB).text);
-	else if (limit->setting == SETTING_SCHEDULER)
-		TEXT_SET(line.text, "scheduler %s", scheduler_names[limit->limit]);
-	else
-		TEXT_SET(line.text, "depth %u%s", limit->limit,
-			 limit->limit == 1 ? " (no queuing)" : "");
+	if (limit->setting == SETTING_QUEUE_DEPTH && limit->limit == 1)
+		TEXT_ADD(line.text, " (no queuing)");
 	if (limit->scope != SCOPE_MODEL)
 		TEXT_ADD(line.text, ", on %s only", link_text(&source_of(model, limit)->link).text);
 	return line;

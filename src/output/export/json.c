@@ -20,16 +20,14 @@ static void add_limits(json_object *row, const struct model *model)
 
 	for (unsigned i = 0; i < model->limits.count; i++) {
 		const struct constraint *limit = &model->limits.items[i];
+		const struct setting_kind *kind = &setting_kinds[limit->setting];
+		const char *key = kind->export_key ? kind->export_key : kind->name;
 		json_object *item = build_object(list, NULL);
 
-		if (limit->setting == SETTING_SCHEDULER)
-			build_text(item, "scheduler", scheduler_names[limit->limit]);
+		if (kind->choices)
+			build_text(item, key, kind->choices[limit->limit]);
 		else
-			build_count(item,
-				    limit->setting == SETTING_QUEUE_DEPTH
-					    ? "depth"
-					    : setting_names[limit->setting],
-				    limit->limit);
+			build_count(item, key, limit->limit);
 		if (limit->tested)
 			build_bool(item, "tested", true);
 		build_text(item, "scope", scope_names[limit->scope]);

@@ -83,9 +83,8 @@ static void mark_link(FILE *out, const char *off, const struct link *link)
 static void print_rule(FILE *out, const char *off, const struct model *model,
 		       const struct constraint *limit, const struct inquiry_name *name)
 {
-	struct phrase file =
-		format_phrase("%s/%s", limit->setting == SETTING_QUEUE_DEPTH ? "device" : "queue",
-			      setting_names[limit->setting]);
+	const struct setting_kind *kind = &setting_kinds[limit->setting];
+	struct phrase file = format_phrase("%s/%s", kind->folder, kind->name);
 	const char *attribute = file.text;
 
 	fprintf(out, "%s" ANY_DISK, off);
@@ -95,13 +94,13 @@ static void print_rule(FILE *out, const char *off, const struct model *model,
 	match_exactly(out, "vendor", model->drive.vendor, 8);
 	match_exactly(out, "model", name->model, 16);
 	match_exactly(out, "rev", name->firmware, 4);
-	if (limit->setting == SETTING_SCHEDULER) {
-		fprintf(out, ", ATTR{%s}=\"%s\"\n", attribute, scheduler_names[limit->limit]);
-		return;
+	if (kind->is_limit) {
+		fprintf(out, ", ATTR{%s}!=\"", attribute);
+		print_at_most(out, limit->limit);
+		fputc('"', out);
 	}
-	fprintf(out, ", ATTR{%s}!=\"", attribute);
-	print_at_most(out, limit->limit);
-	fprintf(out, "\", ATTR{%s}=\"%u\"\n", attribute, limit->limit);
+	fprintf(out, ", ATTR{%s}=\"%s\"\n", attribute,
+		setting_value(limit->setting, limit->limit).text);
 }
 
 static bool explain_no_rule(struct comment *comment, const struct model *model,
@@ -170,11 +169,9 @@ void export_udev(FILE *out, const struct merge *merge)
 	for (size_t i = 0; i < merge->model_count; i++) {
 		const struct model *model = merge->models[i];
 
-		/* Read-ahead comes last, because a new max_sectors_kb can reset it. */
-		for (int last = 0; last < 2; last++)
+		for_each_setting (setting)
 			for (unsigned limit = 0; limit < model->limits.count; limit++)
-				if ((model->limits.items[limit].setting == SETTING_READ_AHEAD) ==
-				    last)
+				if (model->limits.items[limit].setting == setting)
 					print_limit(out, model, &model->limits.items[limit]);
 		any |= model->limits.count > 0;
 	}

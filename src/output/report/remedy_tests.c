@@ -7,14 +7,10 @@ struct line settings_text(const struct queue_settings *settings)
 {
 	struct line line = {""};
 
-	if (settings->queue_depth)
-		TEXT_LIST(line.text, "queue_depth %u", settings->queue_depth);
-	if (settings->max_sectors_kb)
-		TEXT_LIST(line.text, "max_sectors_kb %u", settings->max_sectors_kb);
-	if (settings->scheduler)
-		TEXT_LIST(line.text, "scheduler %s", scheduler_names[settings->scheduler]);
-	if (settings->read_ahead_kb)
-		TEXT_LIST(line.text, "read_ahead_kb %u", settings->read_ahead_kb);
+	for_each_setting (setting)
+		if (settings->of[setting])
+			TEXT_LIST(line.text, "%s %s", setting_names[setting],
+				  setting_value(setting, settings->of[setting]).text);
 	return *line.text ? line : (struct line){"the settings in force"};
 }
 
@@ -89,7 +85,7 @@ static void show_group(struct page *page, const struct remedy_tests *tests,
 	page_gap(page);
 	page_say(page, TONE_PLAIN, "Through the block layer, with %s: %s.", remedy.text,
 		 outcomes[first->outcome]);
-	if (first->before.known && !same_settings(&tests->safe, &(struct queue_settings){0}))
+	if (first->before.known && !changes_nothing(&tests->safe))
 		page_say(page, TONE_QUIET, "Before is with %s, so that no fault is provoked again.",
 			 settings_text(&tests->safe).text);
 	page_table(page, table);

@@ -6,30 +6,34 @@
 #define NOT_RECORDED "# the earlier value was not recorded; a reboot restores it"
 #define SET_CACHE "echo '%s' | tee /sys/block/%s/device/scsi_disk/*/cache_type"
 
-static void set_by_echo(struct remedy *remedy, const char *block, const char *folder)
+/* A saved result may hold anything, and these commands get pasted into a root shell. */
+static bool is_plain_word(const char *word)
 {
-	const char *file = setting_names[remedy->setting];
-
-	TEXT_SET(remedy->apply, "echo %u > /sys/block/%s/%s/%s", remedy->value, block, folder,
-		 file);
-	if (remedy->old_value)
-		TEXT_SET(remedy->undo, "echo %u > /sys/block/%s/%s/%s", remedy->old_value, block,
-			 folder, file);
-	else
-		TEXT_SET(remedy->undo, NOT_RECORDED);
+	return *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789-")];
 }
 
-static void set_scheduler(struct remedy *remedy, const char *block, const char *old)
+static void set_by_echo(struct remedy *remedy, const char *block, const struct path *path)
 {
-	TEXT_SET(remedy->value_text, "%s", scheduler_names[remedy->value]);
-	TEXT_SET(remedy->what, "Use the scheduler %s", remedy->value_text);
-	TEXT_SET(remedy->apply, "echo %s > /sys/block/%s/queue/scheduler", remedy->value_text,
-		 block);
-	if (*old && !old[strspn(old, "abcdefghijklmnopqrstuvwxyz-")])
-		TEXT_SET(remedy->undo, "echo %s > /sys/block/%s/queue/scheduler", old, block);
+	const struct setting_kind *kind = &setting_kinds[remedy->setting];
+	struct line file = format_line("/sys/block/%s/%s/%s", block, kind->folder, kind->name);
+	struct phrase value = setting_value(remedy->setting, remedy->value);
+	struct phrase old = remedy->old_value ? setting_value(remedy->setting, remedy->old_value)
+					      : (struct phrase){""};
+
+	if (remedy->setting == SETTING_SCHEDULER)
+		TEXT_SET(old.text, "%s", path->scheduler);
+	TEXT_SET(remedy->what, "%s %s%s", kind->order,
+		 setting_value_text(remedy->setting, remedy->value).text,
+		 kind->effect ? kind->effect : "");
+	TEXT_SET(remedy->apply, "echo %s > %s", value.text, file.text);
+	if (is_plain_word(old.text))
+		TEXT_SET(remedy->undo, "echo %s > %s", old.text, file.text);
 	else
 		TEXT_SET(remedy->undo, NOT_RECORDED);
-	remedy->value = 0;
+	if (kind->choices) {
+		TEXT_SET(remedy->value_text, "%s", value.text);
+		remedy->value = 0;
+	}
 }
 
 /* Only a bridge's first entry counts. The new one goes first, and takes over the letters of the one
@@ -49,29 +53,11 @@ static void set_usb_quirk(struct remedy *remedy, const struct link *link)
 
 void explain_remedy(struct remedy *remedy, const struct path *path)
 {
-	/* A saved result may hold anything, and these commands get pasted into a root shell. */
-	bool plain =
-		*path->block && !path->block[strspn(path->block, "abcdefghijklmnopqrstuvwxyz")];
-	const char *block = plain ? path->block : "sdX";
+	const char *block = is_plain_word(path->block) ? path->block : "sdX";
 	struct link link = link_of(path);
 
-	if (remedy->setting == SETTING_QUEUE_DEPTH) {
-		TEXT_SET(remedy->what, "Set the depth to %u%s", remedy->value,
-			 remedy->value == 1 && path->libata   ? ", which turns NCQ off"
-			 : remedy->cause == CAUSE_NCQ_DROPPED ? ", which also turns NCQ on again"
-							      : "");
-		set_by_echo(remedy, block, "device");
-	} else if (remedy->setting == SETTING_MAX_SECTORS) {
-		TEXT_SET(remedy->what,
-			 "Keep commands to %s; large transfers then take more of them",
-			 size_text(remedy->value * KIB).text);
-		set_by_echo(remedy, block, "queue");
-	} else if (remedy->setting == SETTING_READ_AHEAD) {
-		TEXT_SET(remedy->what, "Read ahead %s, so that a copy queues less at a time",
-			 size_text(remedy->value * KIB).text);
-		set_by_echo(remedy, block, "queue");
-	} else if (remedy->setting == SETTING_SCHEDULER) {
-		set_scheduler(remedy, block, path->scheduler);
+	if (setting_kinds[remedy->setting].folder) {
+		set_by_echo(remedy, block, path);
 	} else if (remedy->setting == SETTING_WRITE_CACHE) {
 		TEXT_SET(remedy->value_text, "write through");
 		TEXT_SET(remedy->what, "Turn the write cache off, which the drive may remember; "
@@ -81,4 +67,10 @@ void explain_remedy(struct remedy *remedy, const struct path *path)
 	} else {
 		set_usb_quirk(remedy, &link);
 	}
+	if (remedy->setting != SETTING_QUEUE_DEPTH)
+		return;
+	if (remedy->value == 1 && path->libata)
+		TEXT_ADD(remedy->what, ", which turns NCQ off");
+	else if (remedy->cause == CAUSE_NCQ_DROPPED)
+		TEXT_ADD(remedy->what, ", which also turns NCQ on again");
 }

@@ -32,9 +32,14 @@ struct line queue_text(const struct path *path)
 {
 	if (!*path->scheduler)
 		return (struct line){""};
-	return format_line("scheduler %s, nr_requests %u, read_ahead_kb %u, max_sectors_kb %u",
-			   path->scheduler, path->nr_requests, path->read_ahead_kb,
-			   path->max_sectors_kb);
+	struct line line =
+		format_line("scheduler %s, nr_requests %u", path->scheduler, path->nr_requests);
+
+	for_each_setting (setting)
+		if (is_queue_limit(setting))
+			TEXT_LIST(line.text, "%s %u", setting_names[setting],
+				  queue_limit_of(path, setting));
+	return line;
 }
 
 struct phrase level_text(unsigned level)
