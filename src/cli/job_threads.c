@@ -59,6 +59,8 @@ static void conclude(struct job *job)
 
 	session_free(job->session);
 	job->session = NULL;
+	if (files_may_be_damaged(&job->result->run))
+		print_message(job->name, "%s", damage_warning);
 	record_health_after(job);
 	note_stripe_mismatches(job);
 	pthread_mutex_lock(&set->lock);

@@ -197,6 +197,11 @@ static inline bool writes_raw_disk(const struct measurement *run)
 	return run->conditions.writes && !run->conditions.scratch_bytes;
 }
 
+static inline bool files_may_be_damaged(const struct measurement *run)
+{
+	return run->conditions.in_use && run->mismatch_count;
+}
+
 bool same_series(const struct setup *a, const struct setup *b);
 void faults_add(struct faults *sum, const struct faults *more);
 

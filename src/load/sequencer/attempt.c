@@ -67,6 +67,7 @@ static enum ending forced_ending(struct session *session, struct attempt *attemp
 		check_foreign_io(session, attempt);
 		stop_at_hidden_errors(session, attempt);
 	}
+	hasten_read_back(session, attempt);
 	if (is_starved(session, attempt))
 		attempt->trial.faults.overtakes = tags_oldest(tags).overtakes;
 	if (!session_running(session))
@@ -297,6 +298,7 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 	uint64_t drive_bytes = volume_drive_load(session->volume).bytes;
 	uint64_t errors = attempt->totals.stats->errors;
 
+	attempt->stretch_start = start;
 	tags_start(&session->engine.tags, attempt->setup.kind->name, &workload->source,
 		   tags_for(&attempt->setup), attempt->totals.stats);
 	/* A wait for the page cache does not show that the drive stopped. */
@@ -363,8 +365,14 @@ void run_attempt(struct session *session, struct attempt *attempt)
 			workload_stop(&session->engine.workload);
 		select_checking_path(session, &attempt->setup);
 		read_back(session, attempt);
-		if (!attempt->ending)
+		if (attempt->ending)
+			break;
+		if (session_running(session)) {
 			prepare_stretch(session, attempt);
+		} else {
+			attempt->ending = ENDED_CUT_SHORT;
+			workload_stop(&session->engine.workload);
+		}
 	}
 
 	trial->commands = stats->commands;

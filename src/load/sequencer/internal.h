@@ -70,14 +70,14 @@ struct sharing {
 	uint64_t waited;
 };
 
-enum stop { STOP_NONE, STOP_OUT_OF_TIME, STOP_SIGNAL, STOP_FAILED };
+enum stop { STOP_NONE, STOP_OUT_OF_TIME, STOP_SIGNAL, STOP_WRONG_DATA, STOP_FAILED };
 
 struct session {
 	struct volume *volume;
 	struct measurement *run;
 	struct session_options options;
 	enum stop stop;
-	struct error error; /* with STOP_FAILED */
+	struct error error; /* with STOP_WRONG_DATA and STOP_FAILED */
 	char users[400]; /* whose commands ended the run */
 	struct time_budget time;
 	struct schedule schedule;
@@ -109,7 +109,7 @@ struct attempt {
 	uint64_t flush_time;
 	bool cache_not_full; /* its writes were not timed in their steady state */
 	struct kernel_counts counts_at_start;
-	uint64_t last_foreign_check;
+	uint64_t last_foreign_check, stretch_start;
 	struct foreign_watch watch;
 	bool untimed; /* other users left too little of it undisturbed */
 };
@@ -215,4 +215,6 @@ void sample_medium_again(struct session *session);
 void find_unwritten(struct session *, const struct request *reads, unsigned count, bool *unwritten);
 
 /* readback.c */
+/* Ends the stretch if its writes should be checked now. */
+void hasten_read_back(struct session *session, const struct attempt *attempt);
 void read_back(struct session *session, struct attempt *attempt);

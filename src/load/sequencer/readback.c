@@ -3,6 +3,8 @@
 #include "core/xalloc.h"
 #include "load/sequencer/internal.h"
 
+#define LONGEST_UNCHECKED (8 * SECOND)
+
 enum { DEEPEST = 32, KEPT_SUSPECTS = 32 };
 
 struct suspect {
@@ -193,6 +195,29 @@ static unsigned prepare(struct session *session, const struct attempt *attempt)
 	return MIN(DEEPEST, MAX(depth, proven_read_depth(session)));
 }
 
+/* A long trial on a disk in use is checked after a second, and then at doubling intervals. */
+void hasten_read_back(struct session *session, const struct attempt *attempt)
+{
+	struct verify_log *log = &session->engine.state.log;
+	uint64_t interval =
+		MIN(MAX(SECOND, from_seconds(attempt->trial.seconds)), LONGEST_UNCHECKED);
+
+	log->due |= session->volume->in_use && log->count &&
+		    (attempt->length.exact || attempt->length.budget) &&
+		    session->engine.tags.now - attempt->stretch_start >= interval;
+}
+
+/* The load that showed the fault may be damaging the other users' data too. */
+static void stop_at_wrong_data(struct session *session, const struct attempt *attempt)
+{
+	if (!files_may_be_damaged(session->run) || session->stop >= STOP_WRONG_DATA)
+		return;
+	error_set(&session->error, ERROR_FAILED,
+		  "data was wrong at depth %u on a disk in use, so the load was stopped",
+		  attempt->setup.depth);
+	session->stop = STOP_WRONG_DATA;
+}
+
 void read_back(struct session *session, struct attempt *attempt)
 {
 	struct reading reading = {.log = &session->engine.state.log};
@@ -225,4 +250,5 @@ void read_back(struct session *session, struct attempt *attempt)
 		add_note(session->run,
 			 "The last writes before the run stopped were not read back.");
 	verify_log_clear(reading.log);
+	stop_at_wrong_data(session, attempt);
 }

@@ -39,7 +39,7 @@ void verify_log_free(struct verify_log *log)
 
 bool verify_log_is_full(const struct verify_log *log)
 {
-	return log->count >= MOST_ENTRIES || log->blocks >= log->most_blocks;
+	return log->due || log->count >= MOST_ENTRIES || log->blocks >= log->most_blocks;
 }
 
 uint64_t verify_log_room(const struct verify_log *log, uint32_t blocks)
@@ -73,6 +73,7 @@ void verify_log_clear(struct verify_log *log)
 	log->base += log->count;
 	log->count = 0;
 	log->blocks = 0;
+	log->due = false;
 }
 
 static int by_address(const void *a, const void *b, void *entries)

@@ -16,6 +16,7 @@ struct verify_log {
 	uint32_t block_size;
 	uint64_t blocks, most_blocks;
 	bool of_reads;
+	bool due; /* it counts as full, so that it is checked early */
 	unsigned count;
 	struct log_entry *entries;
 	uint32_t *order;

@@ -80,6 +80,10 @@ static enum trouble name_trouble(const struct twins *twins, unsigned index, stru
 	const char *stop = strstr(advice->reason, ". ");
 
 	TEXT_SET(text->text, "%s: ", drive_label(&result->run).text);
+	if (files_may_be_damaged(&result->run)) {
+		TEXT_ADD(text->text, "%s", damage_warning);
+		return TROUBLE_ALERT;
+	}
 	if (advice->alerts) {
 		TEXT_ADD(text->text, "%.*s", stop ? (int)(stop - advice->reason) + 1 : -1,
 			 advice->reason);

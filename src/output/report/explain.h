@@ -13,6 +13,9 @@ void explain_decision(char *text, size_t size, const struct decision *, const st
 /* Why a point with these flags is not evidence, and what would make it so. */
 const char *flag_explanation(unsigned flags);
 
+/* verdict.c: what to say first if files_may_be_damaged(). */
+extern const char damage_warning[];
+
 /* cause_text.c */
 void explain_finding(struct finding *finding, const struct measurement *run);
 

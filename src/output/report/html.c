@@ -70,6 +70,7 @@ static void write_verdict(struct page *page, const struct overlay *overlay, unsi
 	write_depth(page->out, result);
 	fputs("<div>", page->out);
 	name_result(page, overlay, index);
+	show_damage(page, &result->run);
 	if (!compares_depths(&result->run))
 		show_point(page, result);
 	show_verdict(page, result);

@@ -67,6 +67,8 @@ void show_findings(struct page *page, const struct result *result, enum finding_
 void show_profile(struct page *page, const struct scheduler_profile *profile);
 
 /* verdict.c */
+/* Comes before all else that is said of a result. */
+void show_damage(struct page *page, const struct measurement *run);
 void show_notes(struct page *page, const struct result *result);
 void show_ending(struct page *page, const struct result *result);
 void show_verdict(struct page *page, const struct result *result);

@@ -67,6 +67,8 @@ static struct line findings_cell(const struct result *result, bool odd)
 	uint64_t errors = total_faults(&result->run).errors;
 	struct line line = {""};
 
+	if (files_may_be_damaged(&result->run))
+		TEXT_LIST(line.text, "%s", "files may be damaged");
 	for (enum cause alert = 0; alert <= CAUSE_FREEZES; alert++)
 		if (advice->alerts & CAUSE_BIT(alert))
 			TEXT_LIST(line.text, "%s", cause_names[alert]);

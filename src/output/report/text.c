@@ -6,6 +6,7 @@ void report_text(FILE *out, const struct result *result, bool plot)
 {
 	struct page page = plain_page(out);
 
+	show_damage(&page, &result->run);
 	show_header(&page, &result->run);
 	if (compares_depths(&result->run)) {
 		show_tables(&page, result);
@@ -42,6 +43,7 @@ void report_saved_text(FILE *out, const struct saved_result *saved, unsigned cou
 
 		page_heading(&page, "%s %s   %s %s", overlay_label(i).text, saved[i].file.text,
 			     result->run.command, result->run.started);
+		show_damage(&page, &result->run);
 		show_header(&page, &result->run);
 		if (compares_depths(&result->run))
 			show_legend(&page, result);

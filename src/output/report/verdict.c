@@ -4,6 +4,18 @@
 #include "output/report/diagnosis.h"
 #include "output/report/sections.h"
 
+const char damage_warning[] =
+	"Your files may be damaged: the disk gave wrong data while it was in use. Stop writing to "
+	"it, check its file systems, and compare the files with a backup.";
+
+void show_damage(struct page *page, const struct measurement *run)
+{
+	if (!files_may_be_damaged(run))
+		return;
+	page_say(page, TONE_WARNING, "%s", damage_warning);
+	page_gap(page);
+}
+
 void show_notes(struct page *page, const struct result *result)
 {
 	show_kernel_events(page, &result->run);
