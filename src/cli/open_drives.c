@@ -27,6 +27,7 @@ static struct access access_for(const struct job_set *set)
 		.ata_commands = options->ata_commands,
 		.allow_nonblank = options->allow_nonblank,
 		.allow_degraded = options->allow_degraded,
+		.try_settings = options->try_settings,
 	};
 
 	if (options->raise_depth)
