@@ -38,6 +38,18 @@ static void warn_about_depth(struct job *job)
 	warn_and_note(job, line.text);
 }
 
+static void say_in_use(const struct job *job, const struct device *device)
+{
+	const struct options *options = &job->set->options;
+
+	print_message(
+		device->path.node, "the disk is in use (%s), so %s and %s", device->usage.users,
+		options->scratch ? "it is written only through a scratch file" : "it is only read",
+		options->try_settings
+			? "its queue settings are changed only while a remedy is tested"
+			: "no setting is changed");
+}
+
 void warn_about_path(struct job *job)
 {
 	const struct volume *volume = &job->volume;
@@ -45,11 +57,7 @@ void warn_about_path(struct job *job)
 
 	for (unsigned i = 0; i < volume->count; i++)
 		if (volume->members[i]->in_use)
-			print_message(
-				volume->members[i]->path.node,
-				"the disk is in use (%s), so it is only read and no setting is "
-				"changed",
-				volume->members[i]->usage.users);
+			say_in_use(job, volume->members[i]);
 	warn_about_depth(job);
 	if (share < 0.5 && job->result->run.device.rpm != RPM_SOLID_STATE)
 		add_note(

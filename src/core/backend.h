@@ -1,6 +1,8 @@
 /* The interface to a back end: the Linux kernel, or the simulator. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "cdb/ata.h"
 #include "cdb/mode.h"
 #include "cdb/outcome.h"
@@ -124,6 +126,8 @@ struct host_ops {
 	/* Shuts out other runs of tagdepth, and then claims the disk on all its paths if it can. */
 	int (*claim)(struct backend *, enum claim *, struct error *);
 	void (*usage)(struct backend *, struct usage *);
+	/* Optional. From now on raises `halt` if an array on the disk degrades, or is scrubbed. */
+	int (*watch)(struct backend *, bool allow_degraded, struct error *);
 	/* Whether another attached drive may give this serial number. `from_drive` says that it
 	 * came from ATA IDENTIFY, and so is not a USB bridge's. */
 	bool (*shares_serial)(struct backend *, const char *serial, bool from_drive);
@@ -139,8 +143,23 @@ struct host_ops {
 	struct undo *(*guard)(struct backend *, struct error *);
 };
 
+/* Why the disk must get no more load. Another thread fills in `error`, and then sets `raised`. */
+struct halt {
+	atomic_bool raised;
+	struct error error;
+};
+
 struct backend {
 	const struct transport_ops *transport;
 	const struct host_ops *host;
 	const struct block_ops *block; /* see core/block.h */
+	struct halt halt;
 };
+
+static inline bool backend_is_halted(const struct backend *backend, struct error *error)
+{
+	if (!atomic_load_explicit(&backend->halt.raised, memory_order_acquire))
+		return false;
+	*error = backend->halt.error;
+	return true;
+}

@@ -55,7 +55,11 @@ def options():
 def tables():
     return [b"30 1 8:1 / /my\\040disk rw - btrfs /dev/null rw\n", b"/dev/null partition 1 0\n",
             b"00400000-00500000 rw-s 0 00:05 7 /x\n", b"File: /dev/null  Size: 0\n",
-            b"Major: 8 Minor: 1\nChannel ID: 0 Target ID: 0 LUN: 0 Host ID: 0\n"]
+            b"Major: 8 Minor: 1\nChannel ID: 0 Target ID: 0 LUN: 0 Host ID: 0\n",
+            b"rdevName.1=sda\nrdevStatus.1=DISK_OK\ndiskName.1=md1\nmdResync=1\n",
+            b"E:ID_FS_TYPE=zfs_member\nE:ID_FS_LABEL=tank\nS:zvol/tank/a\n",
+            b"3 1 0:9 / /a rw - overlay x rw,upperdir=/b\n4 1 0:8 / /b rw - zfs tank/b rw\n",
+            b"raid1 2 Aa 1/2 check 0", b"2 8:0 8:16 1/2 1 AD 1 core"]
 
 
 def results():

@@ -132,10 +132,12 @@ static int check_writable(struct device *device, const struct access *access, st
 					     error))
 		return -1;
 	if (*signature)
-		return refuse_write(error,
-				    "there is %s. If that data can go, erase it with "
-				    "'wipefs --all', and add --allow-nonblank",
-				    signature);
+		return refuse_write(
+			error,
+			"there is %s. It may belong to an array or pool that is stopped, "
+			"or to another host. Only if nothing needs that data, erase it "
+			"with 'wipefs --all', and add --allow-nonblank",
+			signature);
 	return access->allow_nonblank ? 0 : device_check_blank(device, error);
 }
 
@@ -207,6 +209,11 @@ static int check_request(struct device *device, const struct access *access, str
 	if (check_array_state(access->allow_degraded ? "" : device->usage.degraded,
 			      device->usage.scrub, error))
 		return -1;
+	if (access->try_settings && *device->usage.unknown_layer)
+		return fail(error, ERROR_UNSAFE,
+			    "refusing to change settings: the disk is used by %s, and a change may "
+			    "make its requests fail. Run without --try-settings",
+			    device->usage.unknown_layer);
 	if (access->raise_to && device->in_use)
 		return device_refuse_in_use(device, "raise queue_depth", error);
 	if (access->switches_cache && !device->drive.read_cache)
@@ -220,14 +227,18 @@ static int check_request(struct device *device, const struct access *access, str
 
 int device_grant(struct device *device, const struct access *access, struct error *error)
 {
+	const struct host_ops *host = device->backend->host;
 	struct kernel_counts counts;
 
 	if (check_request(device, access, error))
 		return -1;
-	device->undo = device->backend->host->guard(device->backend, error);
+	device->undo = host->guard(device->backend, error);
 	if (!device->undo)
 		return -1;
 	device->undo->writes = device->guard.may_write;
+	if (device->in_use && host->watch &&
+	    host->watch(device->backend, access->allow_degraded, error))
+		return -1;
 	if (device_wake(device, error) || device_probe_queuing(device, error) ||
 	    device_check_failure(device, error) ||
 	    device_raise_depth(device, access->raise_to, error))

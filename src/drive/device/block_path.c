@@ -39,6 +39,8 @@ static int path_send(struct volume *volume, unsigned tag, const struct request *
 	if (objection)
 		return fail(error, ERROR_FAILED, "the guard stopped a %s: %s",
 			    operation_names[request->operation], objection);
+	if (backend_is_halted(volume->members[0]->backend, error))
+		return -1;
 	return path->ops->send(
 		path->selected, tag,
 		&(struct block_request){.offset = request->lba * volume->block_size,

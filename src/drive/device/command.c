@@ -92,7 +92,7 @@ HOT_PATH int device_send(struct device *device, unsigned tag, const struct reque
 
 	if (objection)
 		return refuse(&command, objection, error);
-	if (device_check_failure(device, error))
+	if (device_check_failure(device, error) || backend_is_halted(device->backend, error))
 		return -1;
 	return device->backend->transport->send(device->backend, tag, &command, error);
 }

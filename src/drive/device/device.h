@@ -102,7 +102,7 @@ struct access {
 	struct position start, end;
 	const char *const *serials; /* given as consent; NULL-terminated */
 	bool writes, fua, switches_cache, ata_commands;
-	bool allow_nonblank, allow_degraded;
+	bool allow_nonblank, allow_degraded, try_settings;
 	bool may_fill; /* it needs no writes, but may make them if every check allows it */
 	bool compares_paths; /* pass-through with the block layer */
 	unsigned raise_to; /* 0 leaves queue_depth alone */

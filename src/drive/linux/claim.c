@@ -72,7 +72,7 @@ static int claim_path(struct sg_device *device, const char *sysfs, enum claim *c
 
 void find_usage(struct backend *backend, struct usage *usage)
 {
-	const struct sg_device *device = sg_device(backend);
+	struct sg_device *device = sg_device(backend);
 	struct scsi_table table;
 	struct uses uses;
 
@@ -80,13 +80,13 @@ void find_usage(struct backend *backend, struct usage *usage)
 	scsi_table_read(&table);
 	disk_usage(device->sysfs, &table, &uses, usage);
 	/* ZFS claims its members, so the claim settles what udev left open. */
-	if (usage->may_be_zfs && device->claimed_by_other) {
+	device->assumed_zfs = usage->may_be_zfs && device->claimed_by_other;
+	if (device->assumed_zfs) {
 		zfs_assume_member(uses.stack, stack_disk(uses.stack, device->sysfs));
 		disk_usage(device->sysfs, &table, &uses, usage);
 		TEXT_SET(usage->users, "%s",
 			 format_line("claimed, and so perhaps %s", usage->users).text);
 	}
-	usage->may_be_zfs = false;
 	if (!*usage->users && device->claimed_by_other)
 		TEXT_SET(usage->unknown_layer, "something that the kernel does not name");
 	scsi_table_free(&table);

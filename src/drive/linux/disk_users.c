@@ -64,12 +64,11 @@ static void add_layer(const struct uses *uses, const struct layer *layer, struct
 }
 
 /* An array on loop devices depends on the disk that holds their files too. */
-static void add_states(struct layer_list *layers, struct usage *usage)
+static void add_states(const struct layer_list *layers, struct usage *usage)
 {
 	struct layer_list all = {0};
 
-	for (size_t i = 0; i < layers->count; i++)
-		layers_above(layers->items[i], &all);
+	layers_above_all(layers, &all);
 	for (size_t i = 0; i < all.count; i++) {
 		const struct layer *layer = all.items[i];
 

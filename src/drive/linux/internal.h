@@ -15,6 +15,7 @@ enum attribute { ATTR_DONE, ATTR_FAILED, ATTR_BUSY, ATTR_DEPTH, ATTR_RESCAN, ATT
 
 struct slot;
 struct guardian;
+struct stack_watch;
 
 struct sg_device {
 	struct backend backend;
@@ -28,8 +29,10 @@ struct sg_device {
 	int claims[MAX_PATHS]; /* block nodes opened exclusively, this path's first */
 	unsigned claim_count;
 	bool claimed_by_other; /* the kernel refused one of those claims */
+	bool assumed_zfs; /* that claim is taken to be ZFS's */
 	bool probed; /* the page cache holds blocks that our writes may have outdated */
 	struct guardian *guardian;
+	struct stack_watch *watch;
 
 	int poller, ticker;
 	struct sg_device *leader;
@@ -169,6 +172,11 @@ void release_claims(struct sg_device *device);
 bool take_lock(int fd);
 /* Opens the node of a block device in sysfs, and makes sure that it is still that device. */
 int open_block(const char *folder, int flags);
+
+/* stack/watch.c. The second also watches what lies beneath a scratch file's directory. */
+int watch_disk(struct backend *backend, bool allow_degraded, struct error *error);
+int watch_scratch(struct sg_device *device, const char *directory, struct error *error);
+void watch_stop(struct sg_device *device);
 
 /* contents.c */
 int find_signature(struct backend *backend, uint64_t offset, char *text, size_t size,

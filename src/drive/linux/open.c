@@ -78,6 +78,7 @@ static const struct host_ops linux_host = {
 	.set_queue_depth = host_set_queue_depth,
 	.claim = claim_disk,
 	.usage = find_usage,
+	.watch = watch_disk,
 	.shares_serial = host_shares_serial,
 	.signature = find_signature,
 	.read = read_contents,
@@ -150,12 +151,13 @@ struct backend *linux_open(const char *name, struct error *error)
 {
 	struct sg_device *device = xcalloc(1, sizeof(*device));
 
-	*device = (struct sg_device){.backend = {&sg_transport, &linux_host, &linux_block},
-				     .fd = -1,
-				     .queue = -1,
-				     .attributes = {-1, -1, -1, -1, -1},
-				     .poller = -1,
-				     .ticker = -1};
+	*device = (struct sg_device){
+		.backend = {.transport = &sg_transport, .host = &linux_host, .block = &linux_block},
+		.fd = -1,
+		.queue = -1,
+		.attributes = {-1, -1, -1, -1, -1},
+		.poller = -1,
+		.ticker = -1};
 	int status = linux_locate(name, device->sysfs, error);
 
 	if (!status && geteuid())
@@ -176,6 +178,7 @@ void linux_close(struct backend *backend)
 	struct sg_device *device = sg_device(backend);
 
 	guardian_dismiss(device);
+	watch_stop(device);
 	sg_stop(device);
 	release_claims(device);
 	for (int i = 0; i < ATTR_COUNT; i++)

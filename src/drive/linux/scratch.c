@@ -2,11 +2,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/sysmacros.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "core/random.h"
@@ -14,6 +16,7 @@
 #include "core/text.h"
 #include "core/xalloc.h"
 #include "drive/linux/block_internal.h"
+#include "drive/linux/stack/stack.h"
 
 /* More than any drive's cache holds, if the drive can write it in FILL_TIME. */
 #define LARGEST (2 * GIB)
@@ -61,6 +64,7 @@ static int fill(struct backend *backend, int fd, const atomic_int *stop_signal, 
 	if (fallocate(fd, 0, 0, (off_t)*bytes) && errno != EOPNOTSUPP)
 		written = -1;
 	while (written == PIECE && done < *bytes && !atomic_load(stop_signal) &&
+	       !atomic_load(&backend->halt.raised) &&
 	       (done < SMALLEST || backend->transport->now(backend) < end)) {
 		stamp_fill(data, &(struct stamp){scramble(end), done / 512, 0}, PIECE / 512, 512);
 		errno = ENOSPC;
@@ -87,6 +91,27 @@ static int check_disk(const struct sg_device *device, const char *directory, str
 		    set->disks[0].block);
 }
 
+/* Otherwise each write takes new space, and an extent is freed only when all of it is replaced. */
+static int overwrite_in_place(int fd, struct error *error)
+{
+	struct statfs system;
+	int flags = 0;
+
+	if (fstatfs(fd, &system) || (uint32_t)system.f_type != BTRFS_SUPER_MAGIC)
+		return 0;
+	ioctl(fd, FS_IOC_GETFLAGS, &flags);
+	/* The compression that the file has from its directory must be cleared first. */
+	flags &= ~(FS_COMPR_FL | FS_NOCOMP_FL);
+	ioctl(fd, FS_IOC_SETFLAGS, &flags);
+	flags |= FS_NOCOW_FL;
+	if (!ioctl(fd, FS_IOC_SETFLAGS, &flags) && !ioctl(fd, FS_IOC_GETFLAGS, &flags) &&
+	    (flags & FS_NOCOW_FL))
+		return 0;
+	return fail(error, ERROR_UNSAFE,
+		    "refusing to write: btrfs will not overwrite the scratch file in place, so it "
+		    "could take more than its share of the free space");
+}
+
 static int make_file(struct backend *backend, int fd, const atomic_int *stop_signal,
 		     struct scratch_file *file, struct error *error)
 {
@@ -96,10 +121,15 @@ static int make_file(struct backend *backend, int fd, const atomic_int *stop_sig
 		return fail(error, ERROR_USAGE,
 			    "--scratch needs a file system with unnamed files (O_TMPFILE) and "
 			    "direct I/O, such as ext4, XFS or btrfs");
-	if (fd < 0 || fstatvfs(fd, &space))
+	/* A set-group-ID directory would have the file charged to its group's quota. */
+	if (fd < 0 || fchown(fd, -1, getegid()) || fstatvfs(fd, &space))
 		return fail(error, ERROR_FAILED, "cannot make the scratch file: %s",
 			    strerror(errno));
-	file->free_bytes = (uint64_t)space.f_bavail * space.f_frsize;
+	if (overwrite_in_place(fd, error))
+		return -1;
+	uint64_t quota = btrfs_quota_room(fd);
+
+	file->free_bytes = MIN((uint64_t)space.f_bavail * space.f_frsize, quota);
 	file->bytes = MIN(LARGEST, file->free_bytes / SHARE_OF_FREE / PIECE * PIECE);
 	if (file->bytes < SMALLEST)
 		return fail(error, ERROR_UNSAFE,
@@ -110,7 +140,7 @@ static int make_file(struct backend *backend, int fd, const atomic_int *stop_sig
 	if (fill(backend, fd, stop_signal, &file->bytes))
 		return fail(error, ERROR_FAILED, "cannot fill the scratch file: %s",
 			    strerror(errno));
-	return 0;
+	return backend_is_halted(backend, error) ? -1 : 0;
 }
 
 struct block_io *block_open_scratch(struct backend *backend, const char *directory,
@@ -121,6 +151,8 @@ struct block_io *block_open_scratch(struct backend *backend, const char *directo
 	int status = check_disk(sg_device(backend), directory, set, error), fd = -1;
 
 	*file = (struct scratch_file){0};
+	if (!status)
+		status = watch_scratch(sg_device(backend), directory, error);
 	if (!status) {
 		/* With O_EXCL, nobody can give the file a name later. */
 		fd = open(directory, O_TMPFILE | O_EXCL | O_RDWR | O_DIRECT | O_CLOEXEC, 0600);

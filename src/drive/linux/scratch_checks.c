@@ -30,7 +30,7 @@ static int check_layer(const struct layer *layer, struct error *error)
 	return check_sharers(layer, error);
 }
 
-int check_bears_scratch(const struct layer_list *beneath, struct error *error)
+static int check_bears_scratch(const struct layer_list *beneath, struct error *error)
 {
 	for (size_t i = 0; i < beneath->count; i++)
 		if (check_layer(beneath->items[i], error))
@@ -44,8 +44,7 @@ static int check_arrays(const struct layer_list *beneath, bool allow_degraded, s
 	struct layer_list loaded = {0};
 	int status = 0;
 
-	for (size_t i = 0; i < beneath->count; i++)
-		layers_above(beneath->items[i], &loaded);
+	layers_above_all(beneath, &loaded);
 	for (size_t i = 0; i < loaded.count && !status; i++) {
 		const struct layer *layer = loaded.items[i];
 

@@ -205,7 +205,7 @@ static int build(struct sim *sim, const char *name, uint64_t seed, struct error 
 
 	if (spec_parse(name + strlen(prefix), &sim->spec, error))
 		return -1;
-	sim->backend = (struct backend){&sim_transport, &sim_host, NULL};
+	sim->backend = (struct backend){.transport = &sim_transport, .host = &sim_host};
 	sim->block_size = (uint32_t)spec->block;
 	sim->blocks = (uint64_t)round(spec->gigabytes * 1e9 / spec->block);
 	sim->random = digest(seed, spec->serial, strlen(spec->serial));

@@ -207,15 +207,17 @@ json_object *drive_json(const struct drive *drive, const struct path *path,
 	if (path && *path->array)
 		build_text(json_object_object_get(document, "path"), "array", path->array);
 	write_if_known(document, "health", health_fields, health);
-	if (users) {
+	if (users && (*users || !path || !path->may_be_zfs)) {
 		build_bool(document, "in_use", *users);
 		build_text(document, "users", users);
 	} else {
 		build_null(document, "in_use");
 		build_null(document, "users");
 	}
-	if (path)
+	if (path) {
 		build_bool(document, "degraded", path->degraded);
+		build_bool(document, "scrubbing", path->scrubbing);
+	}
 	build_known_quirks(document, drive);
 	return document;
 }

@@ -168,7 +168,9 @@ void report_info(FILE *out, const struct drive *drive, const struct path *path,
 		show_path(&page, drive, path);
 	if (path)
 		page_fact(&page, TONE_PLAIN, "Array", "%s", path->array);
-	if (users)
+	if (users && !*users && path && path->may_be_zfs)
+		page_fact(&page, TONE_PLAIN, "In use", "perhaps by ZFS");
+	else if (users)
 		page_fact(&page, TONE_PLAIN, "In use", "%s", *users ? users : "no");
 	page_gap(&page);
 	page_fact(&page, TONE_PLAIN, "Health", "%s", health_text(health, drive).text);

@@ -8,6 +8,24 @@ static const char *or_dash(const char *text)
 	return *text ? text : "-";
 }
 
+static struct line array_text(const struct path *path)
+{
+	struct line line = format_line("%s", path->array);
+
+	if (path->degraded)
+		TEXT_LIST(line.text, "%s", "degraded");
+	if (path->scrubbing)
+		TEXT_LIST(line.text, "%s", "being checked");
+	return line;
+}
+
+static const char *in_use_word(const struct listed_drive *listed)
+{
+	if (*listed->users)
+		return "yes";
+	return listed->path.may_be_zfs ? "unknown" : "no";
+}
+
 static void add_row(struct libscols_table *table, const struct listed_drive *listed)
 {
 	const struct drive *drive = &listed->drive;
@@ -19,7 +37,7 @@ static void add_row(struct libscols_table *table, const struct listed_drive *lis
 		  or_dash(listed->path.block), drive_title(&unrevised).text, drive->firmware,
 		  drive->blocks ? capacity_text(drive->blocks * drive->block_size).text : "-",
 		  bus_names[listed->path.bus], or_dash(listed->path.ata_port), drive->queue_depth,
-		  *listed->users ? "yes" : "no", or_dash(listed->path.array),
+		  in_use_word(listed), or_dash(array_text(&listed->path).text),
 		  known_quirks(drive, found) ? "yes" : "-");
 }
 
@@ -47,7 +65,11 @@ static void show_details(struct page *page, const struct listed_drive *listed)
 	page_fact(page, TONE_PLAIN, listed->path.node, "%s", attachment_text(&listed->path).text);
 	page_fact(page, TONE_PLAIN, "  medium", "%s", medium);
 	page_fact(page, TONE_PLAIN, "  depth limits", "%s", limits_text(&listed->path).text);
-	page_fact(page, TONE_PLAIN, "  in use", "%s", listed->users);
+	page_fact(page, TONE_PLAIN, "  in use", "%s",
+		  listed->path.may_be_zfs && !*listed->users
+			  ? "perhaps by ZFS, whose disks udev does not show; 'tagdepth info' finds "
+			    "out"
+			  : listed->users);
 	show_known_quirks(page, drive, "  known quirks");
 }
 

@@ -1,21 +1,28 @@
 /* Reads the devices and the state of each mounted btrfs. It is no holder of its devices. */
 #include <fcntl.h>
 #include <linux/btrfs.h>
+#include <linux/btrfs_tree.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <uuid.h>
 
 #include "drive/linux/stack/readers.h"
 
-static bool is_in_pool(int fd, const struct layer *pool)
+static bool read_uuid(int fd, char uuid[UUID_STR_LEN])
 {
 	struct btrfs_ioctl_fs_info_args info = {0};
-	char uuid[UUID_STR_LEN];
 
 	if (ioctl(fd, BTRFS_IOC_FS_INFO, &info))
 		return false;
 	uuid_unparse_lower(info.fsid, uuid);
-	return !strcmp(uuid, pool->name);
+	return true;
+}
+
+static bool is_in_pool(int fd, const struct layer *pool)
+{
+	char uuid[UUID_STR_LEN];
+
+	return read_uuid(fd, uuid) && !strcmp(uuid, pool->name);
 }
 
 static const char *mount_point_of(const struct layer *pool)
@@ -114,4 +121,35 @@ struct layer *btrfs_pool_of(const struct stack *stack, int directory)
 	}
 	close(fd);
 	return found;
+}
+
+static uint64_t room_under(const char *group, const char *limit, const char *used)
+{
+	uint64_t most = sysfs_number(group, limit);
+
+	return most ? surplus(most, sysfs_number(group, used)) : UINT64_MAX;
+}
+
+/* sysfs does not show which groups of a higher level hold the subvolume, so all of them count. */
+uint64_t btrfs_quota_room(int fd)
+{
+	struct btrfs_ioctl_ino_lookup_args subvolume = {.objectid = BTRFS_FIRST_FREE_OBJECTID};
+	uint64_t room = UINT64_MAX;
+	char uuid[UUID_STR_LEN];
+	glob_t groups;
+
+	if (!read_uuid(fd, uuid) || ioctl(fd, BTRFS_IOC_INO_LOOKUP, &subvolume))
+		return room;
+	struct line pattern = format_line("sys/fs/btrfs/%s/qgroups/{0_%ju,[1-9]*_*}", uuid,
+					  (uintmax_t)subvolume.treeid);
+
+	for (size_t i = sysfs_glob(linux_root(), pattern.text, &groups); i--;) {
+		uint64_t referenced =
+			room_under(groups.gl_pathv[i], "max_referenced", "referenced");
+		uint64_t exclusive = room_under(groups.gl_pathv[i], "max_exclusive", "exclusive");
+
+		room = MIN(room, MIN(referenced, exclusive));
+	}
+	globfree(&groups);
+	return room;
 }

@@ -95,9 +95,10 @@ void layers_beneath(struct layer *layer, struct layer_list *list)
 	walk(layer, false, 0, list);
 }
 
-void layers_above(struct layer *layer, struct layer_list *list)
+void layers_above_all(const struct layer_list *layers, struct layer_list *list)
 {
-	walk(layer, true, 0, list);
+	for (size_t i = 0; i < layers->count; i++)
+		walk(layers->items[i], true, 0, list);
 }
 
 void layers_up_to_files(struct layer *layer, struct layer_list *list)

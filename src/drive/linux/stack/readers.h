@@ -37,6 +37,9 @@ void btrfs_read_states(const struct stack *stack);
 /* zfs.c: the pool of a dataset such as tank/home, or NULL. */
 struct layer *zfs_pool_of(const struct stack *stack, const char *dataset);
 
+/* zpool.c */
+void zpool_read_scan(struct layer *pool);
+
 /* unraid.c */
 enum { UNRAID_SLOTS = 30 };
 

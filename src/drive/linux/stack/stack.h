@@ -91,7 +91,7 @@ struct layer *stack_disk(const struct stack *stack, const char *sysfs);
 /* Each adds `layer` and what lies beyond it at any depth, unless the list has them. A layer comes
  * before those that it leads to. `layer` may be NULL. */
 void layers_beneath(struct layer *layer, struct layer_list *list);
-void layers_above(struct layer *layer, struct layer_list *list);
+void layers_above_all(const struct layer_list *layers, struct layer_list *list);
 /* Stops at file systems: a loop device or an overlay on their files sends the disk no request. */
 void layers_up_to_files(struct layer *layer, struct layer_list *list);
 /* The same from every path to the disk whose SCSI device is `sysfs`; in disk_users.c. */
@@ -129,8 +129,8 @@ struct layer *directory_layer(struct stack *stack, const char *directory, bool m
 int disks_beneath(struct layer *top, struct disk_set *set, struct error *error);
 void keep_one_path_each(struct disk_set *set);
 
-/* scratch_checks.c: fails if writes to a new file in the file system could harm anything. */
-int check_bears_scratch(const struct layer_list *beneath, struct error *error);
+/* btrfs.c: how many more bytes the quotas on a file's subvolume allow; UINT64_MAX without one. */
+uint64_t btrfs_quota_room(int fd);
 
 /* zfs.c. Whether a pool is imported, and udev has no record that says if this disk is in it. */
 bool zfs_may_use(const struct stack *stack, const struct layer *disk);

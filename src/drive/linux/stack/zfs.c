@@ -83,9 +83,13 @@ void zfs_read(struct stack *stack)
 		struct line title = format_line("ZFS pool %s", pool->title);
 
 		layer_set_type(pool, FAMILY_POOL, "zfs");
+		TEXT_SET(pool->pause, "zpool scrub -p");
+		text_add_shell_word(pool->pause, sizeof(pool->pause), pool->title);
 		TEXT_SET(pool->title, "%s", title.text);
 		pool->refresh = zfs_refresh;
 		zfs_refresh(pool);
+		if (!pool->state.degraded)
+			zpool_read_scan(pool);
 	}
 	globfree(&pools);
 	for (size_t i = 0; i < first && first < stack->layers.count; i++) {
