@@ -24,7 +24,8 @@ import time
 import unittest
 
 from documents import found, point_of  # noqa: F401 (for the tests)
-from spindle import iscsi, mechanism
+from spindle import mechanism
+from spindle.server import serve
 from spindle.spec import Spec
 
 HERE = pathlib.Path(__file__).resolve().parent
@@ -37,7 +38,10 @@ BRISK = dict(rpm=60000, settle_ms=0.1, stroke_ms=0.5, media_mb_s=400)
 
 
 class Drive:
-    """A drive.py drive. `options` are for QEMU's device, and `spec` has fields of Spec."""
+    """A drive.py drive on one of the buses of `guest`.
+
+    `options` are for QEMU's device, and `spec` has fields of Spec.
+    """
 
     def __init__(self, bus="raw", options="", **spec):
         self.bus, self.options, self.spec = bus, options, Spec(**spec)
@@ -91,9 +95,9 @@ class Done:
                 f"{self.log[-1500:]}[status {self.status} after {self.seconds:.1f} s]")
 
 
-def _serve(spec, pipe):
+def _serve(bus, spec, pipe):
     drive = mechanism.Drive(spec)
-    pipe.send(iscsi.serve(drive))
+    pipe.send(serve(drive, bus))
     with contextlib.suppress(EOFError):
         while True:
             spec = pipe.recv()
@@ -108,7 +112,7 @@ class _Server:
         context = multiprocessing.get_context("spawn")
         self.spec = drive.spec
         self.pipe, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(drive.spec, theirs), daemon=True)
+        process = context.Process(target=_serve, args=(drive.bus, drive.spec, theirs), daemon=True)
         process.start()
         theirs.close()
         cleanup.callback(process.join)

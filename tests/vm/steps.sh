@@ -35,7 +35,15 @@ fresh_scsi_debug() {
 	modprobe scsi_debug "$@"
 }
 
-export -f await sysfs say_depth await_release await_load fresh_scsi_debug
+# Has libata probe /dev/sgN afresh. It forgets the drive's errors, and what it did about them.
+replug() {
+	local host
+	host=$(realpath "$(sysfs "$1")"/../../scsi_host/*)
+	echo 1 >"$(sysfs "$1")/delete"
+	await "echo '- - -' >$host/scan; [ -e $(sysfs "$1")/block/*/queue ] && [ -e /dev/sg$1 ]"
+}
+
+export -f await sysfs say_depth await_release await_load fresh_scsi_debug replug
 install tagdepth /usr/local/bin
 for ((step = 0; step < $1; step++)); do
 	until [ -e $step.go ]; do sleep 0.02; done

@@ -1,44 +1,54 @@
 """The faults that change a command's answer. Those that cost time are in the mechanism."""
+import math
+
+from .command import Command, Error, Kind
 from .record import Record
-from .scsi import (ABORTED_COMMAND, FLUSHES, MEDIUM_ERROR, NOT_READY, READS, START_STOP_UNIT,
-                   TEST_UNIT_READY, UNIT_ATTENTION, WRITES, Answer, Command, failure)
 from .spec import Spec
 
 
-def unreadiness(spec: Spec, record: Record, opcode: int) -> Answer | None:
-    """Why the drive will not take a command now."""
-    if opcode == START_STOP_UNIT:
-        spec.stopped = 0
-    if opcode not in READS + WRITES + FLUSHES + (TEST_UNIT_READY,):
-        return None
-    if spec.attention and record.transfers >= spec.attention_at and not record.events["attentions"]:
-        record.events["attentions"] += 1
-        return failure(UNIT_ATTENTION, *divmod(spec.attention, 256))
-    if spec.no_medium:
-        return failure(NOT_READY, 0x3A)
-    return failure(NOT_READY, 0x04, 0x02) if spec.stopped else None
-
-
-def strikes(spec: Spec, record: Record, command: Command, above: int, event: str) -> bool:
-    """Whether this is the one in so many commands that a fault of deep queues hits."""
-    if not 0 < above < command.depth:
-        return False
+def every(record: Record, one_in: int, event: str) -> bool:
+    """Counts a chance of the event, and says whether this is the one in so many that has it."""
     record.events[f"{event}_risked"] += 1
-    if record.events[f"{event}_risked"] % spec.one_in:
+    if record.events[f"{event}_risked"] % one_in:
         return False
     record.events[event] += 1
     return True
 
 
-def error(spec: Spec, record: Record, command: Command) -> Answer | None:
-    if not command.writes and spec.bad_from <= command.lba / spec.capacity < spec.bad_to:
+def strikes(spec: Spec, record: Record, command: Command, above: int, event: str) -> bool:
+    """Whether a fault of deep queues hits this command."""
+    return 0 < above < command.depth and every(record, spec.one_in, event)
+
+
+def bad_block(spec: Spec, command: Command) -> int | None:
+    """The first block of a read that cannot be read."""
+    band = math.ceil(spec.bad_from * spec.capacity), math.ceil(spec.bad_to * spec.capacity)
+    spans = [band] + [(spec.bad_block, spec.bad_block + 1)] * (spec.bad_block > 0)
+    hits = [max(first, command.lba) for first, end in spans
+            if max(first, command.lba) < min(end, command.lba + command.blocks)]
+    return min(hits) if hits and command.kind is Kind.READ else None
+
+
+def hangs(spec: Spec, record: Record, command: Command) -> bool:
+    if spec.hang_from <= command.lba / spec.capacity < spec.hang_to:
+        record.events["hung"] += 1
+        return True
+    return strikes(spec, record, command, spec.hang_depth, "hung")
+
+
+def error(spec: Spec, record: Record, command: Command) -> Error | None:
+    if bad_block(spec, command) is not None:
         record.events["medium_errors"] += 1
-        return failure(MEDIUM_ERROR, 0x11)
+        return Error.MEDIUM
     if 0 < spec.size_limit_kib * 1024 < command.blocks * spec.block:
         record.events["size_errors"] += 1
-        return failure(ABORTED_COMMAND, 0x4B)
+        return Error.TOO_LARGE
+    if spec.crc_one_in and every(record, spec.crc_one_in, "crc_errors"):
+        return Error.CRC
+    if spec.abort_one_in and every(record, spec.abort_one_in, "aborts"):
+        return Error.ABORTED
     if strikes(spec, record, command, spec.error_depth, "queued_errors"):
-        return failure(ABORTED_COMMAND, 0x4E)
+        return Error.ABORTED
     return None
 
 

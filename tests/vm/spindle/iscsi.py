@@ -1,12 +1,12 @@
-"""Serves a drive over iSCSI on the loopback address."""
+"""Carries SCSI commands between QEMU and the drive."""
 import socket
 import struct
-import sys
 import threading
 from functools import partial
 
+from . import scsi
 from .mechanism import Drive
-from .scsi import CHECK_CONDITION, GOOD, Command
+from .sense import CHECK_CONDITION, GOOD
 
 
 class Connection:
@@ -20,7 +20,6 @@ class Connection:
     )
 
     def __init__(self, peer: socket.socket, drive: Drive) -> None:
-        peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.peer, self.drive = peer, drive
         self.sending = threading.Lock()
         self.status_number = self.command_number = 0
@@ -68,7 +67,7 @@ class Connection:
             wanted = min(self.BURST, expected - len(data))
             self.send(b"\x31\x80", task, transfer=task, tail=(0, len(data), wanted), final=False)
         else:
-            self.drive.accept(Command(request[32:], data, partial(self.reply, task, expected)))
+            scsi.accept(self.drive, request[32:], data, partial(self.reply, task, expected))
 
     def reply(self, task: bytes, expected: int, status: int, data: bytes) -> None:
         if status != GOOD or not data or not expected:
@@ -81,17 +80,3 @@ class Connection:
             flags = (0x83 if short else 0x81) if last else 0
             self.send(bytes([0x25, flags]), task, data[offset : offset + self.BURST],
                       tail=(number, offset, short if last else 0), final=last)
-
-
-def serve(drive: Drive) -> str:
-    """Starts serving in the background, and returns the drive's address."""
-    listener = socket.create_server(("127.0.0.1", 0))
-
-    def listen() -> None:
-        while True:
-            connection = Connection(listener.accept()[0], drive)
-            threading.Thread(target=connection.serve, daemon=True).start()
-
-    sys.setswitchinterval(0.0002)
-    threading.Thread(target=listen, daemon=True).start()
-    return f"iscsi@{listener.getsockname()[1]}"

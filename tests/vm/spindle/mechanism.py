@@ -1,172 +1,186 @@
-"""The queue, the cache and the arm, in real time."""
-import math
-import struct
+"""The queue, the cache and the medium, in real time. Callers hold `wake`."""
 import threading
 import time
 
 from . import faults
-from .pages import describe
+from .arm import Arm
+from .command import Command, Error, Kind
 from .record import Record
-from .scsi import (FLUSHES, GOOD, ILLEGAL_REQUEST, INQUIRY, READS, TASK_SET_FULL, WRITES,
-                   Answer, Command, failure)
 from .spec import Spec
 
 
 class Drive:
     def __init__(self, spec: Spec) -> None:
-        self.spec = spec
-        self.head, self.free_at, self.last_wrote = 0, 0.0, False
-        self.queue: list[Command] = []  # work for the arm, cached writes included
+        self.arms = [Arm() for _ in range(spec.actuators)]
+        self.queue: list[Command] = []  # work for the arms, cached writes included
         self.flushes: list[Command] = []
         self.medium: dict[int, bytes] = {}
         self.depth = 0
+        self.frozen = False
         self.wake = threading.Condition()
         self.become(spec)
-        threading.Thread(target=self.run_arm, daemon=True).start()
+        for arm in self.arms:
+            threading.Thread(target=self.run_arm, args=(arm,), daemon=True).start()
 
     def become(self, spec: Spec) -> None:
         """Starts a new record under a new description. The data stays."""
         with self.wake:
             self.spec, self.record = spec, Record()
-            self.turn = 60 / spec.rpm
-            self.per_track = spec.media_mb_s * 1e6 * self.turn / spec.block
-            self.pause = spec.spin_up_ms / 1e3  # before the arm's next move
+            self.standby = spec.spin_up_ms > 0
+            self.pause(0)
 
     def report(self) -> dict[str, object]:
         with self.wake:
             return self.record.summary(self.medium) | {"wce": self.spec.wce}
 
+    def pause(self, milliseconds: float) -> None:
+        for arm in self.arms:
+            arm.pause = milliseconds / 1e3
+
+    def spin_up(self) -> None:
+        if self.standby:
+            self.standby = False
+            self.record.events["spin_ups"] += 1
+            self.pause(self.spec.spin_up_ms)
+
     # Taking commands
 
-    def accept(self, command: Command) -> None:
-        opcode = command.cdb[0]
-        with self.wake:
-            self.record.note_command(command.cdb)
-            if opcode in FLUSHES + (INQUIRY,) and self.depth > 1 and self.spec.mixed_stall_ms:
-                self.record.events["mixed_stalls"] += 1
-                self.pause = self.spec.mixed_stall_ms / 1e3
-            if refusal := faults.unreadiness(self.spec, self.record, opcode):
-                command.reply(*refusal)
-            elif opcode in READS + WRITES:
-                self.enqueue(command)
-            elif opcode in FLUSHES:
-                self.flushes.append(command)
-                self.release_waiters()
-            else:
-                command.reply(*describe(self.spec, command.cdb, command.data))
+    def interrupt(self) -> None:
+        """Takes a flush or a query, which upsets some drives while their queue is busy."""
+        if self.depth > 1 and self.spec.mixed_stall_ms:
+            self.record.events["mixed_stalls"] += 1
+            self.pause(self.spec.mixed_stall_ms)
 
-    def enqueue(self, command: Command) -> None:
-        layout = ">QI" if command.cdb[0] & 0x80 else ">IxH"
-        command.lba, command.blocks = struct.unpack_from(layout, command.cdb, 2)
-        command.arrived = time.monotonic()
+    def submit(self, command: Command) -> bool:
+        """False if the queue is full."""
+        if command.kind is Kind.FLUSH:
+            self.interrupt()
+            self.flushes.append(command)
+            self.release_waiters()
+            return True
+        command.arrived, command.depth = time.monotonic(), self.depth + 1
         self.record.note_transfer(command)
+        self.spin_up()
         if self.record.transfers == self.spec.stall_at:
-            self.pause = self.spec.stall_ms / 1e3
-        if self.spec.hang_from <= command.lba / self.spec.capacity < self.spec.hang_to:
-            self.record.events["hung"] += 1
-        elif command.lba + command.blocks > self.spec.capacity:
+            self.pause(self.spec.stall_ms)
+        if faults.hangs(self.spec, self.record, command):
+            self.frozen |= bool(self.spec.hang_all)
+        elif any(lba + blocks > self.spec.capacity
+                 for lba, blocks in command.ranges or [(command.lba, command.blocks)]):
             self.record.events["out_of_range"] += 1
-            command.reply(*failure(ILLEGAL_REQUEST, 0x21))
+            command.reply(Error.OUT_OF_RANGE)
         elif self.depth >= self.spec.task_set:
             self.record.events["task_set_full"] += 1
-            command.reply(TASK_SET_FULL, b"")
+            return False
         else:
-            self.depth += 1
-            self.record.depths[self.depth] += 1
-            command.depth = self.depth
-            self.queue.append(command)
-            self.release_waiters()
-            dirty = [(c.lba, c.blocks) for c in self.queue if c.answered]
-            if command.answered and dirty.count((command.lba, command.blocks)) > 1:
-                self.queue.remove(command)  # it overwrote blocks that were still in the cache
-            self.wake.notify()
+            self.enqueue(command)
+        return True
+
+    def enqueue(self, command: Command) -> None:
+        self.depth += 1
+        self.record.depths[self.depth] += 1
+        self.queue.append(command)
+        self.release_waiters()
+        dirty = [(c.lba, c.blocks) for c in self.queue if c.answered]
+        if command.answered and dirty.count((command.lba, command.blocks)) > 1:
+            self.queue.remove(command)  # it overwrote blocks that were still in the cache
+        self.wake.notify_all()
+
+    def abort(self) -> None:
+        """Forgets every command that has not been answered. Cached writes stay."""
+        self.queue = [command for command in self.queue if command.answered]
+        self.flushes, self.depth, self.frozen = [], 0, False
+        self.wake.notify_all()
+
+    # Answering them
 
     def release_waiters(self) -> None:
         """Acknowledges flushes once nothing is dirty, and then the writes that fit in the cache."""
+        if self.frozen:
+            return
         dirty = [command.blocks for command in self.queue if command.answered]
         while self.flushes and not dirty:
-            self.flushes.pop().reply(GOOD, b"")
+            self.flushes.pop().reply(b"")
         if self.flushes or not self.spec.wce:
             return
         room = self.spec.cache_kib * 1024 // self.spec.block
         for command in self.queue:
-            forced = command.cdb[1] & 0x08 and not self.spec.ignore_fua
+            forced = command.fua and not self.spec.ignore_fua
             if command.writes and not command.answered and not forced:
                 dirty.append(command.blocks)
                 if len(dirty) > self.spec.cache_segments or sum(dirty) > room:
                     return
-                self.answer(command)
+                if command in self.queue:  # an earlier one's error may have aborted it
+                    self.answer(command)
 
-    def answer(self, command: Command) -> None:
-        move = self.store if command.writes else self.load
-        result = faults.error(self.spec, self.record, command) or move(command)
+    def answer(self, command: Command, error: Error | None = None) -> None:
+        move = {Kind.READ: self.load, Kind.WRITE: self.store, Kind.TRIM: self.trim}[command.kind]
+        result = error or faults.error(self.spec, self.record, command) or move(command)
         command.answered = True
         self.depth -= 1
-        command.reply(*result)
+        command.reply(result)
 
-    def store(self, command: Command) -> Answer:
+    def store(self, command: Command) -> bytes:
         if faults.loses(self.spec, self.record, command):
-            return GOOD, b""
+            return b""
         size = self.spec.block
         for index in range(command.blocks):
-            self.medium[command.lba + index] = command.data[index * size : (index + 1) * size]
+            block = command.data[index * size : (index + 1) * size]
+            self.medium[command.lba + index] = block.ljust(size, b"\0")
             self.record.written.add(command.lba + index)
-        return GOOD, b""
+        return b""
 
-    def load(self, command: Command) -> Answer:
+    def load(self, command: Command) -> bytes:
         blank = bytes(self.spec.block)
         blocks = range(command.lba, command.lba + command.blocks)
         data = b"".join(self.medium.get(lba, blank) for lba in blocks)
-        return GOOD, faults.as_read(self.spec, self.record, command, data)
+        return faults.as_read(self.spec, self.record, command, data)
 
-    # Moving the arm
+    def trim(self, command: Command) -> bytes:
+        for first, count in command.ranges:
+            self.record.note_trim(first, count)
+            for lba in self.medium.keys() & range(first, first + count):
+                del self.medium[lba]
+        return b""
 
-    def streams(self, command: Command) -> bool:
-        """Whether the command continues the last transfer without losing a turn."""
-        if command.lba != self.head or command.writes != self.last_wrote:
-            return False
-        return not command.writes or command.arrived <= self.free_at
+    # Moving the arms
 
-    def access_time(self, command: Command, now: float) -> float:
-        if self.streams(command):
-            read_ahead = 0.02  # seconds of the track that the buffer can hold
-            return -min(now - self.free_at, read_ahead)
-        distance = abs(command.lba - self.head)
-        seek = 0.0
-        if distance > self.per_track:
-            span = self.spec.stroke_ms - self.spec.settle_ms
-            seek = (self.spec.settle_ms + span * math.sqrt(distance / self.spec.capacity)) / 1e3
-        return seek + (command.lba / self.per_track - (now + seek) / self.turn) % 1 * self.turn
+    def work_for(self, arm: Arm) -> list[Command]:
+        if self.frozen:
+            return []
+        number, share = self.arms.index(arm), self.spec.capacity / len(self.arms)
+        return [command for command in self.queue if command.lba // share == number]
 
-    def transfer_time(self, command: Command) -> float:
-        seconds = command.blocks / self.per_track * self.turn
-        cliff = self.spec.write_cliff if command.writes else self.spec.read_cliff
-        if self.streams(command) and 0 < cliff < command.depth:
-            return seconds / self.spec.cliff_ratio
-        return seconds
-
-    def choose(self, now: float) -> Command:
-        ready = [command for command in self.queue if command.arrived <= now]
+    def choose(self, arm: Arm, work: list[Command], now: float) -> Command:
+        ready = [command for command in work if command.arrived <= now]
         waiting = [command for command in ready if not command.answered]
+        if late := [command for command in waiting if 0 < command.limit < now - command.arrived]:
+            return late[0]
         if waiting and 0 < self.spec.age_ms < (now - waiting[0].arrived) * 1e3:
             return waiting[0]
         cached = [command for command in ready if command.answered]
         choices = cached if cached and self.flushes else waiting[: self.spec.window] + cached
-        return min(choices, key=lambda c: self.access_time(c, now))
+        if self.spec.priority == "honoured":
+            choices = [command for command in waiting if command.priority] or choices
+        return min(choices, key=lambda c: arm.access_time(self.spec, c, now))
 
-    def run_arm(self) -> None:
+    def run_arm(self, arm: Arm) -> None:
         while True:
             with self.wake:
-                self.wake.wait_for(lambda: self.queue)
-                now = max(self.free_at, self.queue[0].arrived) + self.pause
-                self.pause = 0.0
-                command = self.choose(now)
-                done = now + self.access_time(command, now) + self.transfer_time(command)
+                work = self.wake.wait_for(lambda: self.work_for(arm))
+                now = done = max(arm.free_at, work[0].arrived) + arm.pause
+                arm.pause = 0.0
+                command = self.choose(arm, work, now)
+                expiry = command.at_limit if 0 < command.limit < now - command.arrived else None
+                if not expiry:
+                    done += arm.access_time(self.spec, command, now)
+                    done += arm.transfer_time(self.spec, command)
             time.sleep(max(0.0, done - time.monotonic()))
             with self.wake:
-                self.head, self.free_at = command.lba + command.blocks, done
-                self.last_wrote = command.writes
-                self.queue.remove(command)
-                if not command.answered:
-                    self.answer(command)
-                self.release_waiters()
+                if not expiry:
+                    arm.finish(command, done)
+                if command in self.queue and not self.frozen:
+                    self.queue.remove(command)
+                    if not command.answered:
+                        self.answer(command, expiry)
+                    self.release_waiters()

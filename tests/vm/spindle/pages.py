@@ -1,7 +1,7 @@
-"""How the drive describes itself."""
+"""How the SCSI drive describes itself."""
 import struct
 
-from .scsi import GOOD, ILLEGAL_REQUEST, Answer, failure, sense
+from .sense import GOOD, ILLEGAL_REQUEST, Answer, failure, sense
 from .spec import Spec
 
 

@@ -1,38 +1,47 @@
 """What really reached the drive."""
 from collections import Counter
 
-from .scsi import Command
+from .command import Command
 
 
 class Record:
     def __init__(self) -> None:
-        self.opcodes: Counter[str] = Counter()
+        self.opcodes: Counter[str] = Counter()  # SCSI's or ATA's, in hexadecimal
         self.depths: Counter[int] = Counter()
         self.events: Counter[str] = Counter()
+        self.marks: Counter[str] = Counter()
         self.written: set[int] = set()
-        self.transfers = self.writes = self.highest_lba = 0
+        self.trimmed: list[int] = []
+        self.transfers = self.writes = self.highest_lba = self.blocks_trimmed = 0
         self.alignment = 0  # a bit for each that is set in any address or length
 
-    def note_command(self, cdb: bytes) -> None:
-        self.opcodes[f"{cdb[0]:02x}"] += 1
-        if cdb[0] in (0x15, 0x55) and cdb[1] & 1:
-            self.events["mode_select_saved"] += 1
+    def note_opcode(self, opcode: int) -> None:
+        self.opcodes[f"{opcode:02x}"] += 1
 
     def note_transfer(self, command: Command) -> None:
         self.transfers += 1
         self.writes += command.writes
         self.highest_lba = max(self.highest_lba, command.lba)
+        self.marks.update(mark for mark in ("fua", "priority", "limit") if getattr(command, mark))
         if command.writes:
             self.alignment |= command.lba | command.blocks
+
+    def note_trim(self, first: int, count: int) -> None:
+        ends = [*self.trimmed, first, first + count - 1]
+        self.trimmed = [min(ends), max(ends)]
+        self.blocks_trimmed += count
 
     def summary(self, medium: dict[int, bytes]) -> dict[str, object]:
         return {
             "opcodes": self.opcodes,
             "arrivals_by_depth": dict(sorted(self.depths.items())),
             "events": self.events,
+            "marks": self.marks,
             "writes": self.writes,
             "highest_lba": self.highest_lba,
-            "blocks_changed": sum(any(medium[lba]) for lba in self.written),
+            "blocks_changed": sum(any(medium.get(lba, b"")) for lba in self.written),
             "written_range": [min(self.written), max(self.written)] if self.written else None,
             "write_alignment": self.alignment & -self.alignment,
+            "blocks_trimmed": self.blocks_trimmed,
+            "trimmed_range": self.trimmed or None,
         }
