@@ -170,6 +170,17 @@ static void describe(const struct job *job, struct measurement *run)
 	note_siblings(job->set, first, run);
 }
 
+/* The drives are loaded at the same time, so the buffers of all the jobs so far must fit. */
+static int check_memory(const struct job_set *set, struct error *error)
+{
+	uint64_t bytes = 0;
+
+	for (const struct job *job = set->jobs; job < set->jobs + set->job_count; job++)
+		if (job->volume.count)
+			bytes += plan_buffer_bytes(&set->options.plan, &job->volume);
+	return check_buffers_fit(bytes, ERROR_UNSAFE, error);
+}
+
 static int make_job(struct job_set *set, unsigned first, unsigned count, struct error *error)
 {
 	struct job *job = add_job(set, set->names[first], set->devices[first]->drive.simulated);
@@ -182,7 +193,7 @@ static int make_job(struct job_set *set, unsigned first, unsigned count, struct 
 	job->tracer = (struct tracer){
 		.trace = &set->trace, .stop_signal = &set->stop_signal, .drive = set->job_count};
 	if (volume_init(&job->volume, set->devices + first, count, set->options.stripe, error) ||
-	    plan_check(&set->options.plan, &job->volume, error))
+	    plan_check(&set->options.plan, &job->volume, error) || check_memory(set, error))
 		return -1;
 	if (set->kind.keeps_last_commands)
 		job->tracer.last = xcalloc(KEPT_COMMANDS, sizeof(*job->tracer.last));

@@ -98,20 +98,6 @@ const struct volume_transport pass_through_transport = {
 	.collect = collect_members,
 };
 
-void volume_release(struct volume *volume)
-{
-	volume->transport->reserve(volume, 0, 0, NULL);
-}
-
-int volume_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error)
-{
-	if (!volume->transport->reserve(volume, tags, bytes, error))
-		return 0;
-	/* Whatever ran out will be needed to save the result. */
-	volume_release(volume);
-	return -1;
-}
-
 int volume_read_counts(struct volume *volume, struct kernel_counts *counts, struct error *error)
 {
 	*counts = (struct kernel_counts){0};

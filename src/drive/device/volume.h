@@ -23,6 +23,13 @@ struct drive_load {
 	uint64_t commands, bytes, busy_sum, busy_samples;
 };
 
+/* The last buffers that were found to fit in memory. */
+struct fitted_buffers {
+	const struct volume_transport *transport;
+	unsigned tags;
+	uint32_t bytes;
+};
+
 struct volume {
 	const struct volume_transport *transport;
 	struct device *members[MAX_MEMBERS];
@@ -35,6 +42,7 @@ struct volume {
 	bool queues; /* false where depth 1 is all there is, and is not even tagged */
 	bool in_use, can_stop_queuing, fua_reads;
 	uint32_t stripe; /* blocks; 0 for a single drive */
+	struct fitted_buffers fitted;
 	struct striped_request *striped;
 	struct block_path *block; /* NULL until the block layer is first used */
 };
@@ -42,9 +50,6 @@ struct volume {
 /* The devices must have been granted access, and stay the caller's to close. */
 int volume_init(struct volume *volume, struct device *const *devices, unsigned count,
 		uint32_t stripe, struct error *error);
-/* Frees the tags' buffers and descriptors. They can be reserved again. */
-void volume_release(struct volume *volume);
-int volume_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error);
 int volume_read_counts(struct volume *volume, struct kernel_counts *counts, struct error *error);
 /* After a trial in which commands were retried or failed, the kernel may have changed them. */
 int volume_check_settings(struct volume *volume, bool retried, bool failed, struct error *error);
@@ -54,6 +59,14 @@ void volume_users(const struct volume *volume, char *text, size_t size);
 
 /* The transport for one drive. A stripe's is built on it. */
 extern const struct volume_transport pass_through_transport;
+
+/* buffers.c */
+uint64_t volume_buffer_bytes(const struct volume *volume, unsigned tags, uint32_t bytes);
+/* Fails with `kind` if buffers of this size in all would leave the machine short of memory. */
+int check_buffers_fit(uint64_t bytes, enum error_kind kind, struct error *error);
+int volume_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error);
+/* Frees the tags' buffers and descriptors. They can be reserved again. */
+void volume_release(struct volume *volume);
 
 /* stripe.c */
 extern const struct volume_transport stripe_transport;

@@ -116,6 +116,37 @@ int plan_check(const struct plan *plan, const struct volume *volume, struct erro
 	return 0;
 }
 
+/* The most tags that any of the plan's workloads uses by this path. */
+static unsigned most_tags(const struct plan *plan, const struct volume *volume, enum via via)
+{
+	unsigned deepest = plan->depth_count ? MAX(1, plan_deepest(plan)) : MAX_DEPTH;
+	unsigned depth = MIN(deepest, volume->depth_limit), most = plan->workload_count ? 1 : depth;
+
+	for (unsigned i = 0; i < plan->workload_count; i++) {
+		const struct workload_kind *kind = plan->workloads[i];
+		unsigned tags = chooses_depth(&(struct setup){.kind = kind, .via = via})
+					? depth
+					: MAX(plan->streams, kind->streams);
+
+		most = MAX(most, kind->most_in_flight ? MIN(kind->most_in_flight, tags) : tags);
+	}
+	return most;
+}
+
+uint64_t plan_buffer_bytes(const struct plan *plan, const struct volume *volume)
+{
+	unsigned size = plan->size_count ? 0 : workload_read.size, tags[VIA_COUNT] = {0};
+
+	for (unsigned i = 0; i < plan->size_count; i++)
+		size = MAX(size, plan->sizes[i]);
+	for (enum via via = 0; via < VIA_COUNT; via++)
+		if (plan_vias(plan, volume) & 1U << via)
+			tags[via] = most_tags(plan, volume, via);
+	/* The two paths through the block layer share their buffers. */
+	return volume_buffer_bytes(volume, tags[VIA_SG] + MAX(tags[VIA_DIRECT], tags[VIA_BUFFERED]),
+				   size);
+}
+
 static void add_series(struct setup *series, unsigned *count, struct setup setup)
 {
 	for (unsigned i = 0; i < *count; i++)

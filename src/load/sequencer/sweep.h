@@ -38,6 +38,8 @@ bool plan_writes(const struct plan *plan);
 unsigned plan_vias(const struct plan *plan, const struct volume *volume);
 /* Fails if this volume cannot run the plan. */
 int plan_check(const struct plan *plan, const struct volume *volume, struct error *error);
+/* The memory that the buffers of the plan's deepest load of its largest size take. */
+uint64_t plan_buffer_bytes(const struct plan *plan, const struct volume *volume);
 /* Returns the number of series. */
 unsigned plan_series(const struct plan *plan, const struct session *session,
 		     struct setup series[MAX_SERIES]);
