@@ -101,7 +101,7 @@ struct usage {
 	/* Each of these is empty unless it applies to something above the disk, at any depth. */
 	char arrays[64]; /* the md arrays */
 	char degraded[256]; /* an array that is degraded or rebuilding */
-	char scrub[400]; /* that a check or scrub is running, and how to pause it */
+	char scrub[400]; /* an array whose check or scrub is running, and how to pause that */
 	char unknown_layer[256]; /* one that is not known to bear a change of queue settings */
 	char whole_requests[256]; /* a use whose requests fail if max_sectors_kb is lowered */
 };

@@ -110,10 +110,8 @@ struct line layer_kind_text(const struct layer *layer)
 
 struct line layer_scrub_text(const struct layer *layer)
 {
-	return format_line(
-		"a check or scrub is running on %s. Wait for it to end, or pause it with "
-		"\"%s\"",
-		layer->title, layer->pause);
+	return format_line("%s. Wait for it to end, or pause it with \"%s\"",
+			   layer_text(layer).text, layer->pause);
 }
 
 int check_array_state(const char *degraded, const char *scrub, struct error *error)
@@ -124,5 +122,7 @@ int check_array_state(const char *degraded, const char *scrub, struct error *err
 			    "more failure could lose its data. Wait until it is clean, or add "
 			    "--allow-degraded",
 			    degraded);
-	return *scrub ? fail(error, ERROR_UNSAFE, "nothing was measured, because %s", scrub) : 0;
+	return *scrub ? fail(error, ERROR_UNSAFE,
+			     "nothing was measured, because a check or scrub is running: %s", scrub)
+		      : 0;
 }

@@ -116,7 +116,7 @@ static inline bool layer_is_at_risk(const struct layer *layer)
 struct line layer_text(const struct layer *layer);
 /* "device-mapper home, a volume with an unknown target (era)" */
 struct line layer_kind_text(const struct layer *layer);
-/* That a scrub is running, and how to pause it. */
+/* The array, and how to pause its scrub. */
 struct line layer_scrub_text(const struct layer *layer);
 
 /* file_systems.c: the file system that holds an open directory. `mount` is empty in a chroot. */

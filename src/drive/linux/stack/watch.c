@@ -30,13 +30,15 @@ static int check_array(struct layer *layer, bool allow_degraded, struct error *e
 	/* A mirror's member may be failed and removed between two readings. */
 	layer->state.degraded |= layer->state.missing > missing;
 	if (layer_is_at_risk(layer) && !allow_degraded)
-		return fail(error, ERROR_FAILED,
-			    "the load was ended, because an array became degraded or began to "
-			    "rebuild during the run: %s. Check its disks before anything else",
-			    layer_text(layer).text);
+		return fail_private(
+			error, ERROR_FAILED,
+			"the load was ended, because an array became degraded or began to "
+			"rebuild during the run: %s. Check its disks before anything else",
+			layer_text(layer).text);
 	if (layer->state.scrubbing)
-		return fail(error, ERROR_FAILED, "the load was ended, because %s",
-			    layer_scrub_text(layer).text);
+		return fail_private(error, ERROR_FAILED,
+				    "the load was ended, because a check or scrub began: %s",
+				    layer_scrub_text(layer).text);
 	return 0;
 }
 
