@@ -8,7 +8,7 @@
 static bool reads(const struct plan *plan)
 {
 	for (unsigned i = 0; i < plan->workload_count; i++)
-		if (plan->workloads[i]->operation == OP_READ)
+		if (!operation_kind(plan->workloads[i]->operation)->changes_medium)
 			return true;
 	return !plan->workload_count;
 }

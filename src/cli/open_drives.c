@@ -21,9 +21,10 @@ static struct access access_for(const struct job_set *set)
 		.serials = options->serials,
 		.writes = set->kind.writes && !options->scratch,
 		.may_fill = options->serial_count && set->kind.fills,
-		.fua = plan->fua && !options->scratch,
-		.compares_paths = (plan->vias & 1U << VIA_SG) && plan->vias > 1U << VIA_SG,
-		.switches_cache = plan->cache_on || plan->cache_off,
+		.fua = plan_asks(plan, ATTRIBUTE_FUA) && !options->scratch,
+		.compares_paths = plan_asks_for(plan, ATTRIBUTE_VIA, VIA_SG) &&
+				  plan_asks(plan, ATTRIBUTE_VIA),
+		.switches_cache = plan_asks(plan, ATTRIBUTE_WRITE_CACHE),
 		.ata_commands = options->ata_commands,
 		.allow_nonblank = options->allow_nonblank,
 		.allow_degraded = options->allow_degraded,
@@ -161,12 +162,16 @@ static void describe(const struct job *job, struct measurement *run)
 		.in_use = volume->in_use,
 		.allow_stalls = options->allow_stalls,
 		.try_settings = options->try_settings,
+		.plan = options->plan,
+		.time = to_seconds(options->time),
 		.writes = writes,
 		.verify = writes && !options->no_verify,
 		.max_latency_us = (double)options->max_latency / MICROSECOND,
 		.stripe_blocks = options->stripe,
 		.stripe_members = options->stripe ? volume->count : 0,
 	};
+	if (options->plan.default_workloads || options->plan.suite)
+		run->conditions.plan.workload_count = 0;
 	note_siblings(job->set, first, run);
 }
 

@@ -52,7 +52,7 @@ static const char *take_workload(struct options *options, const char *value)
 	unsigned count = 0;
 
 	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++)
-		if ((*kind)->traits & TRAIT_PUBLIC)
+		if (is_nameable(*kind))
 			names[count++] = (*kind)->name;
 	int index = choose(names, value, &problem);
 
@@ -97,22 +97,46 @@ static const char *take_depth(struct options *options, const char *value)
 	return problem ? problem : add_once(plan->depths, &plan->depth_count, MAX_DEPTH, depth);
 }
 
-static const char *take_size(struct options *options, const char *value)
+static const char *read_attribute(const struct attribute_kind *kind, const char *value,
+				  unsigned *number)
 {
-	struct plan *plan = &options->plan;
+	const char *names[MAX_VALUES_ASKED] = {NULL}, *problem = NULL;
+	unsigned count = 0;
 	uint64_t bytes;
-	const char *problem = read_size(value, &bytes);
+
+	if (kind->type == TYPE_COUNT)
+		return count_up_to(value, kind->most, number);
+	if (kind->type == TYPE_BYTES) {
+		if ((problem = read_size(value, &bytes)))
+			return problem;
+		*number = bytes;
+		return !bytes || bytes > MAX_TRANSFER ? "it is not from one block to 32 MiB" : NULL;
+	}
+	for (const char *const *name = kind->choices + kind->has_unnamed_default; *name; name++)
+		names[count++] = *name;
+	names[count] = kind->all_choices;
+	*number = choose(names, value, &problem) + kind->has_unnamed_default;
+	return problem;
+}
+
+/* `value` is NULL for a switch. */
+static const char *take_attribute(struct options *options, enum load_attribute attribute,
+				  const char *value)
+{
+	const struct attribute_kind *kind = &attribute_kinds[attribute];
+	struct asked_values *asked = &options->plan.asked[attribute];
+	unsigned number = true;
+	const char *problem = value ? read_attribute(kind, value, &number) : NULL;
 
 	if (problem)
 		return problem;
-	if (!bytes || bytes > MAX_TRANSFER)
-		return "it is not from one block to 32 MiB";
-	return add_once(plan->sizes, &plan->size_count, MAX_SIZES, bytes);
-}
-
-static const char *take_streams(struct options *options, const char *value)
-{
-	return count_up_to(value, MAX_STREAMS, &options->plan.streams);
+	if (!kind->is_list)
+		asked->count = 0;
+	if (!kind->choices || kind->choices[number])
+		return add_once(asked->values, &asked->count, MAX_VALUES_ASKED, number);
+	for (unsigned choice = kind->has_unnamed_default; choice < number; choice++)
+		add_once(asked->values, &asked->count, MAX_VALUES_ASKED, choice);
+	return NULL;
 }
 
 static const char *take_stripe(struct options *options, const char *value)
@@ -120,41 +144,11 @@ static const char *take_stripe(struct options *options, const char *value)
 	return count_up_to(value, LARGEST_STRIPE, &options->stripe);
 }
 
-static const char *take_via(struct options *options, const char *value)
-{
-	const char *problem;
-	int index = choose(via_names, value, &problem);
-
-	if (index >= 0)
-		options->plan.vias |= 1U << index;
-	return problem;
-}
-
-static const char *take_layout(struct options *options, const char *value)
-{
-	const char *problem;
-
-	options->plan.same_blocks =
-		choose((const char *[]){"apart", "same", NULL}, value, &problem);
-	return problem;
-}
-
 static const char *take_commands(struct options *options, const char *value)
 {
 	const char *problem;
 
 	options->ata_commands = choose((const char *[]){"scsi", "ata", NULL}, value, &problem);
-	return problem;
-}
-
-static const char *take_write_cache(struct options *options, const char *value)
-{
-	enum { ON, OFF };
-	const char *problem;
-	int index = choose((const char *[]){"on", "off", "both", NULL}, value, &problem);
-
-	options->plan.cache_on = index != OFF;
-	options->plan.cache_off = index != ON;
 	return problem;
 }
 
@@ -228,6 +222,18 @@ static const char *take_serial(struct options *options, const char *value)
 #define MEMBER(name) .member = offsetof(struct options, name)
 #define LIST(function) .take = (function), .is_list = true
 
+#define ATTRIBUTE_TAKER(constant, member, ...) \
+	static const char *take_##member(struct options *options, const char *value) \
+	{ \
+		return take_attribute(options, ATTRIBUTE_##constant, value); \
+	}
+#define ATTRIBUTE_ROW(constant, member, name, value, help, ...) \
+	{name, value, help, .take = take_##member, \
+	 .attribute = &attribute_kinds[ATTRIBUTE_##constant]},
+
+ATTRIBUTES(ATTRIBUTE_TAKER, ATTRIBUTE_OMITTED)
+
+/* clang-format off */
 const struct option_kind option_kinds[] = {
 	{"workload", "A,B",
 	 "read, randread, readers, bystander; with consent write, randwrite, randrw, rewrite, "
@@ -239,18 +245,12 @@ const struct option_kind option_kinds[] = {
 	{"depth", "N", "tags to keep outstanding: 1 to 256, or off for no NCQ", LIST(take_depth)},
 	{"depths", "A,B", "the depths to try (default: doublings up to the limit)",
 	 LIST(take_depth)},
-	{"size", "A,B", "bytes a command (default: 4k if random, 64k for streams)",
-	 LIST(take_size)},
-	{"streams", "N", "how many readers (2), writers (1) or clients (48)", .take = take_streams},
-	{"layout", "apart|same", "whether readers read distant blocks (default) or the same",
-	 .take = take_layout},
+	ATTRIBUTES(ATTRIBUTE_ROW, ATTRIBUTE_OMITTED)
 	{"time", "T", "how long to run, or the most to take: 30, 90s, 5m, 2h", .take = take_time},
 	{"range", "START:END", "the part of the drive to use: 0:10%, 1GiB:2GiB",
 	 .take = take_range},
 	{"commands", "scsi|ata", "READ and WRITE (default), or FPDMA in ATA PASS-THROUGH",
 	 .take = take_commands},
-	{"via", "A,B", "sg (default), or through the block layer: direct, buffered",
-	 LIST(take_via)},
 	{"max-latency", "T", "the p99 that every class of request must stay under: 250ms",
 	 .take = take_max_latency},
 	{"try-settings", NULL, "on a disk in use, change settings for a moment to test a remedy",
@@ -261,9 +261,6 @@ const struct option_kind option_kinds[] = {
 	 .take = take_serial},
 	{"allow-nonblank", NULL, "write although the disk holds data that is not tagdepth's",
 	 MEMBER(allow_nonblank)},
-	{"fua", NULL, "force each write to the medium", MEMBER(plan.fua)},
-	{"write-cache", "on|off|both", "set the drive's write cache for the run",
-	 .take = take_write_cache},
 	{"no-verify", NULL, "do not read writes back", MEMBER(no_verify)},
 	{"stripe", "BLOCKS", "treat the drives as one volume, with chunks of so many blocks",
 	 .take = take_stripe},
@@ -283,3 +280,8 @@ const struct option_kind option_kinds[] = {
 	{"output", "FILE", "save in FILE, whole or not at all", MEMBER(output)},
 	{"trace", "FILE", "write every command to FILE, as CSV", MEMBER(trace)},
 };
+
+/* clang-format on */
+
+const unsigned option_count = COUNT_OF(option_kinds);
+_Static_assert(COUNT_OF(option_kinds) <= MAX_OPTIONS, "raise MAX_OPTIONS");

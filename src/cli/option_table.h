@@ -11,8 +11,11 @@ struct option_kind {
 	const char *(*take)(struct options *, const char *value);
 	size_t member; /* the offset of a switch's bool, or of a file's name */
 	bool is_list; /* `take` is called for each item between commas */
+	const struct attribute_kind
+		*attribute; /* that it sets, which says if it is a list; or NULL */
 };
 
-enum { OPTION_COUNT = 33 };
+enum { MAX_OPTIONS = 64 };
 
-extern const struct option_kind option_kinds[OPTION_COUNT];
+extern const struct option_kind option_kinds[];
+extern const unsigned option_count;

@@ -49,7 +49,9 @@ static int take(struct options *options, const struct option_kind *kind, const c
 			    "%s does not take --%s; 'tagdepth %s --help' lists its options",
 			    subcommand->name, kind->name, subcommand->name);
 	if (kind->take)
-		return (kind->is_list ? take_list : take_value)(options, kind, value, error);
+		return (kind->is_list || (kind->attribute && kind->attribute->is_list)
+				? take_list
+				: take_value)(options, kind, value, error);
 	if (!kind->value)
 		*(bool *)member = true;
 	else if (*value)
@@ -74,16 +76,17 @@ static int reject(int code, const char *word, const char *subcommand, struct err
 int options_parse(struct options *options, const struct subcommand *subcommand, int count,
 		  char **words, struct error *error)
 {
-	struct option known[OPTION_COUNT + 2] = {[OPTION_COUNT] = {.name = "help", .val = 'h'}};
+	struct option known[MAX_OPTIONS + 2] = {{0}};
 
 	*options = (struct options){.subcommand = subcommand,
-				    .words = words,
+
 				    .tolerance = -1,
 				    .end = {.in_percent = true, .percent = 100}};
-	for (int i = 0; i < OPTION_COUNT; i++)
+	for (unsigned i = 0; i < option_count; i++)
 		known[i] = (struct option){option_kinds[i].name,
 					   option_kinds[i].value ? required_argument : no_argument,
-					   NULL, FIRST_CODE + i};
+					   NULL, FIRST_CODE + (int)i};
+	known[option_count] = (struct option){.name = "help", .val = 'h'};
 	optind = 0;
 	for (int code; (code = getopt_long(count, words, ":h", known, NULL)) >= 0;) {
 		if (code == 'h')
@@ -142,7 +145,7 @@ void options_describe(const struct subcommand *subcommand)
 {
 	printf("Usage: tagdepth %s [OPTION]...%s%s\n%s.\n\n", subcommand->name,
 	       *subcommand->operands ? " " : "", subcommand->operands, subcommand->summary);
-	for (int i = 0; i < OPTION_COUNT; i++)
+	for (unsigned i = 0; i < option_count; i++)
 		if (name_index(subcommand->options, option_kinds[i].name) >= 0)
 			describe_option(subcommand, &option_kinds[i]);
 	printf("\nExamples:\n%s", subcommand->examples);

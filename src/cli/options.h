@@ -10,7 +10,6 @@ struct options {
 	const struct subcommand *subcommand;
 	char *const *operands;
 	unsigned operand_count;
-	char *const *words; /* the whole command line, NULL-terminated */
 
 	struct plan plan;
 	struct position start, end;

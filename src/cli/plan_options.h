@@ -3,9 +3,9 @@
 
 #include "cli/jobs.h"
 
+#define ATTRIBUTE_OPTION(constant, member, name, ...) name,
 #define PLANNING_OPTIONS \
-	"workload", "size", "streams", "layout", "fua", "write-cache", "no-verify", "stripe", \
-		"via", "scratch"
+	ATTRIBUTES(ATTRIBUTE_OPTION, ATTRIBUTE_OMITTED) "workload", "no-verify", "stripe", "scratch"
 
 /* Fails where an option would have no effect on any workload of a complete plan. */
 int check_options_apply(const struct plan *plan, struct error *error);

@@ -7,17 +7,19 @@ static void measure(struct job *job)
 {
 	const struct options *options = &job->set->options;
 
-	run_once(job->session, &options->plan, options->time ? options->time : DEFAULT_TIME);
+	run_once(job->session, &options->plan, options->time);
 }
 
 static int complete_plan(struct plan *plan, struct error *error)
 {
-	if (plan->workload_count > 1 || plan->depth_count > 1 || plan->size_count > 1 ||
-	    (plan->cache_on && plan->cache_off) || __builtin_popcount(plan->vias) > 1)
+	bool several = plan->workload_count > 1 || plan->depth_count > 1;
+
+	for_each_attribute (attribute)
+		several |= plan->asked[attribute].count > 1;
+	if (several)
 		return fail(error, ERROR_USAGE,
 			    "run takes one workload, depth, size, path and state of the cache; "
-			    "'tagdepth "
-			    "sweep' takes several");
+			    "'tagdepth sweep' takes several");
 	if (!plan->workload_count)
 		plan_add_workload(plan, &workload_randread);
 	if (!plan->depth_count)
@@ -30,6 +32,7 @@ static int run(const struct options *given)
 	struct options options = *given;
 	struct error error;
 
+	options.time = given->time ? given->time : DEFAULT_TIME;
 	if (complete_plan(&options.plan, &error))
 		return print_error(NULL, &error);
 	return run_jobs(&options, &(struct job_kind){.writes = plan_writes(&options.plan),

@@ -12,7 +12,7 @@ static int check_options(const struct options *options, struct error *error)
 		return fail(
 			error, ERROR_USAGE,
 			"--scratch writes to a file, and --destroy-data over the disk; give one");
-	if (options->stripe || plan->cache_on || plan->cache_off)
+	if (options->stripe || plan_asks(plan, ATTRIBUTE_WRITE_CACHE))
 		return fail(error, ERROR_USAGE, "--%s needs the raw disk, so not --scratch",
 			    options->stripe ? "stripe" : "write-cache");
 	for (unsigned i = 0; i < options->operand_count; i++)

@@ -1,6 +1,7 @@
 /* `tagdepth soak`: runs a long mixed load, and saves the last commands before a fault. */
 #include "cli/jobs.h"
 #include "core/text.h"
+#include "output/report/repeat.h"
 
 #define DEFAULT_TIME (3600 * SECOND)
 
@@ -8,20 +9,17 @@ static void measure(struct job *job)
 {
 	const struct options *options = &job->set->options;
 
-	job->faulted = run_soak(job->session, &options->plan,
-				options->time ? options->time : DEFAULT_TIME);
+	job->faulted = run_soak(job->session, &options->plan, options->time);
 }
 
-static void show_repeat(const struct job *job)
+static void say_how_to_repeat(const struct job *job)
 {
-	const struct options *options = &job->set->options;
-	char command[1500] = "tagdepth soak";
+	const struct drive *drive = &job->volume.members[0]->drive;
+	struct repeat repeat = {.device = job->name,
+				.serial = *drive->token ? drive->token : drive->serial};
 
-	if (!options->seed_given)
-		TEXT_ADD(command, " --seed %ju", (uintmax_t)options->seed);
-	for (char *const *word = options->words + 1; *word; word++)
-		text_add_shell_word(command, sizeof(command), *word);
-	print_message(job->name, "to repeat this run: %s", command);
+	print_message(job->name, "to repeat this run: %s",
+		      repeat_command(&job->result->run, repeat).text);
 }
 
 static int save_commands(const struct job *job, const char *folder)
@@ -46,12 +44,15 @@ static void conclude(struct job *job)
 		return;
 	if (save_commands(job, "."))
 		save_commands(job, output_temporary_folder());
-	show_repeat(job);
+	say_how_to_repeat(job);
 }
 
-static int soak(const struct options *options)
+static int soak(const struct options *given)
 {
-	if (options->plan.fua && !options->serial_count) {
+	struct options timed = *given, *options = &timed;
+
+	timed.time = given->time ? given->time : DEFAULT_TIME;
+	if (plan_asks(&options->plan, ATTRIBUTE_FUA) && !options->serial_count) {
 		print_message(NULL, "--fua applies to writes, which need --destroy-data");
 		return ERROR_USAGE;
 	}

@@ -18,12 +18,13 @@ static int write_row(FILE *out, const struct tracer *tracer, const struct trace_
 		reply_describe(&record->reply, sense, sizeof(sense));
 	for (char *mark = sense; (mark = strpbrk(mark, "\",\n"));)
 		*mark = ';';
-	return fprintf(
-		out, "%u,%s,%u,%u,%u,%s,%ju,%u,%d,%ju,%ju,%s,%s\n", tracer->drive, record->load,
-		record->depth, record->tag, request->stream, operation_names[request->operation],
-		(uintmax_t)request->lba, request->blocks, request->fua,
-		(uintmax_t)(surplus(record->sent, tracer->start) / MICROSECOND),
-		(uintmax_t)(record->latency / MICROSECOND), outcome_name(record->outcome), sense);
+	return fprintf(out, "%u,%s,%u,%u,%u,%s,%ju,%u,%d,%ju,%ju,%s,%s\n", tracer->drive,
+		       record->load, record->depth, record->tag, request->stream,
+		       operation_kind(request->operation)->name, (uintmax_t)request->lba,
+		       request->blocks, (request->flags & COMMAND_FUA) != 0,
+		       (uintmax_t)(surplus(record->sent, tracer->start) / MICROSECOND),
+		       (uintmax_t)(record->latency / MICROSECOND), outcome_name(record->outcome),
+		       sense);
 }
 
 static void see(void *context, const struct trace_record *record)

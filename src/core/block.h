@@ -9,10 +9,14 @@
 /* An open node or file. Each back end defines it for itself. */
 struct block_io;
 
+/* What a program calls to have the kernel send an operation. */
+enum block_form { BLOCK_NO_FORM, BLOCK_READ, BLOCK_WRITE, BLOCK_FLUSH };
+
 struct block_request {
 	uint64_t offset;
 	uint32_t length; /* 0 for a flush */
-	bool write, fua;
+	bool write;
+	uint8_t flags; /* of enum command_flag */
 	uint16_t stream;
 };
 

@@ -4,14 +4,6 @@
 #include "core/text.h"
 #include "core/xalloc.h"
 
-bool same_series(const struct setup *a, const struct setup *b)
-{
-	return a->kind == b->kind && a->size == b->size && a->streams == b->streams &&
-	       a->same_blocks == b->same_blocks && a->fua == b->fua &&
-	       a->write_cache == b->write_cache && a->via == b->via && a->scratch == b->scratch &&
-	       a->tests_remedy == b->tests_remedy && same_settings(&a->settings, &b->settings);
-}
-
 void faults_add(struct faults *sum, const struct faults *more)
 {
 	sum->errors += more->errors;

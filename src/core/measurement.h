@@ -4,10 +4,11 @@
 #include "core/cause.h"
 #include "core/drive.h"
 #include "core/error.h"
+#include "core/setup.h"
 #include "core/text.h"
 
 enum {
-	MAX_STREAMS = 64,
+
 	MAX_POINTS = 2048,
 	MAX_REMEDY_POINTS = 256,
 	MAX_PROBES = 32,
@@ -15,27 +16,6 @@ enum {
 	MAX_MISMATCHES = 8,
 	MAX_SIBLINGS = 32,
 	MAX_KERNEL_EVENTS = 16,
-};
-
-struct workload_kind;
-
-enum cache_mode { CACHE_AS_FOUND, CACHE_ON, CACHE_OFF };
-
-/* By pass-through, to the block node with O_DIRECT, or through the page cache. */
-enum via { VIA_SG, VIA_DIRECT, VIA_BUFFERED, VIA_COUNT };
-
-/* One experiment. Setups that differ only in depth and queuing form a series. */
-struct setup {
-	const struct workload_kind *kind;
-	unsigned size, streams;
-	bool same_blocks, fua;
-	enum cache_mode write_cache;
-	unsigned depth;
-	bool queuing;
-	bool scratch; /* it runs in the file of --scratch */
-	bool tests_remedy; /* its point is one of `remedy_points`, and may have `settings` */
-	enum via via;
-	struct queue_settings settings;
 };
 
 /* What went wrong, counted over a whole trial: warm-up and drain too. */
@@ -141,6 +121,8 @@ struct conditions {
 	double max_latency_us;
 	unsigned stripe_blocks, stripe_members;
 	bool try_settings;
+	struct plan plan; /* without the workloads that were chosen by default */
+	double time; /* seconds: --time, or the default of `run` and `soak` */
 	uint64_t scratch_bytes; /* 0 without --scratch */
 	char scratch_indirect[160]; /* why its figures are the file system's, and not the drive's */
 };
@@ -176,21 +158,7 @@ struct measurement {
 };
 
 /* NULL-terminated, in the order of each enum. */
-extern const char *const cache_mode_names[], *const flag_names[], *const mismatch_names[],
-									  *const via_names[];
-
-/* A level is a depth, or 0 for one command with queuing off. It orders a series. */
-static inline unsigned setup_level(const struct setup *setup)
-{
-	return setup->queuing ? setup->depth : 0;
-}
-
-static inline struct setup setup_at(struct setup setup, unsigned level)
-{
-	setup.depth = level ? level : 1;
-	setup.queuing = level > 0;
-	return setup;
-}
+extern const char *const flag_names[], *const mismatch_names[];
 
 static inline bool writes_raw_disk(const struct measurement *run)
 {
@@ -202,7 +170,6 @@ static inline bool files_may_be_damaged(const struct measurement *run)
 	return run->conditions.in_use && run->mismatch_count;
 }
 
-bool same_series(const struct setup *a, const struct setup *b);
 void faults_add(struct faults *sum, const struct faults *more);
 
 void measurement_free(struct measurement *run);

@@ -3,10 +3,9 @@
 
 const char *const bus_names[] = {"scsi", "sata", "uas", "usb", NULL};
 const char *const zoning_names[] = {"none", "host-aware", "drive-managed", "host-managed", NULL};
-const char *const cache_mode_names[] = {"as-found", "on", "off", NULL};
+
 const char *const flag_names[] = {"cached",	"unwritten",	 "cpu-bound",	  "sibling-bound",
 				  "foreign-io", "task-set-full", "instant-flush", NULL};
-const char *const via_names[] = {"sg", "direct", "buffered", NULL};
 
 const char *const mismatch_names[] = {"stale", "misplaced", "torn", "damaged", NULL};
 

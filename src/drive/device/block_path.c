@@ -27,28 +27,39 @@ static uint8_t *path_buffer(struct volume *volume, unsigned tag)
 	return volume->block->ops->buffer(volume->block->selected, tag);
 }
 
+static const char *path_objection(const struct block_path *path, const struct request *request)
+{
+	const struct operation_kind *kind = kind_of_request(request);
+
+	if (!kind->block_form)
+		return "the block layer has no such request";
+	if (needs_consent(request->operation) && !path->guard.may_write)
+		return NO_CONSENT;
+	if (!kind->has_range)
+		return NULL;
+	return guard_transfer(kind->changes_medium ? &path->guard : &path->read_guard,
+			      kind->changes_medium, request->lba, request->blocks);
+}
+
 static int path_send(struct volume *volume, unsigned tag, const struct request *request,
 		     struct error *error)
 {
 	const struct block_path *path = volume->block;
-	bool write = request->operation == OP_WRITE, flush = request->operation == OP_FLUSH;
-	const char *objection = flush ? guard_transfer(&path->guard, true, path->guard.first, 1)
-				      : guard_transfer(write ? &path->guard : &path->read_guard,
-						       write, request->lba, request->blocks);
+	const char *objection = path_objection(path, request);
 
 	if (objection)
 		return fail(error, ERROR_FAILED, "the guard stopped a %s: %s",
-			    operation_names[request->operation], objection);
+			    operation_kind(request->operation)->name, objection);
 	if (backend_is_halted(volume->members[0]->backend, error))
 		return -1;
-	return path->ops->send(
-		path->selected, tag,
-		&(struct block_request){.offset = request->lba * volume->block_size,
-					.length = request->blocks * volume->block_size,
-					.write = write,
-					.fua = request->fua,
-					.stream = request->stream},
-		error);
+	return path->ops->send(path->selected, tag,
+			       &(struct block_request){
+				       .offset = request->lba * volume->block_size,
+				       .length = request->blocks * volume->block_size,
+				       .write = kind_of_request(request)->block_form == BLOCK_WRITE,
+				       .flags = request->flags,
+				       .stream = request->stream},
+			       error);
 }
 
 static int path_collect(struct volume *volume, struct completion *done, uint64_t *when,

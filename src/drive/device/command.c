@@ -6,8 +6,6 @@
 #include "core/xalloc.h"
 #include "drive/device/internal.h"
 
-const char *const operation_names[] = {"read", "write", "flush", "inquiry", "identify", "smart"};
-
 static int refuse(const struct command *command, const char *objection, struct error *error)
 {
 	char name[64];
@@ -32,11 +30,11 @@ void device_scsi_transfer(const struct device *device, struct cdb *cdb,
 		scsi_transfer(cdb, transfer);
 }
 
-static void build_transfer(const struct device *device, const struct request *request,
+static void build_transfer(const struct device *device, const struct request *request, bool write,
 			   struct command *command)
 {
-	struct transfer transfer = {request->lba, request->blocks, request->operation == OP_WRITE,
-				    request->fua};
+	struct transfer transfer = {request->lba, request->blocks, write,
+				    request->flags & COMMAND_FUA};
 
 	if (!device->ata_commands)
 		device_scsi_transfer(device, &command->cdb, &transfer);
@@ -44,32 +42,63 @@ static void build_transfer(const struct device *device, const struct request *re
 		ata_transfer_queued(&command->cdb, &transfer, device->drive.block_size);
 	else
 		ata_transfer_unqueued(&command->cdb, &transfer, device->drive.block_size);
-	command->direction = transfer.write ? DATA_OUT : DATA_IN;
 	command->length = request->blocks * device->drive.block_size;
 }
 
-static void build(const struct device *device, const struct request *request,
-		  struct command *command)
-{
-	enum { INQUIRY_LENGTH = 36 };
+#define BUILDER(name) \
+	static void build_##name(const struct device *device, \
+				 __attribute__((unused)) const struct request *request, \
+				 struct command *command)
 
+BUILDER(read)
+{
+	build_transfer(device, request, false, command);
+}
+
+BUILDER(write)
+{
+	build_transfer(device, request, true, command);
+}
+
+BUILDER(flush)
+{
+	*command = (struct command){.cdb = device->ata_commands ? ata_flush(device->ata_form)
+								: scsi_flush()};
+}
+
+BUILDER(inquiry)
+{
+	enum { LENGTH = 36 };
+
+	(void)device;
+	*command = (struct command){scsi_inquiry(LENGTH), .length = LENGTH};
+}
+
+BUILDER(identify)
+{
+	*command = (struct command){ata_identify(device->ata_form), .length = ATA_PAGE};
+}
+
+BUILDER(smart)
+{
+	*command = (struct command){ata_smart(device->ata_form, SMART_DATA), .length = ATA_PAGE};
+}
+
+#define BUILD(constant, name, ...) \
+	case OP_##constant: \
+		build_##name(device, request, command); \
+		command->direction = operation_kind(OP_##constant)->direction; \
+		return needs_consent(OP_##constant) && !device->guard.may_write \
+			       ? refuse(command, NO_CONSENT, error) \
+			       : 0;
+
+static int build(const struct device *device, const struct request *request,
+		 struct command *command, struct error *error)
+{
 	switch (request->operation) {
-	case OP_FLUSH:
-		*command = (struct command){
-			.cdb = device->ata_commands ? ata_flush(device->ata_form) : scsi_flush()};
-		break;
-	case OP_INQUIRY:
-		*command = (struct command){scsi_inquiry(INQUIRY_LENGTH), DATA_IN, INQUIRY_LENGTH};
-		break;
-	case OP_IDENTIFY:
-		*command = (struct command){ata_identify(device->ata_form), DATA_IN, ATA_PAGE};
-		break;
-	case OP_SMART:
-		*command = (struct command){ata_smart(device->ata_form, SMART_DATA), DATA_IN,
-					    ATA_PAGE};
-		break;
+		OPERATIONS(BUILD)
 	default:
-		build_transfer(device, request, command);
+		return fail(error, ERROR_FAILED, "there is no operation %u", request->operation);
 	}
 }
 
@@ -87,7 +116,8 @@ HOT_PATH int device_send(struct device *device, unsigned tag, const struct reque
 {
 	struct command command;
 
-	build(device, request, &command);
+	if (build(device, request, &command, error))
+		return -1;
 	const char *objection = guard_objection(&device->guard, &command, NULL);
 
 	if (objection)
@@ -163,7 +193,8 @@ int device_request(struct device *device, const struct request *request, uint8_t
 	struct command command;
 	struct reply reply;
 
-	build(device, request, &command);
+	if (build(device, request, &command, error))
+		return -1;
 	return device_execute(device, &command, data, &reply, error);
 }
 
@@ -171,10 +202,12 @@ int device_read_block(struct device *device, uint64_t lba, bool fua, struct repl
 		      struct error *error)
 {
 	uint8_t *block = xcalloc(1, device->drive.block_size);
+	struct request request = {.lba = lba, .blocks = 1, .flags = fua ? COMMAND_FUA : 0};
 	struct command command;
 
-	build(device, &(struct request){.lba = lba, .blocks = 1, .fua = fua}, &command);
-	int outcome = device_execute(device, &command, block, reply, error);
+	int outcome = build(device, &request, &command, error)
+			      ? -1
+			      : device_execute(device, &command, block, reply, error);
 
 	free(block);
 	return outcome;
@@ -242,16 +275,38 @@ bool device_may_query_ata(const struct device *device)
 	return device->ata_answers && device->guard.avoid < AVOID_ATA;
 }
 
-unsigned device_unqueued_commands(const struct device *device)
+static bool takes_inquiry(const struct device *device)
 {
 	/* Other translators than libata may turn INQUIRY into IDENTIFY. */
-	bool inquiry_is_safe = device->path.libata || device->path.bus == BUS_SCSI ||
-			       (!device->in_use && device->guard.avoid < AVOID_ATA);
-	bool ata = device_may_query_ata(device) && !device->in_use;
+	return device->path.libata || device->path.bus == BUS_SCSI ||
+	       (!device->in_use && device->guard.avoid < AVOID_ATA);
+}
 
-	return (unsigned)device->guard.may_write << OP_FLUSH |
-	       (unsigned)inquiry_is_safe << OP_INQUIRY | (unsigned)ata << OP_IDENTIFY |
-	       (unsigned)(ata && device->ata.smart_enabled) << OP_SMART;
+static bool takes_identify(const struct device *device)
+{
+	return device_may_query_ata(device) && !device->in_use;
+}
+
+static bool takes_smart(const struct device *device)
+{
+	return takes_identify(device) && device->ata.smart_enabled;
+}
+
+#define takes_read(device) true
+#define takes_write(device) true
+#define takes_flush(device) true
+#define TAKES(constant, name, ...) takes_##name(device),
+
+unsigned device_unqueued_commands(const struct device *device)
+{
+	const bool taken[] = {OPERATIONS(TAKES)};
+	unsigned bits = 0;
+
+	for (enum operation operation = 0; operation < OP_COUNT; operation++)
+		if (taken[operation] && !operation_kind(operation)->queued &&
+		    (device->guard.may_write || !needs_consent(operation)))
+			bits |= 1U << operation;
+	return bits;
 }
 
 /* libata obeys the bit without claiming to, but only while it is queuing. */

@@ -5,21 +5,10 @@
 #include "core/measurement.h"
 #include "core/quantity.h"
 #include "drive/device/guard.h"
+#include "drive/device/operation.h"
 
 /* For the path of every command: inlines all that the function calls in its own file. */
 #define HOT_PATH __attribute__((flatten))
-
-enum operation { OP_READ, OP_WRITE, OP_FLUSH, OP_INQUIRY, OP_IDENTIFY, OP_SMART };
-
-extern const char *const operation_names[];
-
-struct request {
-	uint64_t lba;
-	uint32_t blocks;
-	uint8_t operation;
-	bool fua;
-	uint16_t stream;
-};
 
 /* What the kernel's counters show beyond our own commands, since the drive was opened. */
 struct kernel_counts {

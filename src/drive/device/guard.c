@@ -3,14 +3,13 @@
 
 #include "cdb/decode.h"
 
-static const char *const no_consent = "it could change the drive, and there is no consent";
 static const char *const wrong_buffer = "its buffer does not match it";
 
 static inline const char *check_transfer(const struct guard *guard, bool write, uint64_t lba,
 					 uint64_t blocks)
 {
 	if (write && !guard->may_write)
-		return no_consent;
+		return NO_CONSENT;
 	if (!blocks || lba < guard->first || lba >= guard->end || blocks > guard->end - lba)
 		return "it lies outside the range";
 	return NULL;
@@ -79,9 +78,9 @@ const char *guard_objection(const struct guard *guard, const struct command *com
 	case CDB_START:
 		return command->length ? wrong_buffer : NULL;
 	case CDB_FLUSH:
-		return !guard->may_write ? no_consent : command->length ? wrong_buffer : NULL;
+		return !guard->may_write ? NO_CONSENT : command->length ? wrong_buffer : NULL;
 	case CDB_SET_MODE:
-		return guard->may_write ? check_mode(command, data) : no_consent;
+		return guard->may_write ? check_mode(command, data) : NO_CONSENT;
 	default:
 		return "it is not on the list of allowed commands";
 	}

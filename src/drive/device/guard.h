@@ -4,6 +4,8 @@
 #include "core/backend.h"
 #include "core/known.h"
 
+#define NO_CONSENT "it could change the drive, and there is no consent"
+
 /* All zeroes allows nothing but SCSI queries. */
 struct guard {
 	bool may_write; /* also covers flushes and the write-cache bit */

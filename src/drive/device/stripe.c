@@ -101,12 +101,13 @@ static int stripe_send(struct volume *volume, unsigned tag, const struct request
 	struct request parts[MAX_MEMBERS] = {{0}};
 
 	*whole = (struct striped_request){*request, .data = whole->data, .size = whole->size};
-	split(volume, tag, request->operation == OP_WRITE ? SCATTER : COPY_NOTHING, parts);
+	split(volume, tag, kind_of_request(request)->direction == DATA_OUT ? SCATTER : COPY_NOTHING,
+	      parts);
 	for (unsigned i = 0; i < volume->count; i++) {
-		if (request->blocks && !parts[i].blocks)
+		if (kind_of_request(request)->has_range && !parts[i].blocks)
 			continue;
 		parts[i].operation = request->operation;
-		parts[i].fua = request->fua;
+		parts[i].flags = request->flags;
 		whole->abandoned = device_send(volume->members[i], tag, &parts[i], error);
 		if (whole->abandoned)
 			return -1;
@@ -128,7 +129,7 @@ static int stripe_collect(struct volume *volume, struct completion *done, uint64
 			whole->reply = done[i].reply;
 		if (--whole->pending || whole->abandoned)
 			continue;
-		whole->ungathered = whole->request.operation == OP_READ;
+		whole->ungathered = reads_medium(&whole->request);
 		done[merged++] = (struct completion){done[i].tag, 0, whole->reply};
 	}
 	return count < 0 ? -1 : merged;

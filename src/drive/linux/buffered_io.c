@@ -48,7 +48,8 @@ static long transfer(struct block_io *io, unsigned tag)
 	if (!request->length)
 		return 0;
 	if (request->write)
-		return pwritev2(io->buffered_fd, &data, 1, offset, request->fua ? RWF_DSYNC : 0);
+		return pwritev2(io->buffered_fd, &data, 1, offset,
+				(request->flags & COMMAND_FUA) ? RWF_DSYNC : 0);
 	if (io->mode.direct_bystander && is_random(io, request->stream))
 		return preadv(io->fd, &data, 1, offset);
 	int fd = io->buffered->readers[request->stream % io->mode.streams];

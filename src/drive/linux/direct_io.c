@@ -111,7 +111,7 @@ int direct_send(struct block_io *io, unsigned tag)
 	}
 	(request->write ? io_prep_pwrite : io_prep_pread)(block, io->fd, io->buffers[tag],
 							  request->length, (off_t)request->offset);
-	block->aio_rw_flags = request->fua && request->write ? RWF_DSYNC : 0;
+	block->aio_rw_flags = (request->flags & COMMAND_FUA) && request->write ? RWF_DSYNC : 0;
 	bool all_random = io->mode.random_streams == UINT64_MAX;
 
 	if (!all_random && (io->mode.random_streams >> request->stream & 1))

@@ -13,11 +13,6 @@ struct wait_trade {
 	unsigned against; /* the depth that `random_loss` is measured from */
 };
 
-static inline bool has_bystander(const struct setup *setup)
-{
-	return setup->kind == &workload_bystander || setup->kind == &workload_write_bystander;
-}
-
 /* In seconds; 0 if the point has no bystander. */
 double bystander_wait(const struct point *point);
 /* Whether some command waited far longer than its place in the queue explains. */

@@ -37,7 +37,7 @@ static void survey(const struct measurement *run, unsigned top, struct curves *c
 		}
 		series_keep_evidence(&series, top + 1);
 		curves->has_writes |= writes;
-		curves->workloads |= 1U << workload_index(series.setup.kind);
+		workload_set_add(&curves->workloads, series.setup.kind);
 		curves->shallowest = MAX(curves->shallowest, series.points[0]->setup.depth);
 		curves->deepest =
 			MIN(curves->deepest, series.points[series.count - 1]->setup.depth);
@@ -45,7 +45,7 @@ static void survey(const struct measurement *run, unsigned top, struct curves *c
 	/* What spoiled the reads is the first thing to put right. */
 	if (!curves->flags)
 		curves->flags = write_flags;
-	if (!curves->workloads && !curves->doubt)
+	if (!curves->workloads.count && !curves->doubt)
 		curves->doubt = write_flaw;
 }
 
@@ -217,7 +217,7 @@ void summarise_curves(const struct evidence *evidence, unsigned cap, struct curv
 	if (!evidence->latency_good && !evidence->waits_tested)
 		curves->unmet = evidence->latency_bad;
 	survey(run, top, curves);
-	if (curves->workloads) {
+	if (curves->workloads.count) {
 		curves->covers_in_force = curves->deepest >= MIN(curves->in_force, allowed);
 		curves->saturation = find_saturation(run, top, curves, requests);
 		/* Under a cap, the end of the gain changes nothing. */

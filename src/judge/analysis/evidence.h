@@ -43,7 +43,7 @@ struct curves {
 	unsigned flags; /* of the points, with CAUSE_NO_EVIDENCE */
 	struct setup suspect; /* a point with a fault that is not confirmed; its kind may be NULL */
 	struct setup unmet; /* likewise the shallowest point, if even that is over --max-latency */
-	uint32_t workloads; /* a bit for each usable one, by workload_index */
+	struct workload_set workloads; /* that are usable */
 	bool has_writes, lacks_writes; /* the second if writes were run, but are not usable */
 	unsigned shallowest, deepest; /* the second on every workload */
 	unsigned saturation; /* the depth at which the gain ends */

@@ -61,7 +61,7 @@ struct finding {
 	enum layer layer;
 	enum fix fix;
 	bool not_queuing;
-	char summary[640], advice[480];
+	char summary[640], advice[1024];
 };
 
 /* The drive's scheduler; 0 is a figure that could not be had. */

@@ -234,8 +234,9 @@ void judge_fault_remedies(const struct measurement *run, struct constraint *cons
 		if (!asks_for_change(run, each))
 			continue;
 		/* The block layer sends no queries, and starvation is tested with the stalls. */
-		bool testable = each->setup.kind && each->setup.kind->operation <= OP_FLUSH &&
-				each->setup.kind != &workload_soak &&
+		bool testable = each->setup.kind &&
+				operation_kind(each->setup.kind->operation)->block_form &&
+				!has_trait(&each->setup, TRAIT_MIXES_DEPTHS) &&
 				each->cause != CAUSE_STARVED_READ;
 		enum test_outcome outcome =
 			testable ? judge_remedy(run, each, tests) : TEST_NOT_RUN;

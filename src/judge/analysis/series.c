@@ -27,22 +27,9 @@ void series_like(const struct measurement *run, const struct setup *like, struct
 
 static int compare_setups(const struct setup *one, const struct setup *other)
 {
-	const unsigned keys[][2] = {
-		{one->via, other->via},
-		{one->scratch, other->scratch},
-		{one->size, other->size},
-		{one->streams, other->streams},
-		{one->same_blocks, other->same_blocks},
-		{one->fua, other->fua},
-		{one->write_cache, other->write_cache},
-	};
+	int order = compare_workloads(one->kind, other->kind);
 
-	if (one->kind != other->kind)
-		return (int)workload_index(one->kind) - (int)workload_index(other->kind);
-	for (size_t i = 0; i < COUNT_OF(keys); i++)
-		if (keys[i][0] != keys[i][1])
-			return keys[i][0] < keys[i][1] ? -1 : 1;
-	return 0;
+	return order ? order : compare_attributes(one, other);
 }
 
 int compare_points(const void *a, const void *b)

@@ -187,7 +187,7 @@ static void take_speeds(struct run_figures *figures, const struct measurement *r
 		series_keep_evidence(&series, MAX_LEVELS);
 		if (!series.count ||
 		    (!has_trait(&series.setup, TRAIT_PUBLIC) &&
-		     series.setup.kind != &workload_large_readers) ||
+		     !has_trait(&series.setup, TRAIT_SHOWS_AGE_LIMIT)) ||
 		    figures->series_count == MAX_SERIES)
 			continue;
 		figures->series = xcheck(reallocarray(figures->series, figures->series_count + 1,

@@ -64,7 +64,7 @@ static bool has_health(const struct measurement *run)
 
 static bool is_soak(const struct measurement *run)
 {
-	return run->point_count && run->points[0]->setup.kind == &workload_soak;
+	return run->point_count && has_trait(&run->points[0]->setup, TRAIT_MIXES_DEPTHS);
 }
 
 void find_gaps(struct pair *pair)

@@ -6,8 +6,11 @@ static bool gains_less(const struct run_summary *run, const struct run_summary *
 {
 	const struct decision *own = &run->decision, *more = &other->decision;
 
-	if (run->caveats[CAVEAT_LOWER_BOUND] || (other->curves.workloads & ~run->curves.workloads))
+	if (run->caveats[CAVEAT_LOWER_BOUND])
 		return false;
+	for (unsigned i = 0; i < other->curves.workloads.count; i++)
+		if (workload_set_find(&run->curves.workloads, other->curves.workloads.items[i]) < 0)
+			return false;
 	return more->depth >= DISAGREEING_DEPTHS * own->depth ||
 	       (more->verdict == VERDICT_HELPS && own->verdict == VERDICT_NO_EFFECT) ||
 	       (run->gain > 0 && more->depth == own->depth &&

@@ -119,7 +119,8 @@ static void count_runs(struct merge *merge, struct model *model)
 			continue;
 		}
 		model->drive_count += !kept || strcmp(run->id, model->runs[kept - 1].id) != 0;
-		model->workloads |= run->decision.depth ? run->curves.workloads : 0;
+		for (unsigned i = 0; run->decision.depth && i < run->curves.workloads.count; i++)
+			workload_set_add(&model->workloads, run->curves.workloads.items[i]);
 		for (int caveat = 0; caveat < CAVEAT_COUNT; caveat++)
 			model->caveats[caveat] += run->caveats[caveat];
 		model->runs[kept++] = *run;

@@ -55,7 +55,7 @@ struct model {
 	const struct run_summary *lead; /* whose curves the decision is made with */
 	struct decision decision;
 	double gain, price;
-	uint32_t workloads;
+	struct workload_set workloads;
 	struct limits limits;
 	struct limits fault_limits; /* without those from --max-latency */
 	struct quirk *quirks;

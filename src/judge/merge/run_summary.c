@@ -25,13 +25,10 @@ static uint64_t result_digest(const struct result *result)
 		hash = digest(hash, names[i], strlen(names[i]) + 1);
 	for (unsigned i = 0; i < run->point_count; i++) {
 		const struct point *point = run->points[i];
-		const double figures[] = {workload_index(point->setup.kind),
-					  point->setup.size,
-					  level_of(point),
-					  point->iops,
-					  point->latency.max,
-					  point->flags};
+		const double figures[] = {point->setup.size, level_of(point), point->iops,
+					  point->latency.max, point->flags};
 
+		hash = digest(hash, point->setup.kind->name, strlen(point->setup.kind->name));
 		hash = DIGEST(DIGEST(hash, figures), point->faults);
 	}
 	for (unsigned i = 0; i < result->constraint_count; i++)
@@ -51,8 +48,8 @@ unsigned deepest_of(const struct run_summary *summary, const struct workload_kin
 {
 	unsigned deepest = 0;
 
-	for (unsigned i = 0; workload_kinds[i]; i++)
-		if (!kind || kind == workload_kinds[i])
+	for (unsigned i = 0; i < summary->measured.count; i++)
+		if (!kind || kind == summary->measured.items[i])
 			deepest = MAX(deepest, summary->deepest[i]);
 	return deepest;
 }
@@ -85,9 +82,12 @@ static bool is_ruled_out(const struct result *result, const struct setup *setup)
 
 static void summarise_points(struct run_summary *summary, const struct result *result)
 {
+	for (unsigned i = 0; i < result->run.point_count; i++)
+		workload_set_add(&summary->measured, result->run.points[i]->setup.kind);
 	for (unsigned i = 0; i < result->run.point_count; i++) {
 		const struct point *point = result->run.points[i];
-		uint16_t *deepest = &summary->deepest[workload_index(point->setup.kind)];
+		uint16_t *deepest =
+			&summary->deepest[workload_set_find(&summary->measured, point->setup.kind)];
 
 		summary->caveats[CAVEAT_FLAGGED] |= (point->flags & ~FLAG_TASK_SET_FULL) != 0;
 		summary->caveats[CAVEAT_FAILED_COMMANDS] |=

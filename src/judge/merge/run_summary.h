@@ -4,8 +4,6 @@
 #include "judge/compare/figures.h"
 #include "judge/result/result.h"
 
-enum { MAX_KINDS = 32 }; /* of workload */
-
 /* As sysfs has them. One model can have several, because translators cut it differently. */
 struct inquiry_name {
 	char model[17], firmware[5];
@@ -44,7 +42,8 @@ struct run_summary {
 	struct decision decision;
 	double gain, price;
 	char *saved_reason; /* of a result without trials; NULL otherwise */
-	uint16_t deepest[MAX_KINDS]; /* usable point of each workload, by workload_index */
+	struct workload_set measured;
+	uint16_t deepest[MAX_WORKLOAD_KINDS]; /* usable point of each of those */
 };
 
 void summarise_run(struct run_summary *summary, const struct result *result);

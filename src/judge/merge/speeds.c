@@ -66,9 +66,9 @@ static struct speed speed_in(const struct model *model, const struct series_figu
 
 static bool comes_before(const struct speed *one, const struct speed *other)
 {
-	if (one->setup.kind != other->setup.kind)
-		return workload_index(one->setup.kind) < workload_index(other->setup.kind);
-	return one->drives > other->drives;
+	int order = compare_workloads(one->setup.kind, other->setup.kind);
+
+	return order ? order < 0 : one->drives > other->drives;
 }
 
 static void add_speed(struct model *model, struct speed speed)

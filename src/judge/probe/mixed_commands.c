@@ -103,7 +103,8 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 
 		if (!counts.setup.kind)
 			continue;
-		add_figure(finding, operation_names[kinds[i]->operation], (double)counts.unqueued);
+		add_figure(finding, operation_kind(kinds[i]->operation)->name,
+			   (double)counts.unqueued);
 		fewest = MIN(fewest, counts.unqueued);
 		finding->setup = counts.setup;
 		if (counts.onset.state != ONSET_NONE && counts.onset.state != ONSET_EVERYWHERE)

@@ -164,7 +164,7 @@ void advise(struct result *result, const struct evidence *evidence,
 	if (advice->alerts)
 		advice->cause = __builtin_ctz(advice->alerts);
 	if (decision->capped && decision->limit.setup.kind)
-		result->curves.workloads |= 1U << workload_index(decision->limit.setup.kind);
+		workload_set_add(&result->curves.workloads, decision->limit.setup.kind);
 	find_remedies(result, &raise);
 	count_cost(result);
 	take_tested_price(advice);

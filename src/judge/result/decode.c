@@ -2,6 +2,7 @@
 #include "judge/result/fields.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <math.h>
 
 #include "core/text.h"
@@ -77,15 +78,36 @@ static int decode_name(json_object *value, const char *const *names, unsigned *i
 	return 0;
 }
 
-static int decode_workload(json_object *value, const struct workload_kind **kind,
+/* The name goes into tables and CSV as it is. */
+static int decode_workload(json_object *value, unsigned traits, const struct workload_kind **kind,
 			   struct error *error)
 {
-	struct phrase word;
+	char name[LONGEST_WORKLOAD_NAME + 1];
 
-	if (decode_text(value, word.text, sizeof(word.text), error))
+	if (decode_whole_text(value, name, sizeof(name), error))
 		return -1;
-	*kind = workload_named(word.text);
-	return *kind ? 0 : unknown_word(&word, error);
+	if (fnmatch("[A-Za-z0-9]*([A-Za-z0-9._-])", name, FNM_EXTMATCH))
+		return bad(error, "is '%s', and must be letters, digits, '.', '_' and '-'", name);
+	*kind = workload_named(name);
+	if (!*kind)
+		*kind = workload_described(name, traits);
+	return 0;
+}
+
+/* A later release may have more traits. A workload without any is shown, and not judged. */
+static unsigned decode_traits(json_object *list)
+{
+	unsigned traits = 0;
+
+	if (!json_object_is_type(list, json_type_array))
+		return TRAIT_PUBLIC;
+	for (size_t i = 0; i < json_object_array_length(list); i++) {
+		const char *name = json_object_get_string(json_object_array_get_idx(list, i));
+		int bit = name ? name_index(trait_names, name) : -1;
+
+		traits |= bit < 0 ? 0 : 1U << bit;
+	}
+	return traits;
 }
 
 static int decode_bits(json_object *value, const char *const *names, unsigned *bits,
@@ -215,8 +237,7 @@ static int decode_point(json_object *value, struct measurement *run, bool of_rem
 
 	if (!point || decode_fields(value, point_fields, point, error))
 		return -1;
-	if (!point->setup.streams)
-		point->setup.streams = point->setup.kind->streams;
+
 	if (!of_remedy && !changes_nothing(&point->setup.settings))
 		return bad(error, "has settings, which only remedy_points may have");
 	if (!point->setup.queuing && point->setup.depth > 1)
@@ -232,6 +253,7 @@ static int decode_point(json_object *value, struct measurement *run, bool of_rem
 static int decode_points(json_object *value, struct measurement *run, bool of_remedy,
 			 struct error *error)
 {
+	struct workload_set unknown = {0};
 	size_t count;
 
 	if (expect_list(value, MAX_POINTS, &count, error))
@@ -239,6 +261,12 @@ static int decode_points(json_object *value, struct measurement *run, bool of_re
 	for (size_t i = 0; i < count; i++)
 		if (decode_point(json_object_array_get_idx(value, i), run, of_remedy, error))
 			return within(error, NULL, i);
+	for (unsigned i = 0; i < run->point_count; i++)
+		if (!run->points[i]->setup.kind->next)
+			workload_set_add(&unknown, run->points[i]->setup.kind);
+	if (unknown.count > MAX_UNKNOWN_WORKLOADS)
+		return bad(error, "has more than %d workloads that this release does not know",
+			   MAX_UNKNOWN_WORKLOADS);
 	if (count && !of_remedy)
 		qsort(run->points, count, sizeof(struct point *), compare_points);
 	return 0;
@@ -258,6 +286,9 @@ static int decode_value(json_object *value, const struct field *field, char *rec
 	case FIELD_BOOL:
 		*(bool *)at = json_object_get_boolean(value);
 		return expect(value, json_type_boolean, error);
+	case FIELD_FLAG:
+		*(unsigned *)at = json_object_get_boolean(value);
+		return expect(value, json_type_boolean, error);
 	case FIELD_TRISTATE:
 		*(enum tristate *)at = tristate(json_object_get_boolean(value));
 		return expect(value, json_type_boolean, error);
@@ -272,7 +303,10 @@ static int decode_value(json_object *value, const struct field *field, char *rec
 	case FIELD_BITS:
 		return decode_bits(value, field->names, at, error);
 	case FIELD_WORKLOAD:
-		return decode_workload(value, at, error);
+		return decode_workload(value, TRAIT_PUBLIC, at, error);
+	case FIELD_LOAD:
+	case FIELD_ASKED:
+		break;
 	case FIELD_OBJECT:
 		return decode_fields(value, field->inner, at, error);
 	case FIELD_LIST:
@@ -287,19 +321,58 @@ static int decode_value(json_object *value, const struct field *field, char *rec
 	return 0;
 }
 
+static int decode_key(json_object *object, const struct field *field, void *record,
+		      struct error *error)
+{
+	json_object *value = json_object_object_get(object, field->key);
+
+	if (!value && (field->rules & RULE_REQUIRED))
+		return fail(error, ERROR_USAGE, "%s is missing", field->key);
+	if (value && !(field->rules & RULE_DERIVED) && decode_value(value, field, record, error))
+		return within(error, field->key, 0);
+	return 0;
+}
+
+static int decode_load(json_object *object, struct setup *setup, struct error *error)
+{
+	if (decode_workload(json_object_object_get(object, "workload"),
+			    decode_traits(json_object_object_get(object, "traits")), &setup->kind,
+			    error))
+		return within(error, "workload", 0);
+	for_each_attribute (attribute) {
+		struct field field = attribute_field(attribute);
+
+		if (decode_key(object, &field, setup, error))
+			return -1;
+	}
+	if (!setup->streams)
+		setup->streams = setup->kind->streams;
+	return 0;
+}
+
+static int decode_asked(json_object *object, void *asked, struct error *error)
+{
+	for_each_attribute (attribute) {
+		struct field item, list = asked_field(attribute, &item);
+
+		if (decode_key(object, &list, asked, error))
+			return -1;
+	}
+	return 0;
+}
+
 int decode_fields(json_object *object, const struct field *fields, void *record,
 		  struct error *error)
 {
 	if (expect(object, json_type_object, error))
 		return -1;
 	for (const struct field *field = fields; field->key; field++) {
-		json_object *value = json_object_object_get(object, field->key);
+		void *at = (char *)record + field->offset;
 
-		if (!value && (field->rules & RULE_REQUIRED))
-			return fail(error, ERROR_USAGE, "%s is missing", field->key);
-		if (value && !(field->rules & RULE_DERIVED) &&
-		    decode_value(value, field, record, error))
-			return within(error, field->key, 0);
+		if (decode_key(object, field, record, error) ||
+		    (field->type == FIELD_LOAD && decode_load(object, at, error)) ||
+		    (field->type == FIELD_ASKED && decode_asked(object, at, error)))
+			return -1;
 	}
 	return 0;
 }

@@ -41,13 +41,8 @@
 		COUNT("overtakes", faults.overtakes, SPARSE)
 
 #define SETUP \
-	{AT("workload", setup.kind), .type = FIELD_WORKLOAD, REQUIRED}, \
-		NUMBER(UNSIGNED, "size", setup.size, GIB, REQUIRED, .least = 1), \
-		DEPTH("depth", setup.depth, REQUIRED, .least = 1), BOOL("queuing", setup.queuing), \
-		NUMBER(UNSIGNED, "stream_count", setup.streams, MAX_STREAMS, SPARSE), \
-		BOOL("same_blocks", setup.same_blocks, SPARSE), BOOL("fua", setup.fua, SPARSE), \
-		NAME("write_cache", setup.write_cache, cache_mode_names, SPARSE), \
-		NAME("via", setup.via, via_names), BOOL("scratch", setup.scratch, SPARSE)
+	{AT("workload", setup), .type = FIELD_LOAD, REQUIRED}, \
+		DEPTH("depth", setup.depth, REQUIRED, .least = 1), BOOL("queuing", setup.queuing)
 
 #define REQUIRED .rules = RULE_REQUIRED
 #define SPARSE .rules = RULE_SPARSE
@@ -158,6 +153,54 @@ const struct field health_fields[] = {
 };
 #undef RECORD
 
+struct field attribute_field(enum load_attribute attribute)
+{
+	static const enum field_type types[] = {[TYPE_FLAG] = FIELD_FLAG,
+						[TYPE_CHOICE] = FIELD_NAME,
+						[TYPE_COUNT] = FIELD_UNSIGNED,
+						[TYPE_BYTES] = FIELD_UNSIGNED};
+	const struct attribute_kind *kind = &attribute_kinds[attribute];
+	bool is_size = kind->type == TYPE_BYTES;
+
+	return (struct field){.key = kind->key,
+			      .type = types[kind->type],
+			      .rules = is_size		    ? RULE_REQUIRED
+				       : kind->always_saved ? 0
+							    : RULE_SPARSE,
+			      .offset = attribute_offset(attribute),
+			      .size = sizeof(unsigned),
+			      .least = is_size,
+			      .most = kind->most,
+			      .names = kind->choices};
+}
+
+struct field asked_field(enum load_attribute attribute, struct field *item)
+{
+	size_t start = attribute * sizeof(struct asked_values);
+
+	*item = attribute_field(attribute);
+	item->key = NULL;
+	item->rules = item->offset = 0;
+	return (struct field){.key = attribute_kinds[attribute].key,
+			      .type = FIELD_LIST,
+			      SPARSE,
+			      .offset = start + offsetof(struct asked_values, values),
+			      .companion = start + offsetof(struct asked_values, count),
+			      .most = MAX_VALUES_ASKED,
+			      .inner = item};
+}
+
+#define RECORD struct plan
+static const struct field workload_item = ITEM(const struct workload_kind *, WORKLOAD);
+static const struct field depth_item = ITEM(unsigned, UNSIGNED, .most = MAX_DEPTH);
+static const struct field plan_fields[] = {
+	LIST("workloads", workloads, workload_count, MAX_WORKLOADS, workload_item, SPARSE),
+	LIST("depths", depths, depth_count, MAX_DEPTH, depth_item, SPARSE),
+	{AT("", asked), .type = FIELD_ASKED},
+	END,
+};
+#undef RECORD
+
 #define RECORD struct conditions
 static const struct field conditions_fields[] = {
 	NUMBER(WIDE, "seed", seed, ANY_WIDE),
@@ -171,6 +214,8 @@ static const struct field conditions_fields[] = {
 	NUMBER(UNSIGNED, "stripe_blocks", stripe_blocks, UINT_MAX, SPARSE),
 	NUMBER(UNSIGNED, "stripe_members", stripe_members, UINT16_MAX, SPARSE),
 	BOOL("try_settings", try_settings, SPARSE),
+	OBJECT("asked", plan, plan_fields, SPARSE),
+	NUMBER(REAL, "time", time, 1e9, .rules = RULE_SPARSE | RULE_EXACT),
 	NUMBER(WIDE, "scratch_bytes", scratch_bytes, MOST_REAL, SPARSE),
 	TEXT("scratch_indirect", scratch_indirect, SPARSE),
 	END,

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "core/setup.h"
 #include "judge/result/result.h"
 
 /* The largest whole number that survives a JSON reader that uses doubles. */
@@ -11,6 +12,7 @@
 enum field_type {
 	FIELD_TEXT,
 	FIELD_BOOL,
+	FIELD_FLAG, /* an unsigned that is true or false */
 	FIELD_UNSIGNED,
 	FIELD_WIDE, /* uint64_t; a string of digits beyond LARGEST_EXACT */
 	FIELD_READING, /* int64_t; -1 is null */
@@ -18,7 +20,9 @@ enum field_type {
 	FIELD_NAME, /* an enum */
 	FIELD_TRISTATE,
 	FIELD_BITS, /* a list of names */
-	FIELD_WORKLOAD,
+	FIELD_WORKLOAD, /* its name alone */
+	FIELD_LOAD, /* a setup's workload, traits and attributes, as keys of the enclosing object */
+	FIELD_ASKED, /* a list for each attribute of a plan, likewise */
 	FIELD_OBJECT,
 	FIELD_LIST,
 	FIELD_FIGURES, /* a finding's figures, as one object */
@@ -50,6 +54,11 @@ struct field {
 
 extern const struct field measurement_fields[], conclusion_fields[], point_fields[], drive_fields[],
 	path_fields[], health_fields[];
+
+/* The field of one attribute in a struct setup. */
+struct field attribute_field(enum load_attribute attribute);
+/* The list of its values in an array of struct asked_values. `item` must outlast the result. */
+struct field asked_field(enum load_attribute attribute, struct field *item);
 
 /* decode.c. Fills in `record` from the keys that the table names, checking each value. */
 int decode_fields(json_object *object, const struct field *fields, void *record,

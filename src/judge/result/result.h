@@ -65,5 +65,7 @@ json_object *result_json(const struct result *result);
  * `path`, `health` and `users` are NULL where they are not known. */
 json_object *drive_json(const struct drive *drive, const struct path *path,
 			const struct health *health, const char *users);
+/* Adds the workload and every attribute to an object, under the keys of a result. */
+void build_load(json_object *parent, const struct setup *setup);
 /* On one line. The text lasts as long as the document. */
 const char *json_line(json_object *document);

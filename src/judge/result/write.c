@@ -72,6 +72,26 @@ static void write_figures(json_object *parent, const char *key, const struct fin
 			build_real(object, finding->figures[i].name, finding->figures[i].value);
 }
 
+static void write_attributes(json_object *parent, const struct setup *setup, bool all)
+{
+	build_text(parent, "workload", setup->kind->name);
+	for_each_attribute (attribute) {
+		struct field field = attribute_field(attribute);
+
+		field.rules = all ? 0 : field.rules;
+		write_field(parent, &field, (const char *)setup);
+	}
+}
+
+static void write_asked(json_object *parent, const char *asked)
+{
+	for_each_attribute (attribute) {
+		struct field item, list = asked_field(attribute, &item);
+
+		write_field(parent, &list, asked);
+	}
+}
+
 static void write_real(json_object *parent, const struct field *field, double value)
 {
 	/* Times are whole nanoseconds, so fifteen figures hold them. */
@@ -127,6 +147,9 @@ static void write_field(json_object *parent, const struct field *field, const ch
 	case FIELD_BOOL:
 		build_bool(parent, key, *(const bool *)at);
 		break;
+	case FIELD_FLAG:
+		build_bool(parent, key, *(const unsigned *)at);
+		break;
 	case FIELD_UNSIGNED:
 		build_count(parent, key, *(const unsigned *)at);
 		break;
@@ -149,6 +172,14 @@ static void write_field(json_object *parent, const struct field *field, const ch
 	case FIELD_WORKLOAD:
 		build_text(parent, key, (*(const struct workload_kind *const *)at)->name);
 		break;
+	case FIELD_LOAD:
+		write_attributes(parent, at, false);
+		write_bits(parent, &(struct field){.key = "traits", .names = trait_names},
+			   ((const struct setup *)at)->kind->traits);
+		break;
+	case FIELD_ASKED:
+		write_asked(parent, at);
+		break;
 	case FIELD_OBJECT:
 		write_object(parent, key, field->inner, at);
 		break;
@@ -167,6 +198,11 @@ static void write_field(json_object *parent, const struct field *field, const ch
 	}
 }
 /* NOLINTEND(misc-no-recursion) */
+
+void build_load(json_object *parent, const struct setup *setup)
+{
+	write_attributes(parent, setup, true);
+}
 
 json_object *result_json(const struct result *result)
 {

@@ -27,7 +27,7 @@ struct trial_length usual_length(const struct session *session, const struct set
 	if (has_trait(setup, TRAIT_TAKES_TURNS)) {
 		length = (struct trial_length){.time = 600 * MILLISECOND};
 	} else if (has_trait(setup, TRAIT_WRITES) && !session->run->rotating &&
-		   setup->kind != &workload_write) {
+		   !has_trait(setup, TRAIT_WRITE_STREAM)) {
 		/* An SSD regains some SLC cache in each pause, so a trial that writes less looks
 		 * faster. Every depth therefore sends the same number of commands. */
 		length = (struct trial_length){.time = (confirming ? 2 : 1) * SECOND};
@@ -304,7 +304,7 @@ static void run_stretch(struct session *session, struct attempt *attempt)
 	/* A wait for the page cache does not show that the drive stopped. */
 	if (attempt->setup.via == VIA_BUFFERED)
 		session->engine.tags.stall_threshold = NEVER;
-	if (attempt->setup.kind == &workload_write && !attempt->length.exact &&
+	if (has_trait(&attempt->setup, TRAIT_WRITE_STREAM) && !attempt->length.exact &&
 	    chooses_depth(&attempt->setup))
 		run_cached_stream(session, attempt);
 	else if (workload->source.sending || attempt->length.budget)

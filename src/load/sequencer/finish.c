@@ -94,7 +94,7 @@ static void note_cut_sizes(struct session *session)
 		const struct setup *setup = &session->run->points[i]->setup;
 		unsigned usual = usual_size(session->run, setup->kind);
 
-		if (setup->kind != &workload_soak && setup->via == VIA_SG &&
+		if (!has_trait(setup, TRAIT_MIXES_DEPTHS) && setup->via == VIA_SG &&
 		    setup->size == session_fit(session, usual))
 			note_if_cut(session, usual);
 	}

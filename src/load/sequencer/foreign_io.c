@@ -39,7 +39,7 @@ void watch_foreign_io(struct session *session, struct attempt *attempt)
 {
 	struct foreign_watch *watch = &attempt->watch;
 
-	watch->active = attempt->setup.kind == &workload_read && attempt->setup.via == VIA_SG &&
+	watch->active = is_read_stream(&attempt->setup) && attempt->setup.via == VIA_SG &&
 			session->run->rotating && session->volume->count == 1 &&
 			(session->volume->in_use || session->drive.has_other_users) &&
 			read_traffic(session, &watch->traffic);
@@ -68,6 +68,12 @@ bool slice_is_undisturbed(struct session *session, struct attempt *attempt, stru
 	return false;
 }
 
+static bool seeks_for_each_read(const struct workload_kind *kind)
+{
+	return (kind->traits & (TRAIT_RANDOM | TRAIT_WRITES | TRAIT_REREADS)) == TRAIT_RANDOM &&
+	       !kind->most_in_flight;
+}
+
 bool allow_for_foreign_io(struct attempt *attempt)
 {
 	const struct foreign_watch *watch = &attempt->watch;
@@ -78,8 +84,7 @@ bool allow_for_foreign_io(struct attempt *attempt)
 		if (watch->commands <= 0 || watch->seconds < trial->seconds / 5)
 			return false;
 		trial->seconds = (double)trial->commands * watch->seconds / watch->commands;
-	} else if (trial->faults.foreign &&
-		   (kind == &workload_randread || kind == &workload_sorted)) {
+	} else if (trial->faults.foreign && seeks_for_each_read(kind)) {
 		/* A foreign command took the drive about as long as one of ours. */
 		trial->seconds *= ratio_of(trial->sent, trial->sent + trial->faults.foreign);
 	}

@@ -36,7 +36,10 @@ struct drive_state {
 	bool partly_unwritten; /* some of the blocks that are read never reach the medium */
 	bool has_other_users;
 	/* For each workload, what other users have spoiled since its last usable trial. */
-	uint64_t spoiled_time[MAX_WORKLOAD_KINDS];
+	struct spoiled {
+		const struct workload_kind *kind;
+		uint64_t time;
+	} spoiled[MAX_WORKLOAD_KINDS];
 	struct reply last_failure;
 };
 

@@ -1,4 +1,4 @@
-/* Expands the workloads, sizes and cache settings of a plan into a list of series. */
+/* Expands the workloads and attributes of a plan into a list of series. */
 #include "load/sequencer/sweep.h"
 
 #include "core/text.h"
@@ -32,7 +32,8 @@ void plan_complete(struct plan *plan, bool may_write, bool with_bystander)
 	if (suite) {
 		for (size_t i = 0; i < COUNT_OF(suite->workloads) && suite->workloads[i]; i++)
 			plan_add_workload(plan, suite->workloads[i]);
-		plan->same_blocks |= suite->same_blocks;
+		if (suite->same_blocks)
+			plan->asked[ATTRIBUTE_LAYOUT] = (struct asked_values){{true}, 1};
 	} else if (!plan->workload_count) {
 		plan->default_workloads = true;
 		plan_add_workload(plan, &workload_randread);
@@ -59,7 +60,8 @@ unsigned plan_deepest(const struct plan *plan)
 bool plan_writes(const struct plan *plan)
 {
 	for (unsigned i = 0; i < plan->workload_count; i++)
-		if (plan->workloads[i]->traits & TRAIT_WRITES)
+		if ((plan->workloads[i]->traits & TRAIT_WRITES) ||
+		    needs_consent(plan->workloads[i]->operation))
 			return true;
 	return false;
 }
@@ -68,17 +70,22 @@ unsigned plan_vias(const struct plan *plan, const struct volume *volume)
 {
 	bool buffered = plan->suite && plan->suite->buffered && !volume_lacks_block_layer(volume);
 
-	return plan->vias ? plan->vias : 1U << VIA_SG | (unsigned)buffered << VIA_BUFFERED;
+	unsigned vias = 0;
+
+	for (enum via via = 0; via < VIA_COUNT; via++)
+		vias |= (unsigned)plan_asks_for(plan, ATTRIBUTE_VIA, via) << via;
+	return vias ? vias : 1U << VIA_SG | (unsigned)buffered << VIA_BUFFERED;
 }
 
 static int check_paths(const struct plan *plan, const struct volume *volume, struct error *error)
 {
-	if (plan->vias > 1U << VIA_SG && volume_lacks_block_layer(volume))
+	if (plan_asks(plan, ATTRIBUTE_VIA) && volume_lacks_block_layer(volume))
 		return fail(error, ERROR_USAGE, "--via %s: %s; use --via sg",
-			    via_names[__builtin_ctz(plan->vias & ~(1U << VIA_SG))],
+			    via_names[__builtin_ctz(plan_vias(plan, volume) & ~(1U << VIA_SG))],
 			    volume_lacks_block_layer(volume));
 	for (unsigned i = 0; i < plan->depth_count; i++)
-		if (!plan->depths[i] && volume->queues && (!volume->can_stop_queuing || plan->fua))
+		if (!plan->depths[i] && volume->queues &&
+		    (!volume->can_stop_queuing || plan_asks(plan, ATTRIBUTE_FUA)))
 			return fail(error, ERROR_USAGE,
 				    "--depth off: queuing can be turned off only on an unused SATA "
 				    "disk under libata, and without --fua; use --depth 1");
@@ -88,8 +95,11 @@ static int check_paths(const struct plan *plan, const struct volume *volume, str
 int plan_check(const struct plan *plan, const struct volume *volume, struct error *error)
 {
 	unsigned vias = plan_vias(plan, volume);
-	unsigned series = plan->workload_count * MAX(1, plan->size_count) *
-			  MAX(1, plan->cache_on + plan->cache_off) * __builtin_popcount(vias);
+	const struct asked_values *sizes = &plan->asked[ATTRIBUTE_SIZE];
+	unsigned series = plan->workload_count * __builtin_popcount(vias);
+
+	for_each_attribute (attribute)
+		series *= attribute == ATTRIBUTE_VIA ? 1 : MAX(1, plan->asked[attribute].count);
 
 	if (check_paths(plan, volume, error))
 		return -1;
@@ -98,18 +108,18 @@ int plan_check(const struct plan *plan, const struct volume *volume, struct erro
 			    "too much for one sweep: at most %d combinations of workload, size, "
 			    "cache and path, and %d points",
 			    MAX_SERIES, MAX_POINTS / 2);
-	for (unsigned i = 0; i < plan->size_count; i++) {
-		struct phrase size = size_text(plan->sizes[i]);
+	for (unsigned i = 0; i < sizes->count; i++) {
+		struct phrase size = size_text(sizes->values[i]);
 
-		if (plan->sizes[i] % volume->block_size)
+		if (sizes->values[i] % volume->block_size)
 			return fail(error, ERROR_USAGE,
 				    "--size %s is not a multiple of the drive's %u-byte blocks",
 				    size.text, volume->block_size);
-		if (plan->sizes[i] > volume->max_transfer && (vias & 1U << VIA_SG))
+		if (sizes->values[i] > volume->max_transfer && (vias & 1U << VIA_SG))
 			return fail(error, ERROR_USAGE,
 				    "--size %s is over this path's transfer limit of %s", size.text,
 				    size_text(volume->max_transfer).text);
-		if (plan->sizes[i] / volume->block_size > volume->end - volume->first)
+		if (sizes->values[i] / volume->block_size > volume->end - volume->first)
 			return fail(error, ERROR_USAGE, "--size %s is larger than --range",
 				    size.text);
 	}
@@ -124,9 +134,10 @@ static unsigned most_tags(const struct plan *plan, const struct volume *volume, 
 
 	for (unsigned i = 0; i < plan->workload_count; i++) {
 		const struct workload_kind *kind = plan->workloads[i];
-		unsigned tags = chooses_depth(&(struct setup){.kind = kind, .via = via})
-					? depth
-					: MAX(plan->streams, kind->streams);
+		unsigned tags =
+			chooses_depth(&(struct setup){.kind = kind, .via = via})
+				? depth
+				: MAX(plan->asked[ATTRIBUTE_STREAMS].values[0], kind->streams);
 
 		most = MAX(most, kind->most_in_flight ? MIN(kind->most_in_flight, tags) : tags);
 	}
@@ -135,10 +146,11 @@ static unsigned most_tags(const struct plan *plan, const struct volume *volume, 
 
 uint64_t plan_buffer_bytes(const struct plan *plan, const struct volume *volume)
 {
-	unsigned size = plan->size_count ? 0 : workload_read.size, tags[VIA_COUNT] = {0};
+	const struct asked_values *sizes = &plan->asked[ATTRIBUTE_SIZE];
+	unsigned size = sizes->count ? 0 : workload_read.size, tags[VIA_COUNT] = {0};
 
-	for (unsigned i = 0; i < plan->size_count; i++)
-		size = MAX(size, plan->sizes[i]);
+	for (unsigned i = 0; i < sizes->count; i++)
+		size = MAX(size, sizes->values[i]);
 	for (enum via via = 0; via < VIA_COUNT; via++)
 		if (plan_vias(plan, volume) & 1U << via)
 			tags[via] = most_tags(plan, volume, via);
@@ -156,46 +168,45 @@ static void add_series(struct setup *series, unsigned *count, struct setup setup
 		series[(*count)++] = setup;
 }
 
-static void add_cache_modes(const struct plan *plan, struct setup setup, struct setup *series,
-			    unsigned *count)
+/* Those that this workload is run with. */
+static struct asked_values values_for(const struct plan *plan, const struct setup *setup,
+				      enum load_attribute attribute)
 {
-	bool writes = has_trait(&setup, TRAIT_WRITES);
+	struct asked_values asked = plan->asked[attribute];
+	const struct suite *suite = plan->suite;
 
-	setup.fua = plan->fua && writes;
-	if (!writes || (!plan->cache_on && !plan->cache_off))
-		add_series(series, count, setup);
-	setup.write_cache = CACHE_ON;
-	if (writes && plan->cache_on)
-		add_series(series, count, setup);
-	setup.write_cache = CACHE_OFF;
-	if (writes && plan->cache_off)
-		add_series(series, count, setup);
+	if (attribute == ATTRIBUTE_SIZE && !asked.count && suite)
+		for (; asked.count < COUNT_OF(suite->sizes) && suite->sizes[asked.count];
+		     asked.count++)
+			asked.values[asked.count] = suite->sizes[asked.count];
+	/* Among the default workloads, --streams counts the readers alone. */
+	if (!attribute_applies(setup->kind, attribute) ||
+	    (attribute == ATTRIBUTE_STREAMS && plan->default_workloads && only_writes(setup)))
+		asked.count = 0;
+	if (attribute == ATTRIBUTE_VIA || attribute == ATTRIBUTE_SCRATCH)
+		return (struct asked_values){{attribute_of(setup, attribute)}, 1};
+	return asked.count ? asked
+			   : (struct asked_values){{attribute_default(setup->kind, attribute)}, 1};
 }
 
-static void add_path(const struct plan *plan, const struct session *session, enum via via,
-		     struct setup *series, unsigned *count)
+/* Adds a series for each combination of values. The last attribute changes fastest. */
+static void add_combinations(const struct plan *plan, const struct session *session,
+			     struct setup setup, struct setup *series, unsigned *count)
 {
-	const unsigned *sizes = plan->sizes;
-	unsigned size_count = plan->size_count;
+	struct asked_values lists[ATTRIBUTE_COUNT];
+	unsigned combinations = 1;
 
-	if (!size_count && plan->suite)
-		for (sizes = plan->suite->sizes;
-		     size_count < COUNT_OF(plan->suite->sizes) && sizes[size_count];)
-			size_count++;
-	for (unsigned w = 0; w < plan->workload_count; w++) {
-		struct setup setup =
-			session_route(session, session_setup(session, plan->workloads[w], 1), via);
-
-		/* Among the default workloads, --streams counts the readers alone. */
-		if (plan->streams && has_trait(&setup, TRAIT_COUNTS_STREAMS) &&
-		    !(plan->default_workloads && setup.kind == &workload_write))
-			setup.streams = plan->streams;
-		setup.same_blocks = plan->same_blocks && setup.kind == &workload_readers;
-		for (unsigned i = 0; i < MAX(1, size_count); i++) {
-			setup.size = session_fit_via(
-				session, size_count ? sizes[i] : setup.kind->size, setup.via);
-			add_cache_modes(plan, setup, series, count);
-		}
+	for_each_attribute (attribute) {
+		lists[attribute] = values_for(plan, &setup, attribute);
+		combinations *= lists[attribute].count;
+	}
+	for (unsigned combination = 0; combination < combinations; combination++) {
+		for (unsigned attribute = ATTRIBUTE_COUNT, rest = combination; attribute--;
+		     rest /= lists[attribute].count)
+			set_attribute(&setup, attribute,
+				      lists[attribute].values[rest % lists[attribute].count]);
+		setup.size = session_fit_via(session, setup.size, setup.via);
+		add_series(series, count, setup);
 	}
 }
 
@@ -205,7 +216,13 @@ unsigned plan_series(const struct plan *plan, const struct session *session,
 	unsigned count = 0;
 
 	for (enum via via = 0; via < VIA_COUNT; via++)
-		if (plan_vias(plan, session_volume(session)) & 1U << via)
-			add_path(plan, session, via, series, &count);
+		for (unsigned i = 0; i < plan->workload_count; i++)
+			if (plan_vias(plan, session_volume(session)) & 1U << via)
+				add_combinations(
+					plan, session,
+					session_route(session,
+						      session_setup(session, plan->workloads[i], 1),
+						      via),
+					series, &count);
 	return count;
 }

@@ -35,7 +35,7 @@ static bool bypasses_medium(const struct session *session, const struct point *p
 	return (volume->end - volume->first) * volume->block_size < SMALL_RANGE ||
 	       (has_trait(setup, TRAIT_RANDOM) &&
 		point->iops > MOST_SEEKS_A_SECOND * most_arms(session, setup)) ||
-	       (setup->kind == &workload_randread &&
+	       (has_trait(setup, TRAIT_SHOWS_ORDER) &&
 		histogram_share_below(&all->latencies, FASTEST_SEEK) > CACHED_SHARE);
 }
 
@@ -112,13 +112,13 @@ void summarise_point(struct session *session, struct point *point)
 	}
 	point->latency = latency_of(&all);
 	point->achieved_depth = ratio_of(totals->command_time, totals->refill_time);
-	if (point->setup.kind == &workload_randread && !point->setup.tests_remedy) {
+	if (has_trait(&point->setup, TRAIT_SHOWS_ORDER) && !point->setup.tests_remedy) {
 		point->order = stats->order;
 		point->order.rank_count = point->setup.depth;
 	}
 	point->flags = flags_of(session, point, totals, &all);
 	summarise_block_point(point, totals);
-	if (point->setup.kind == &workload_randread && point->setup.via == VIA_SG)
+	if (has_trait(&point->setup, TRAIT_SHOWS_ORDER) && point->setup.via == VIA_SG)
 		session->drive.read_flags |= point->flags & FLAG_CACHED;
 }
 

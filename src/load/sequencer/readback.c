@@ -42,7 +42,7 @@ static void see_first(struct untimed_io *io, unsigned index, enum outcome outcom
 		if (reading->wrong < KEPT_SUSPECTS) {
 			reading->suspects[reading->wrong] = suspect;
 			reading->again[reading->wrong] = (struct request){
-				.lba = entry->lba, .blocks = entry->blocks, .fua = read->fua};
+				.lba = entry->lba, .blocks = entry->blocks, .flags = read->flags};
 		}
 		reading->wrong++;
 	}
@@ -86,8 +86,9 @@ static void read_entries(struct session *session, struct reading *reading, unsig
 		    last->blocks + entry->blocks <= merged)
 			last->blocks += entry->blocks;
 		else
-			reads[io.count++] = (struct request){
-				.lba = entry->lba, .blocks = entry->blocks, .fua = forced};
+			reads[io.count++] = (struct request){.lba = entry->lba,
+							     .blocks = entry->blocks,
+							     .flags = forced ? COMMAND_FUA : 0};
 		reading->first[io.count] = i + 1;
 	}
 	const struct io_stats *stats = run_untimed_io(session, io);
@@ -228,7 +229,7 @@ void read_back(struct session *session, struct attempt *attempt)
 		unsigned stream_size = session_setup(session, &workload_read, 1).size;
 
 		read_entries(session, &reading, depth,
-			     attempt->setup.kind == &workload_write
+			     has_trait(&attempt->setup, TRAIT_WRITE_STREAM)
 				     ? stream_size / session->volume->block_size
 				     : 0,
 			     &own);

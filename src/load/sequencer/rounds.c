@@ -65,17 +65,17 @@ static unsigned rounds_wanted(const struct session *session, const struct setup 
 	if (*session->run->suite)
 		return FEWEST_ROUNDS;
 	/* Once readers take turns of seconds, deeper queues change little: the deepest will do. */
-	if (setup->kind == &workload_readers && slow && !session->schedule.depths_given &&
+	if (has_trait(setup, TRAIT_EQUAL_READERS) && slow && !session->schedule.depths_given &&
 	    setup->depth > LAST_SHALLOW && setup->depth < session_top(session))
 		return 0;
 	/* Readers that alternate fall into step with the platter, in a way that differs from one
 	 * trial to the next. So there one trial would understate the error. */
 	if (has_trait(setup, TRAIT_TAKES_TURNS))
-		return setup->kind == &workload_readers && setup->depth <= setup->streams
+		return has_trait(setup, TRAIT_EQUAL_READERS) && setup->depth <= setup->streams
 			       ? FEWEST_ROUNDS
 			       : 1;
 	/* A large cache makes each trial long, and a third round would leave no time to confirm. */
-	return setup->kind == &workload_write && slow ? 2 : FEWEST_ROUNDS;
+	return has_trait(setup, TRAIT_WRITE_STREAM) && slow ? 2 : FEWEST_ROUNDS;
 }
 
 /* Confirming trials do not count: the other depths were not measured in their rounds. */

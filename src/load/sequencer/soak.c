@@ -10,14 +10,15 @@ static struct setup draw_episode(struct session *session, const struct plan *pla
 	bool compares = !random_below(random, 5) && !session->run->conditions.in_use;
 	struct setup setup =
 		session_setup(session, compares ? &workload_reread : &workload_soak, 1);
-	unsigned size = plan->size_count ? plan->sizes[random_below(random, plan->size_count)]
-					 : 4096U << random_below(random, 9);
+	const struct asked_values *sizes = &plan->asked[ATTRIBUTE_SIZE];
+	unsigned size = sizes->count ? sizes->values[random_below(random, sizes->count)]
+				     : 4096U << random_below(random, 9);
 
 	if (!compares) {
 		setup.size = session_fit(session, size);
 		note_if_cut(session, size);
 	}
-	setup.fua = plan->fua && !compares;
+	setup.fua = plan_asks(plan, ATTRIBUTE_FUA) && !compares;
 	return session_level(
 		session, setup,
 		session->schedule.depths[random_below(random, session->schedule.depth_count)]);

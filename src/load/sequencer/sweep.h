@@ -3,19 +3,6 @@
 
 #include "load/sequencer/session.h"
 
-enum { MAX_SIZES = 16, MAX_WORKLOADS = 16 };
-
-/* What to measure. Every workload is run at every size, with every state of the cache. */
-struct plan {
-	const struct workload_kind *workloads[MAX_WORKLOADS];
-	unsigned sizes[MAX_SIZES], depths[MAX_DEPTH];
-	unsigned workload_count, size_count, depth_count; /* none means the default */
-	unsigned streams;
-	unsigned vias; /* a bit for each path; none means pass-through */
-	bool default_workloads, same_blocks, fua, cache_on, cache_off;
-	const struct suite *suite;
-};
-
 /* One of the published experiments. */
 struct suite {
 	const char *name;

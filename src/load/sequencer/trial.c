@@ -32,11 +32,22 @@ static bool is_unsteady(const struct attempt *attempt)
 	       attempt->cache_not_full;
 }
 
-/* Returns whether other users spoiled the attempt. Ends the run if they spoil every trial of a
+static uint64_t *spoiled_time(struct session *session, const struct workload_kind *kind)
+{
+	struct spoiled *entry = session->drive.spoiled;
+
+	while (entry->kind && entry->kind != kind)
+		entry++;
+	entry->kind = kind;
+	return &entry->time;
+}
+
+/*
+ * Returns whether other users spoiled the attempt. Ends the run if they spoil every trial of a
  * workload that the advice needs. */
 static bool count_if_spoiled(struct session *session, const struct attempt *attempt)
 {
-	uint64_t *time = &session->drive.spoiled_time[workload_index(attempt->setup.kind)];
+	uint64_t *time = spoiled_time(session, attempt->setup.kind);
 	uint64_t limit = session->options.time_limit;
 
 	if (!attempt->untimed &&
@@ -79,7 +90,8 @@ static void discard_timing(struct session *session, struct attempt *attempt, uin
  * instant flush look slow, so a slow one cancels only one of the others. */
 static void check_flush(struct session *session, const struct attempt *attempt)
 {
-	if (attempt->setup.kind == &workload_randwrite && attempt->setup.via == VIA_SG &&
+	if (only_writes(&attempt->setup) && has_trait(&attempt->setup, TRAIT_RANDOM) &&
+	    has_trait(&attempt->setup, TRAIT_SPEED_COUNTS) && attempt->setup.via == VIA_SG &&
 	    session->run->rotating &&
 	    histogram_share_below(&attempt->totals.stats->streams[0].latencies, FASTEST_SEEK) >
 		    0.02)
@@ -112,9 +124,9 @@ static void check_drive(struct session *session, const struct attempt *attempt)
 				  counts.extra_failed > attempt->counts_at_start.extra_failed,
 				  attempt->trial.faults.errors, &error)) {
 		session_fail(session, &error);
-	} else if (all_failed && ((setup->depth == 1 && setup->kind->operation == OP_WRITE &&
-				   has_trait(setup, TRAIT_PUBLIC)) ||
-				  fails_everywhere(session))) {
+	} else if (all_failed &&
+		   ((setup->depth == 1 && only_writes(setup) && has_trait(setup, TRAIT_PUBLIC)) ||
+		    fails_everywhere(session))) {
 		reply_describe(&session->drive.last_failure, cause, sizeof(cause));
 		error_set(&error, ERROR_FAILED, "the drive fails every command: %s", cause);
 		session_fail(session, &error);
@@ -160,7 +172,7 @@ static bool attempt_trial(struct session *session, const struct setup *setup,
 	bool cut_short_counts = length.exact || length.budget;
 
 	*attempt = (struct attempt){0};
-	if (setup->kind != &workload_randread || !session->run->rotating)
+	if (!has_trait(setup, TRAIT_SHOWS_ORDER) || !session->run->rotating)
 		session_sample_medium(session);
 	bool has_turn = session_running(session) && take_turn(session, setup);
 	uint64_t start = session_elapsed(session);

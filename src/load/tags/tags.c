@@ -37,7 +37,8 @@ static bool clashes(const struct tags *tags, const struct request *request)
 
 		if (request->lba < other->lba + other->blocks &&
 		    other->lba < request->lba + request->blocks &&
-		    (request->operation == OP_WRITE || other->operation == OP_WRITE))
+		    (kind_of_request(request)->changes_medium ||
+		     kind_of_request(other)->changes_medium))
 			return true;
 	}
 	return false;
@@ -140,8 +141,7 @@ static void count_failure(struct tags *tags, const struct tag_slot *slot, enum o
 		stats->last_failure = *slot->reply;
 	stats->errors++;
 	stats->errors_in_a_row += !aborted || stats->aborted == stats->errors;
-	if (!aborted && slot->request.operation == OP_READ &&
-	    stats->failed_read_count < KEPT_FAILURES)
+	if (!aborted && reads_medium(&slot->request) && stats->failed_read_count < KEPT_FAILURES)
 		stats->failed_reads[stats->failed_read_count++] = slot->request;
 	/* More failures could make the kernel turn NCQ off, reset the link or drop the disk. */
 	if (tags->volume->in_use) {

@@ -11,7 +11,8 @@ static bool next_same_block(struct workload *workload, unsigned tag, struct requ
 	(void)tag;
 	make_request(workload, request, workload->setup.kind->operation, workload->cursors[0].next,
 		     0);
-	request->fua = workload->setup.fua;
+	/* Here FUA applies to reads too. */
+	request->flags = workload->flags[OP_WRITE];
 	return true;
 }
 

@@ -36,8 +36,8 @@ static inline uint64_t random_lba(struct workload *workload)
 static inline bool make_request(const struct workload *workload, struct request *request,
 				enum operation operation, uint64_t lba, unsigned stream)
 {
-	*request = (struct request){lba, workload->blocks, operation,
-				    workload->setup.fua && operation == OP_WRITE, stream};
+	*request = (struct request){lba, workload->blocks, operation, workload->flags[operation],
+				    stream};
 	return true;
 }
 

@@ -56,6 +56,7 @@ static bool next_client(struct workload *workload, unsigned tag, struct request 
 const struct workload_kind workload_clients = {
 	.name = "clients",
 	.title = "clients",
+	.stream_noun = "client",
 	.traits = TRAITS_OF_A_SPEED_TEST | TRAIT_WRITES | TRAIT_COUNTS_STREAMS,
 	.size = LARGE,
 	.streams = 48,
@@ -108,11 +109,22 @@ static void start_soak(struct workload *workload)
 	workload->turn = 1U << draw(workload, 7);
 }
 
+static enum operation draw_unqueued(struct workload *workload)
+{
+	enum operation unqueued[OP_COUNT];
+	unsigned count = 0;
+
+	for (enum operation operation = 0; operation < OP_COUNT; operation++)
+		if (!operation_kind(operation)->queued && !operation_kind(operation)->has_range)
+			unqueued[count++] = operation;
+	return unqueued[draw(workload, count)];
+}
+
 /* Depends on the seed alone, never on timing or on the tag, so that a run can be repeated. */
 static bool next_soak(struct workload *workload, unsigned tag, struct request *request)
 {
 	enum { ONE_IN = 50 };
-	enum operation unqueued = OP_FLUSH + draw(workload, OP_SMART - OP_FLUSH + 1);
+	enum operation unqueued = draw_unqueued(workload);
 	struct stream_cursor *cursor = workload->cursors;
 
 	(void)tag;
@@ -127,7 +139,7 @@ static bool next_soak(struct workload *workload, unsigned tag, struct request *r
 const struct workload_kind workload_soak = {
 	.name = "soak",
 	.title = "soak",
-	.traits = TRAIT_RANDOM | TRAIT_WRITES,
+	.traits = TRAIT_RANDOM | TRAIT_WRITES | TRAIT_MIXES_DEPTHS,
 	.size = LARGE,
 	.streams = 1,
 	.start = start_soak,

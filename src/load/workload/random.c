@@ -11,9 +11,9 @@ static bool next_random(struct workload *workload, unsigned tag, struct request 
 #define AT_RANDOM(what, bytes) \
 	.size = (bytes), .streams = 1, .operation = (what), .next = next_random
 
-const struct workload_kind workload_randread = {"randread", "random read",
-						TRAITS_OF_A_SPEED_TEST | TRAIT_RANDOM,
-						AT_RANDOM(OP_READ, SMALL)};
+const struct workload_kind workload_randread = {
+	"randread", "random read", TRAITS_OF_A_SPEED_TEST | TRAIT_RANDOM | TRAIT_SHOWS_ORDER,
+	AT_RANDOM(OP_READ, SMALL)};
 const struct workload_kind workload_randwrite = {
 	"randwrite", "random write", TRAITS_OF_A_SPEED_TEST | TRAIT_RANDOM | TRAIT_WRITES,
 	AT_RANDOM(OP_WRITE, SMALL)};

@@ -35,7 +35,9 @@ static bool next_of_streams(struct workload *workload, unsigned tag, struct requ
 const struct workload_kind workload_readers = {
 	.name = "readers",
 	.title = "readers",
-	.traits = TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS | TRAIT_COUNTS_STREAMS,
+	.stream_noun = "reader",
+	.traits = TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS | TRAIT_COUNTS_STREAMS |
+		  TRAIT_EQUAL_READERS,
 	.size = LARGE,
 	.streams = 2,
 	.start = start_streams,
@@ -57,7 +59,8 @@ static bool next_write(struct workload *workload, unsigned tag, struct request *
 const struct workload_kind workload_large_readers = {
 	.name = "large-readers",
 	.title = "readers",
-	.traits = TRAIT_TAKES_TURNS | TRAIT_COUNTS_STREAMS,
+	.stream_noun = "reader",
+	.traits = TRAIT_TAKES_TURNS | TRAIT_COUNTS_STREAMS | TRAIT_SHOWS_AGE_LIMIT,
 	.size = 4 * LARGE,
 	.streams = 2,
 	.start = start_streams,
@@ -68,7 +71,8 @@ const struct workload_kind workload_large_readers = {
 const struct workload_kind workload_write = {
 	.name = "write",
 	.title = "write",
-	.traits = TRAITS_OF_A_SPEED_TEST | TRAIT_WRITES | TRAIT_COUNTS_STREAMS,
+	.stream_noun = "writer",
+	.traits = TRAITS_OF_A_SPEED_TEST | TRAIT_WRITES | TRAIT_COUNTS_STREAMS | TRAIT_WRITE_STREAM,
 	.size = LARGE,
 	.streams = 1,
 	.operation = OP_WRITE,
@@ -94,11 +98,13 @@ static bool next_beside_bystander(struct workload *workload, unsigned tag, struc
 	.start = place_one_stream, .next = next_beside_bystander
 
 const struct workload_kind workload_bystander = {"bystander", "bystander",
-						 TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS,
+						 TRAIT_PUBLIC | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS |
+							 TRAIT_BYSTANDER,
 						 BESIDE_A_BYSTANDER(OP_READ)};
-const struct workload_kind workload_write_bystander = {
-	"write-bystander", "bystander of writes", TRAIT_WRITES | TRAIT_BY_DEPTH | TRAIT_TAKES_TURNS,
-	BESIDE_A_BYSTANDER(OP_WRITE)};
+const struct workload_kind workload_write_bystander = {"write-bystander", "bystander of writes",
+						       TRAIT_WRITES | TRAIT_BY_DEPTH |
+							       TRAIT_TAKES_TURNS | TRAIT_BYSTANDER,
+						       BESIDE_A_BYSTANDER(OP_WRITE)};
 
 static bool next_rewrite(struct workload *workload, unsigned tag, struct request *request)
 {

@@ -6,58 +6,6 @@
 #include "core/text.h"
 #include "load/workload/internal.h"
 
-const struct workload_kind *const workload_kinds[] = {
-	&workload_randread,	   &workload_read,
-	&workload_readers,	   &workload_bystander,
-	&workload_write,	   &workload_randwrite,
-	&workload_randrw,	   &workload_rewrite,
-	&workload_seeks,	   &workload_clients,
-	&workload_write_bystander, &workload_sized_read,
-	&workload_sized_write,	   &workload_sorted,
-	&workload_reread,	   &workload_one_block_read,
-	&workload_one_block_write, &workload_one_block_flush,
-	&workload_durable,	   &workload_sustained,
-	&workload_unmixed,	   &workload_with_flush,
-	&workload_with_inquiry,	   &workload_with_identify,
-	&workload_with_smart,	   &workload_soak,
-	&workload_large_readers,   NULL,
-};
-
-_Static_assert(COUNT_OF(workload_kinds) <= MAX_WORKLOAD_KINDS, "too many workloads");
-
-unsigned workload_index(const struct workload_kind *kind)
-{
-	unsigned place = 0;
-
-	while (workload_kinds[place] && workload_kinds[place] != kind)
-		place++;
-	return place;
-}
-
-const struct workload_kind *workload_named(const char *name)
-{
-	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++)
-		if (!strcasecmp((*kind)->name, name))
-			return *kind;
-	return NULL;
-}
-
-struct line setup_title(const struct setup *setup)
-{
-	struct line title = {""};
-
-	if (has_trait(setup, TRAIT_COUNTS_STREAMS) && setup->streams + setup->kind->streams > 2)
-		TEXT_SET(title.text, "%u ", setup->streams);
-	TEXT_ADD(title.text, "%s %s%s%s", setup->kind->title, size_text(setup->size).text,
-		 setup->same_blocks ? ", same blocks" : "", setup->fua ? ", FUA" : "");
-	if (setup->write_cache != CACHE_AS_FOUND)
-		TEXT_ADD(title.text, ", cache %s", cache_mode_names[setup->write_cache]);
-	if (setup->via != VIA_SG)
-		TEXT_ADD(title.text, ", %s%s", via_names[setup->via],
-			 setup->scratch ? " file" : "");
-	return title;
-}
-
 unsigned depth_at_drive(const struct measurement *run, const struct setup *setup)
 {
 	unsigned set = setup->settings.queue_depth;
@@ -71,9 +19,7 @@ uint64_t random_streams(const struct setup *setup)
 {
 	if (has_trait(setup, TRAIT_RANDOM))
 		return UINT64_MAX;
-	return setup->kind == &workload_bystander || setup->kind == &workload_write_bystander
-		       ? 1 << BYSTANDER
-		       : 0;
+	return has_bystander(setup) ? 1 << BYSTANDER : 0;
 }
 
 static struct workload *workload_of(struct source *source)
@@ -97,8 +43,8 @@ static bool next(struct source *source, unsigned tag, struct request *request)
 static bool is_kept(const struct workload *workload, const struct request *request)
 {
 	if (workload->state->log.of_reads)
-		return request->operation == OP_READ;
-	return request->operation == OP_WRITE && workload->state->verify;
+		return reads_medium(request);
+	return kind_of_request(request)->changes_medium && workload->state->verify;
 }
 
 /* Nothing will compare these blocks, so the noise of the tag's last write can serve again.
@@ -126,7 +72,7 @@ static void sending(struct source *source, unsigned tag, const struct request *r
 
 	if (is_kept(workload, request))
 		workload->entry_of_tag[tag] = verify_log_add(log, request);
-	if (request->operation != OP_WRITE) {
+	if (kind_of_request(request)->direction != DATA_OUT) {
 		workload->noisy_blocks[tag] = 0;
 		if (log->of_reads)
 			poison_buffer(volume_buffer(volume, tag),
@@ -177,11 +123,14 @@ void workload_start(struct workload *workload, struct workload_state *state,
 		.blocks = blocks,
 		.stride = stride,
 	};
-	if (state->for_streams.count && !setup->scratch && setup->kind->operation != OP_WRITE) {
+	if (state->for_streams.count && !setup->scratch && !only_writes(setup)) {
 		workload->keeps_to_written = true;
 		workload->first = state->for_streams.first;
 		workload->places = MAX(1, state->for_streams.blocks / stride);
 	}
+	for (enum operation operation = 0; operation < OP_COUNT; operation++)
+		workload->flags[operation] =
+			command_flags(setup, operation_kind(operation)->changes_medium);
 	verify_log_clear(&state->log);
 	state->log.of_reads = has_trait(setup, TRAIT_REREADS);
 	if (setup->kind->start)

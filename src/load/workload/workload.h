@@ -3,17 +3,6 @@
 
 #include "load/workload/verify_log.h"
 
-enum trait {
-	TRAIT_WRITES = 1 << 0,
-	TRAIT_RANDOM = 1 << 1, /* quoted in IOPS, not in MB/s */
-	TRAIT_PUBLIC = 1 << 2, /* --workload can name it; the others belong to probes */
-	TRAIT_SPEED_COUNTS = 1 << 3, /* its speed counts in the choice of depth */
-	TRAIT_BY_DEPTH = 1 << 4, /* its faults are compared across depths */
-	TRAIT_TAKES_TURNS = 1 << 5, /* one stream may wait for seconds while another is served */
-	TRAIT_REREADS = 1 << 6, /* its reads are compared with a second reading */
-	TRAIT_COUNTS_STREAMS = 1 << 7, /* --streams applies */
-};
-
 struct workload;
 
 struct workload_kind {
@@ -22,6 +11,7 @@ struct workload_kind {
 	unsigned size, streams; /* by default */
 	unsigned most_in_flight; /* 0 for as many as there are tags */
 	const char *stream_names[2];
+	const char *stream_noun; /* where the streams are numbered */
 	enum operation operation; /* what it does, or what it mixes in */
 	void (*start)(struct workload *);
 	bool (*next)(struct workload *, unsigned tag, struct request *);
@@ -38,14 +28,36 @@ extern const struct workload_kind workload_write_bystander, workload_sized_read,
 	workload_unmixed, workload_with_flush, workload_with_inquiry, workload_with_identify,
 	workload_with_smart, workload_soak, workload_large_readers;
 
-enum { MAX_WORKLOAD_KINDS = 32 };
+enum { MAX_WORKLOAD_KINDS = 48, MAX_UNKNOWN_WORKLOADS = 16, LONGEST_WORKLOAD_NAME = 23 };
 
-/* NULL-terminated, in the order in which results are shown. */
+/* In the order of compare_workloads. Start with {0}. */
+struct workload_set {
+	const struct workload_kind *items[MAX_WORKLOAD_KINDS];
+	unsigned count;
+};
+
+/* kinds.c */
+
+/* The built-in ones, NULL-terminated, in the order in which results are shown. */
 extern const struct workload_kind *const workload_kinds[];
 
+/* A built-in one, or NULL. */
 const struct workload_kind *workload_named(const char *name);
-/* Its index in `workload_kinds`. */
-unsigned workload_index(const struct workload_kind *kind);
+/*
+ * One that is known only by its name and traits, as from a result file, and so has no `next`. The
+ * same two give the same kind, which lasts as long as the program.
+ */
+const struct workload_kind *workload_described(const char *name, unsigned traits);
+/* As for qsort: the built-in ones first, and the others by name. */
+int compare_workloads(const struct workload_kind *a, const struct workload_kind *b);
+/* Does nothing if the set is full. */
+void workload_set_add(struct workload_set *set, const struct workload_kind *kind);
+/* Its place in the set, or -1. */
+int workload_set_find(const struct workload_set *set, const struct workload_kind *kind);
+/* Whether --workload can name it. */
+bool is_nameable(const struct workload_kind *kind);
+bool attribute_applies(const struct workload_kind *kind, enum load_attribute attribute);
+unsigned attribute_default(const struct workload_kind *kind, enum load_attribute attribute);
 
 /* Such as "random read 4 KiB" or "2 readers 64 KiB, cache off". */
 struct line setup_title(const struct setup *setup);
@@ -63,6 +75,25 @@ static inline bool has_trait(const struct setup *setup, enum trait trait)
 
 	return setup->kind->traits & trait & (chooses_depth(setup) ? ~0U : ~of_depth);
 }
+
+static inline bool has_bystander(const struct setup *setup)
+{
+	return has_trait(setup, TRAIT_BYSTANDER);
+}
+
+static inline bool only_writes(const struct setup *setup)
+{
+	return operation_kind(setup->kind->operation)->changes_medium;
+}
+
+/* One ascending reader, whose speed counts. */
+static inline bool is_read_stream(const struct setup *setup)
+{
+	return (setup->kind->traits & (TRAIT_SPEED_COUNTS | TRAIT_RANDOM | TRAIT_WRITES)) ==
+	       TRAIT_SPEED_COUNTS;
+}
+
+/* workload.c */
 
 /* The most commands that the setup can have in the drive. */
 unsigned depth_at_drive(const struct measurement *run, const struct setup *setup);
@@ -122,6 +153,7 @@ struct workload {
 	uint64_t budget; /* the most requests that it gives */
 	uint64_t first, places; /* a random request starts at first + stride * (0 to places - 1) */
 	uint32_t blocks, stride;
+	uint8_t flags[OP_COUNT]; /* that the setup gives each operation */
 	uint64_t advance; /* blocks that streams have covered */
 	uint64_t issued, last_unqueued;
 	unsigned turn;

@@ -152,7 +152,7 @@ void list_evidence(const struct model *model, struct fact_sink sink)
 
 	EMIT(sink, "Evidence", "%s on %s%s%s", counted(model->run_count, "run").text,
 	     counted(model->drive_count, model->drive.simulated ? "simulated drive" : "drive").text,
-	     model->workloads ? "; workloads: " : "", workload_names(model->workloads).text);
+	     model->workloads.count ? "; workloads: " : "", workload_names(&model->workloads).text);
 	for (const struct quirk *quirk = model->quirks;
 	     quirk && quirk < model->quirks + model->quirk_count; quirk++)
 		EMIT(sink, "Quirk", "%s, in %s on %s%s%s", quirk->probe,

@@ -9,9 +9,8 @@ static void add_workloads(json_object *row, const struct model *model)
 {
 	json_object *list = build_list(row, "workloads");
 
-	for (unsigned i = 0; workload_kinds[i]; i++)
-		if (model->workloads & 1U << i)
-			build_text(list, NULL, workload_kinds[i]->name);
+	for (unsigned i = 0; i < model->workloads.count; i++)
+		build_text(list, NULL, model->workloads.items[i]->name);
 }
 
 static void add_limits(json_object *row, const struct model *model)
@@ -61,8 +60,7 @@ static void add_speeds(json_object *row, const struct model *model)
 		const struct speed *speed = &model->speeds[i];
 		json_object *item = build_object(list, NULL);
 
-		build_text(item, "workload", speed->setup.kind->name);
-		build_count(item, "size", speed->setup.size);
+		build_load(item, &speed->setup);
 		build_count(item, "depth", speed->setup.depth);
 		build_count(item, "drives", speed->drives);
 		build_real(item, "iops", speed->median / speed->setup.size);

@@ -1,5 +1,6 @@
 /* The summary and the advice for each cause of a finding. */
 #include "output/report/explain.h"
+#include "output/report/repeat.h"
 
 /*
  * {load} and {at} are the finding's workload and its depth; {depth}, {related} and {repeat} are its
@@ -13,7 +14,7 @@
 	{ \
 		"Unconfirmed: " what " at depth {at} in {load}.{clean}", \
 			"It was not provoked again. 'tagdepth recommend' confirms it from two " \
-			"results that show it. To repeat it: {repeat}" \
+			"results that show it.{repeat}" \
 	}
 #define LOSS \
 	"At depth {slow_depth}, {load} is {ratio:l} slower than {reference} (95% interval " \
@@ -64,7 +65,7 @@ static const char *const texts[CAUSE_COUNT][2] = {
 		 "Smaller "
 		 "ones did not.",
 		 "That is not caused by queuing, and was not provoked again. Try commands of up to "
-		 "{largest_good_size:s}, with max_sectors_kb. To repeat it: {repeat}"},
+		 "{largest_good_size:s}, with max_sectors_kb.{repeat}"},
 	[CAUSE_FAILED_COMMAND] =
 		{"Unconfirmed: a command failed at depth {at} in {load}.{clean}",
 		 "'tagdepth hunt' on the unused disk tells whether queuing is the cause."},
@@ -213,27 +214,7 @@ static struct phrase figure_text(double value, char form)
 	return format_phrase(form == 'r' ? "%.2f" : "%.0f", value); /* a ratio, or a count */
 }
 
-static struct line repeat_command(const struct setup *setup, const struct measurement *run)
-{
-	struct line line = format_line("tagdepth %s DEVICE", run->probe_count ? "hunt" : "soak");
-
-	if (has_trait(setup, TRAIT_PUBLIC))
-		line = format_line("tagdepth run DEVICE --workload %s --depth %u --size %u%s",
-				   setup->kind->name, setup->depth, setup->size,
-				   setup->fua ? " --fua" : "");
-	TEXT_ADD(line.text, " --seed %ju%s%s", (uintmax_t)run->conditions.seed,
-		 run->conditions.ata_commands ? " --commands ata" : "",
-		 has_trait(setup, TRAIT_WRITES) && writes_raw_disk(run) ? " --destroy-data SERIAL"
-									: "");
-	if (setup->via != VIA_SG && has_trait(setup, TRAIT_PUBLIC))
-		TEXT_ADD(line.text, " --via %s", via_names[setup->via]);
-	if (setup->scratch)
-		TEXT_ADD(line.text, " --scratch DIR");
-	return line;
-}
-
-static struct line value_of(const char *name, char form, const struct finding *finding,
-			    const struct measurement *run)
+static struct line value_of(const char *name, char form, const struct finding *finding)
 {
 	const struct setup *setup = &finding->setup;
 	double reference = figure_of(finding, "reference_depth");
@@ -247,8 +228,7 @@ static struct line value_of(const char *name, char form, const struct finding *f
 		return format_line("%u", *name == 'a' ? setup->depth : finding->depth);
 	if (!strcmp(name, "load_size"))
 		return format_line("%s", size_text(setup->size).text);
-	if (!strcmp(name, "repeat"))
-		return repeat_command(setup, run);
+
 	if (!strcmp(name, "reference"))
 		return format_line(reference > 0 ? "at depth %.0f" : "with NCQ off", reference);
 	if (!strcmp(name, "clean") && finding->depth)
@@ -256,7 +236,7 @@ static struct line value_of(const char *name, char form, const struct finding *f
 	if (!strcmp(name, "clean"))
 		return format_line("%s",
 				   finding->not_queuing ? " That is not caused by queuing." : "");
-	if (!strcmp(name, "avoid") && setup->kind == &workload_with_flush)
+	if (!strcmp(name, "avoid") && setup->kind->operation == OP_FLUSH)
 		return (struct line){
 			"File systems need flushes: look for new firmware, or try depth 1."};
 	if (!strcmp(name, "avoid"))
@@ -270,6 +250,12 @@ static struct line value_of(const char *name, char form, const struct finding *f
 	return list;
 }
 
+static void add_command(char *text, size_t size, const char *lead, struct command_line command)
+{
+	if (*command.text)
+		text_add(text, size, "%s%s", lead, command.text);
+}
+
 static void expand(char *text, size_t size, const char *template, const struct finding *finding,
 		   const struct measurement *run)
 {
@@ -279,8 +265,13 @@ static void expand(char *text, size_t size, const char *template, const struct f
 		struct phrase name = format_phrase("%.*s", length, brace + 1);
 		char form = brace[length + (brace[length + 1] == ':' ? 2 : 1)];
 
-		text_add(text, size, "%.*s%s", (int)(brace - template), template,
-			 value_of(name.text, form, finding, run).text);
+		text_add(text, size, "%.*s", (int)(brace - template), template);
+		if (!strcmp(name.text, "repeat"))
+			add_command(text, size, " To repeat it: ",
+				    repeat_command(run, (struct repeat){.probe = finding->probe,
+									.load = &finding->setup}));
+		else
+			text_add(text, size, "%s", value_of(name.text, form, finding).text);
 	}
 	text_add(text, size, "%s", template ? template : "");
 }

@@ -42,8 +42,7 @@ static void add_change_json(json_object *list, const struct change *change)
 	build_text(item, "metric", metric_names[change->metric]);
 	build_text(item, "grade", grade_names[change->grade]);
 	if (change->setup.kind) {
-		build_text(item, "workload", change->setup.kind->name);
-		build_count(item, "size", change->setup.size);
+		build_load(item, &change->setup);
 		build_count(item, "baseline_size", change->size_before);
 		build_count(item, "first_depth", change->first);
 		build_count(item, "last_depth", change->last);
@@ -94,6 +93,8 @@ static json_object *pair_json(const struct pair *pair)
 
 		build_text(item, "cause", gap_names[pair->gaps[i].kind]);
 		build_text(item, "grade", grade_names[pair->gaps[i].grade]);
+		if (pair->gaps[i].setup.kind)
+			build_load(item, &pair->gaps[i].setup);
 		build_text(item, "summary", gap_text(&pair->gaps[i], pair).text);
 	}
 	return row;
@@ -156,6 +157,7 @@ static void end_row(FILE *out, const struct change *change, struct line summary)
 	csv_figure(out, change, 0, change ? change->after : 0);
 	fprintf(out, ",%s,", change ? unit_of(change->metric) : "");
 	csv_text(out, summary.text);
+	csv_attributes(out, has_load ? &change->setup : NULL, ATTRIBUTE_SIZE + 1, ATTRIBUTE_COUNT);
 	fputc('\n', out);
 }
 
@@ -190,8 +192,10 @@ void comparison_csv(FILE *out, const struct regression_test *test)
 
 	fputs("file,baseline_file,node,id,serial,vendor,model,firmware,simulated,pairing,"
 	      "drive_grade,metric,grade,workload,size,first_depth,last_depth,baseline,new,unit,"
-	      "summary\n",
+	      "summary",
 	      out);
+	csv_attribute_names(out, ATTRIBUTE_SIZE + 1, ATTRIBUTE_COUNT);
+	fputc('\n', out);
 	for (unsigned cursor = 0; (pair = next_pair(test, &cursor));)
 		put_pair(out, pair);
 	for (unsigned i = 0; i < test->baseline.count; i++) {

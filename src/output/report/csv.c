@@ -26,16 +26,41 @@ static const char *truth(bool value)
 	return value ? "true" : "false";
 }
 
+void csv_attribute_names(FILE *out, enum load_attribute first, enum load_attribute end)
+{
+	for (enum load_attribute attribute = first; attribute < end; attribute++)
+		fprintf(out, ",%s", attribute_kinds[attribute].column);
+}
+
+void csv_attributes(FILE *out, const struct setup *setup, enum load_attribute first,
+		    enum load_attribute end)
+{
+	for (enum load_attribute attribute = first; attribute < end; attribute++) {
+		const struct attribute_kind *kind = &attribute_kinds[attribute];
+		/* Neither word of such a flag is true of a workload that it does not apply to. */
+		bool known = setup && (kind->type != TYPE_FLAG || !kind->choices ||
+				       attribute_applies(setup->kind, attribute));
+
+		fprintf(out, ",%s",
+			known ? attribute_word(attribute, attribute_of(setup, attribute)).text
+			      : "");
+	}
+}
+
 void report_csv_head(FILE *out)
 {
 	fputs("file,vendor,model,firmware,id,command,started,simulated,complete,verdict,"
-	      "recommended_depth,"
-	      "workload,size,streams,layout,fua,write_cache,depth,queuing,"
-	      "achieved_depth,iops,iops_low,iops_high,bytes_per_second,"
-	      "mean_us,p50_us,p99_us,max_us,bystander_max_us,shares,"
-	      "trials,commands,errors,retries,checked,wrong,flags,"
-	      "via,drive_depth,drive_command_size\n",
+	      "recommended_depth,workload",
 	      out);
+	csv_attribute_names(out, 0, ATTRIBUTE_VIA);
+	fputs(",depth,queuing,achieved_depth,iops,iops_low,iops_high,bytes_per_second,"
+	      "mean_us,p50_us,p99_us,max_us,bystander_max_us,shares,"
+	      "trials,commands,errors,retries,checked,wrong,flags",
+	      out);
+	csv_attribute_names(out, ATTRIBUTE_VIA, ATTRIBUTE_VIA + 1);
+	fputs(",drive_depth,drive_command_size", out);
+	csv_attribute_names(out, ATTRIBUTE_VIA + 1, ATTRIBUTE_COUNT);
+	fputc('\n', out);
 }
 
 static void put_result(FILE *out, const struct saved_result *saved)
@@ -70,12 +95,9 @@ static void put_point(FILE *out, const struct point *point)
 	const double waits[] = {latency->mean, latency->p50, latency->p99, latency->max};
 	const struct faults *faults = &point->faults;
 
-	fprintf(out, ",%s,%u,%u,%s,%s,%s,%u,%s", setup->kind->name, setup->size, setup->streams,
-		setup->kind != &workload_readers ? ""
-		: setup->same_blocks		 ? "same"
-						 : "apart",
-		truth(setup->fua), cache_mode_names[setup->write_cache], setup->depth,
-		truth(setup->queuing));
+	fprintf(out, ",%s", setup->kind->name);
+	csv_attributes(out, setup, 0, ATTRIBUTE_VIA);
+	fprintf(out, ",%u,%s", setup->depth, truth(setup->queuing));
 	csv_figure(out, point->achieved_depth > 0, 2, point->achieved_depth);
 	csv_figure(out, point->iops > 0 || point->trial_count, 3, point->iops);
 	csv_figure(out, has_interval(point), 3, point->iops_low);
@@ -97,9 +119,10 @@ static void put_point(FILE *out, const struct point *point)
 		if (point->flags & 1U << bit)
 			fprintf(out, "%s%s", point->flags & ((1U << bit) - 1) ? " " : "",
 				flag_names[bit]);
-	fprintf(out, ",%s", via_names[setup->via]);
+	csv_attributes(out, setup, ATTRIBUTE_VIA, ATTRIBUTE_VIA + 1);
 	csv_figure(out, point->drive_depth > 0, 2, point->drive_depth);
 	csv_figure(out, point->drive_command_size > 0, 0, point->drive_command_size);
+	csv_attributes(out, setup, ATTRIBUTE_VIA + 1, ATTRIBUTE_COUNT);
 	fputc('\n', out);
 }
 

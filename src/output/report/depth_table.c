@@ -165,10 +165,10 @@ static void add_series(struct depth_table *table, const struct series *series)
 
 	add_rates(table, series, NULL, rate_unit(setup), rate_of);
 	add_shares(table, series);
-	if (setup->kind == &workload_bystander) {
+	if (has_trait(setup, TRAIT_BYSTANDER)) {
 		table_column(table->cells, COLUMN_JOINED, "", "longest", "wait");
 		fill(table, series, wait_text);
-	} else if (setup->streams < 2 && (first || setup->kind == &workload_randread)) {
+	} else if (setup->streams < 2 && (first || has_trait(setup, TRAIT_SHOWS_ORDER))) {
 		table_column(table->cells, COLUMN_JOINED, "", "", "p99");
 		fill(table, series, p99_text);
 	}
@@ -179,10 +179,9 @@ static void show_depths(struct page *page, const struct result *result)
 	struct depth_table table = depth_table(page, public_levels(result));
 	struct series series;
 
-	for (const struct workload_kind *const *kind = workload_kinds; *kind; kind++)
-		for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);)
-			if (series.setup.kind == *kind && has_trait(&series.setup, TRAIT_PUBLIC))
-				add_series(&table, &series);
+	for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);)
+		if (has_trait(&series.setup, TRAIT_PUBLIC))
+			add_series(&table, &series);
 	show_depth_table(&table, result);
 }
 

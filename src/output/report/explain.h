@@ -31,5 +31,5 @@ struct line known_quirk_text(const struct known_quirk *quirk);
 /* wording.c */
 /* Vendor, model and firmware: the one name of a drive, in reports and exports alike. */
 struct line drive_title(const struct drive *drive);
-/* The names of the workloads whose bits are set, with commas between. */
-struct line workload_names(uint32_t workloads);
+/* With commas between. */
+struct line workload_names(const struct workload_set *workloads);

@@ -58,20 +58,30 @@ static bool came_earlier(const struct overlay *overlay, unsigned result, const s
 	return series.count;
 }
 
+static struct workload_set public_workloads(const struct overlay *overlay)
+{
+	struct workload_set set = {0};
+
+	for (const struct saved_result *saved = overlay->saved;
+	     saved < overlay->saved + overlay->count; saved++)
+		for (unsigned i = 0; i < saved->result->run.point_count; i++)
+			if (has_trait(&saved->result->run.points[i]->setup, TRAIT_PUBLIC))
+				workload_set_add(&set, saved->result->run.points[i]->setup.kind);
+	return set;
+}
+
 bool next_workload(const struct overlay *overlay, struct overlay_cursor *cursor,
 		   struct setup *setup)
 {
+	struct workload_set kinds = public_workloads(overlay);
 	struct series series;
 
-	for (; workload_kinds[cursor->kind]; cursor->kind++, cursor->result = 0) {
-		const struct workload_kind *kind = workload_kinds[cursor->kind];
-
-		for (; (kind->traits & TRAIT_PUBLIC) && cursor->result < overlay->count;
-		     cursor->result++, cursor->series = 0) {
+	for (; cursor->kind < kinds.count; cursor->kind++, cursor->result = 0) {
+		for (; cursor->result < overlay->count; cursor->result++, cursor->series = 0) {
 			while (next_series(&overlay->saved[cursor->result].result->run,
 					   &cursor->series, &series)) {
 				*setup = series.setup;
-				if (setup->kind == kind &&
+				if (setup->kind == kinds.items[cursor->kind] &&
 				    !came_earlier(overlay, cursor->result, setup))
 					return true;
 			}

@@ -91,7 +91,7 @@ static void show_one(struct page *page, const struct point *point)
 		seconds += point->trials[i].seconds;
 	if (seconds > 0)
 		TEXT_SET(timed.text, ", timed for %s", duration_text(seconds).text);
-	if (setup->kind == &workload_soak)
+	if (has_trait(setup, TRAIT_MIXES_DEPTHS))
 		page_heading(page, "soak: mixed commands at depths up to %u%s", setup->depth,
 			     timed.text);
 	else

@@ -320,5 +320,5 @@ void explain_result(struct result *result)
 	if (!advice->tests.stalls.outcome)
 		explain_wait(advice->trade, sizeof(advice->trade), &advice->wait, &advice->decision,
 			     result->run.path.depth_writable);
-	TEXT_SET(advice->workloads, "%s", workload_names(result->curves.workloads).text);
+	TEXT_SET(advice->workloads, "%s", workload_names(&result->curves.workloads).text);
 }

@@ -36,7 +36,7 @@ static struct series lone_reader(const struct result *result, const struct serie
 	struct series alone;
 
 	for (unsigned cursor = 0; next_series(&result->run, &cursor, &alone);)
-		if (alone.setup.kind == &workload_read && alone.setup.size == readers->setup.size)
+		if (is_read_stream(&alone.setup) && alone.setup.size == readers->setup.size)
 			return alone;
 	return (struct series){.count = 0};
 }
@@ -184,7 +184,7 @@ static unsigned show_layout(struct page *page, const struct layout *layout,
 	for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);) {
 		struct series alone = lone_reader(result, &series);
 
-		if (!layout->add_readers || series.setup.kind != &workload_readers)
+		if (!layout->add_readers || !has_trait(&series.setup, TRAIT_EQUAL_READERS))
 			continue;
 		/* Each size of the two readers has a table of its own. */
 		if (layout->add_readers == add_two_readers &&

@@ -13,13 +13,12 @@ struct line drive_title(const struct drive *drive)
 			   drive->model, *drive->firmware ? " " : "", drive->firmware);
 }
 
-struct line workload_names(uint32_t workloads)
+struct line workload_names(const struct workload_set *workloads)
 {
 	struct line line = {""};
 
-	for (unsigned i = 0; workload_kinds[i]; i++)
-		if (workloads & 1U << i)
-			TEXT_LIST(line.text, "%s", workload_kinds[i]->name);
+	for (unsigned i = 0; i < workloads->count; i++)
+		TEXT_LIST(line.text, "%s", workloads->items[i]->name);
 	return line;
 }
 
@@ -92,7 +91,7 @@ struct phrase stream_name(const struct setup *setup, unsigned stream)
 
 	if (stream < COUNT_OF(kind->stream_names) && kind->stream_names[stream])
 		return format_phrase("%s", kind->stream_names[stream]);
-	return format_phrase("%s %u", kind == &workload_clients ? "client" : "reader", stream + 1);
+	return format_phrase("%s %u", kind->stream_noun ? kind->stream_noun : "stream", stream + 1);
 }
 
 bool is_refused(const struct point *point)
