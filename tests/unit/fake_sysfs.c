@@ -1,5 +1,6 @@
 #include "tests/unit/fake_sysfs.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -153,6 +154,23 @@ void stack(const char *volume, const char *number, const char *member)
 	link_inside("sys/dev/block", number, volume);
 	link_inside(format_line("%s/slaves", volume).text, basename(member), member);
 	link_inside(format_line("%s/holders", member).text, basename(volume), volume);
+}
+
+void mount_tree_with(const char *table, const char *number, const char *tail)
+{
+	int fd = open(tree_root(), O_PATH | O_CLOEXEC);
+	char info[512], lines[2 * PATH_MAX];
+
+	sysfs_raw_text("/proc/self/fdinfo", format_phrase("%d", fd).text, info, sizeof(info));
+	close(fd);
+	TEXT_SET(lines, "%s%lu 1 %s / %s rw - %s\n", table,
+		 strtoul(strstr(info, "mnt_id:") + 7, NULL, 10), number, tree_root(), tail);
+	put("proc/7", "mountinfo", lines);
+}
+
+void mount_tree(const char *number, const char *tail)
+{
+	mount_tree_with("", number, tail);
 }
 
 struct usage usage_of(const char *disk)

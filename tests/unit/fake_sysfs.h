@@ -31,4 +31,8 @@ void new_machine(void);
 void add_enclosure(const char *driver);
 void make_ata(const char *disk);
 void stack(const char *volume, const char *number, const char *member);
+/* Lists the mount that really holds the tree as one of this device. `tail` is its type, source and
+ * options, and `table` has the earlier lines of mountinfo. */
+void mount_tree(const char *number, const char *tail);
+void mount_tree_with(const char *table, const char *number, const char *tail);
 struct usage usage_of(const char *disk);

@@ -46,18 +46,6 @@ TEST(a_name_leads_to_a_disk_or_to_the_reason_why_not)
 		    error.kind == ERROR_FAILED);
 }
 
-static void mount_tree(const char *number, const char *type)
-{
-	int fd = open(tree_root(), O_PATH | O_CLOEXEC);
-	char info[512], table[2 * PATH_MAX];
-
-	sysfs_raw_text("/proc/self/fdinfo", format_phrase("%d", fd).text, info, sizeof(info));
-	close(fd);
-	TEXT_SET(table, "%lu 1 %s / %s rw - %s none rw\n",
-		 strtoul(strstr(info, "mnt_id:") + 7, NULL, 10), number, tree_root(), type);
-	put("proc/7", "mountinfo", table);
-}
-
 TEST(a_directory_leads_through_stacked_volumes_to_each_disk_once)
 {
 	struct disk_set set;
@@ -73,7 +61,7 @@ TEST(a_directory_leads_through_stacked_volumes_to_each_disk_once)
 	put(MD0, "md/level", "raid5\n");
 	stack(DM0, "253:0", MD0);
 	stack(DM0, "253:0", SDA "/block/sda/sda2");
-	mount_tree("253:0", "ext4");
+	mount_tree("253:0", "ext4 none");
 	assert_int_equal(linux_disks_behind(tree_root(), &set, &error), 1);
 	assert_int_equal(set.count, 2);
 	assert_string_equal(set.disks[0].node, "/dev/sg0");
@@ -84,7 +72,7 @@ TEST(a_directory_leads_through_stacked_volumes_to_each_disk_once)
 	assert_int_equal(linux_disks_behind(full("proc"), &set, &error), -1);
 	assert_contains(error.message, "nothing is mounted on it");
 	assert_int_equal(linux_disks_behind("/dev/null", &set, &error), 0);
-	mount_tree("0:40", "zfs");
+	mount_tree("0:40", "zfs none");
 	assert_int_equal(linux_disks_behind(tree_root(), &set, &error), -1);
 	assert_contains(error.message, "zpool status");
 }

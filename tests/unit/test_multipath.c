@@ -130,5 +130,3 @@ TEST(of_two_paths_the_working_one_is_chosen)
 	linux_choose_paths(names, 4, chosen);
 	assert_memory_equal(chosen, ((unsigned[]){2, 1, 2, 3}), sizeof(chosen));
 }
-
-/* Lists the mount that really holds the tree as one of this device. */

@@ -121,7 +121,7 @@ class RandomStack:
     def md(self, level):
         members = [self.device, f"/dev/sdb{level + 1}"]
         self.random.shuffle(members)
-        self.script += [f"addpart /dev/sdb {level + 1} $(({level} * 1024 * M)) $(({self.size} * M))",
+        self.script += [f"addpart /dev/sdb {level + 1} {level << 21} $(({self.size} * M))",
                         f"array {level} 1 {' '.join(members)}"]
         self.device = f"/dev/md{level}"
 

@@ -31,7 +31,7 @@ class Stacks(Case):
     def test_an_array_that_degrades_ends_the_load(self, done):
         self.assertEqual(done.said["late"], "0")
         self.assertIn("md0 (raid1, degraded)", done.stderr)
-        self.assertFalse(done.result["complete"])
+        self.assertRegex(done.result["ended"], "an array became degraded.*during the run$")
 
     @steps(on(f"{MIRROR}; md=/sys/block/md0/md; echo 1000 >$md/sync_speed_max",
               f"""echo check >$md/sync_action; tagdepth list; tagdepth list --json
@@ -40,7 +40,7 @@ class Stacks(Case):
                   {READ} >&2"""))
     def test_a_check_is_named_with_the_way_to_pause_it(self, done):
         self.assertEqual(done.said["refused"], "3")
-        self.assertIn("a check or scrub is running on md0", done.stderr)
+        self.assertIn("a check or scrub is running: md0", done.stderr)
         self.assertRegex(done.stdout, r"(?m)^/dev/sg0 .* md0, being checked")
         self.assertEqual([each["scrubbing"] for each in done.results], [True, True])
 

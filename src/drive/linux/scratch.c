@@ -47,8 +47,8 @@ static void find_indirection(const struct disk_set *set, int fd, struct scratch_
 	ioctl(fd, FS_IOC_GETFLAGS, &flags);
 	if (*set->indirect)
 		TEXT_SET(file->indirect, "%s", set->indirect);
-	else if (flags & FS_COMPR_FL)
-		TEXT_SET(file->indirect, "the file system compresses");
+	else if (flags & FS_ENCRYPT_FL)
+		TEXT_SET(file->indirect, "the file system encrypts");
 	else if ((flags & FS_JOURNAL_DATA_FL) || journals_data(fd))
 		TEXT_SET(file->indirect, "the file system journals data");
 }

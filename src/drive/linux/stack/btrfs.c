@@ -27,14 +27,13 @@ static bool is_in_pool(int fd, const struct layer *pool)
 
 static const char *mount_point_of(const struct layer *pool)
 {
-	return pool->upper.count ? pool->upper.items[0]->mount_point : NULL;
+	return pool->upper.count ? pool->upper.items[0]->mount_point : "";
 }
 
 /* Returns -1 if the pool is not mounted here, or another mount hides it. */
 static int open_pool(const struct layer *pool)
 {
-	const char *point = mount_point_of(pool);
-	int fd = point ? open(point, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+	int fd = open(mount_point_of(pool), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0 || is_in_pool(fd, pool))
 		return fd;
@@ -42,6 +41,17 @@ static int open_pool(const struct layer *pool)
 	return -1;
 }
 
+static void say_how_to_pause(struct layer *pool)
+{
+	const char *point = mount_point_of(pool);
+	char shown[160];
+
+	text_escape(shown, sizeof(shown), point, strlen(point));
+	TEXT_SET(pool->pause, "btrfs scrub cancel");
+	text_add_shell_word(pool->pause, sizeof(pool->pause), shown);
+}
+
+/* btrfs tells of a scrub only through a mount. */
 static void btrfs_refresh(struct layer *pool)
 {
 	struct array_state state = {0};
@@ -62,48 +72,27 @@ static void btrfs_refresh(struct layer *pool)
 	globfree(&members);
 	if (fd >= 0)
 		close(fd);
-	state.degraded = state.missing;
+	state.degraded = state.missing || layer_lost_members(pool);
 	pool->state = state;
+	if (state.scrubbing)
+		say_how_to_pause(pool);
 }
 
 void btrfs_read(struct stack *stack)
 {
-	glob_t pools, members;
+	glob_t pools;
 
 	for (size_t i = sysfs_glob(linux_root(), "sys/fs/btrfs/*/devices", &pools); i--;) {
 		*strrchr(pools.gl_pathv[i], '/') = '\0';
 		const char *folder = pools.gl_pathv[i];
 		struct layer *pool = stack_add(stack, basename(folder), folder);
-		size_t count = sysfs_glob_sorted(folder, "devices/*", &members);
 
 		layer_set_type(pool, FAMILY_POOL, "btrfs");
 		TEXT_SET(pool->title, "a file system");
 		pool->refresh = btrfs_refresh;
-		for (size_t n = 0; n < count; n++)
-			layer_link(pool, stack_named(stack, basename(members.gl_pathv[n])));
-		globfree(&members);
+		link_members(stack, pool, "devices/*");
 	}
 	globfree(&pools);
-}
-
-void btrfs_read_states(const struct stack *stack)
-{
-	char shown[160];
-
-	for (size_t i = 0; i < stack->layers.count; i++) {
-		struct layer *pool = stack->layers.items[i];
-
-		if (pool->refresh != btrfs_refresh)
-			continue;
-		const char *point = mount_point_of(pool);
-
-		btrfs_refresh(pool);
-		if (!point)
-			continue;
-		text_escape(shown, sizeof(shown), point, strlen(point));
-		TEXT_SET(pool->pause, "btrfs scrub cancel");
-		text_add_shell_word(pool->pause, sizeof(pool->pause), shown);
-	}
 }
 
 struct layer *btrfs_pool_of(const struct stack *stack, int directory)

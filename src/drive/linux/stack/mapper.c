@@ -104,6 +104,8 @@ static void read_targets(struct layer *layer, bool with_state)
 static void mapper_refresh(struct layer *layer)
 {
 	read_targets(layer, true);
+	if (layer_has(layer, LAYER_ARRAY) && layer_lost_members(layer))
+		layer->state.degraded = true;
 }
 
 void mapper_read(struct layer *layer)
@@ -120,7 +122,5 @@ void mapper_read(struct layer *layer)
 		       strncmp(uuid, "mpath-", 6) ? "unreadable" : "multipath");
 	/* The status of a thin volume is read from the disk, which would wake it. */
 	read_targets(layer, false);
-	if (layer_has(layer, LAYER_ARRAY))
-		mapper_refresh(layer);
 	layer->refresh = mapper_refresh;
 }

@@ -49,15 +49,11 @@ static void add_block_device(struct stack *stack, const char *folder)
 static void link_block_device(const struct stack *stack, struct layer *layer)
 {
 	char parent[64];
-	glob_t slaves;
 
 	if (layer->kind->family == FAMILY_PARTITION &&
 	    sysfs_name(layer->source, "..", parent, sizeof(parent)))
 		layer_link(layer, stack_named(stack, parent));
-	for (size_t i = 0, count = sysfs_glob_sorted(layer->source, "slaves/*", &slaves); i < count;
-	     i++)
-		layer_link(layer, stack_named(stack, basename(slaves.gl_pathv[i])));
-	globfree(&slaves);
+	link_members(stack, layer, "slaves/*");
 }
 
 /* A loop device neither claims what it lies on, nor is its holder. */
@@ -97,10 +93,12 @@ void stack_read(struct stack *stack)
 	btrfs_read(stack);
 	zfs_read(stack);
 	file_systems_read(stack);
-	btrfs_read_states(stack);
 	for (size_t i = 0; i < count; i++)
 		if (!strncmp(stack->layers.items[i]->name, "loop", 4))
 			link_loop_device(stack, stack->layers.items[i]);
+	for (size_t i = 0; i < stack->layers.count; i++)
+		if (layer_has(stack->layers.items[i], LAYER_ARRAY))
+			stack->layers.items[i]->refresh(stack->layers.items[i]);
 }
 
 void stack_free(struct stack *stack)

@@ -17,6 +17,12 @@ struct layer *stack_node(const struct stack *stack, const char *path);
 const struct layer_kind *layer_kind_of(enum layer_family family, const char *type);
 void layer_set_type(struct layer *layer, enum layer_family family, const char *type);
 
+/* members.c */
+/* Puts `layer` above the block devices that the links in its folder name. */
+void link_members(const struct stack *stack, struct layer *layer, const char *pattern);
+bool layer_is_lost(const struct layer *layer);
+unsigned layer_lost_members(const struct layer *layer);
+
 /* md.c and mapper.c: each fills in a block device of its family. */
 void md_read(struct layer *layer);
 void mapper_read(struct layer *layer);
@@ -31,8 +37,6 @@ void zfs_read(struct stack *stack);
 /* btrfs.c */
 /* The pool that holds an open directory, or NULL. */
 struct layer *btrfs_pool_of(const struct stack *stack, int directory);
-/* btrfs tells of a scrub only through a mount, so this follows file_systems_read. */
-void btrfs_read_states(const struct stack *stack);
 
 /* zfs.c: the pool of a dataset such as tank/home, or NULL. */
 struct layer *zfs_pool_of(const struct stack *stack, const char *dataset);

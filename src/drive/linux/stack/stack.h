@@ -61,10 +61,11 @@ struct layer {
 	char *mount_point; /* the oldest of a file system, not escaped; otherwise NULL */
 	dev_t number; /* 0 for a pool */
 	struct layer_list lower, upper;
+	unsigned removed; /* lower layers that sysfs still names, though they are gone */
 	struct array_state state;
 	char pause[200]; /* the command that pauses its scrub */
 	bool suspended;
-	/* Reads `state` and `kind` again. NULL if neither can change. */
+	/* Reads `state`, and a device-mapper volume's `kind` again. Every array has it. */
 	void (*refresh)(struct layer *);
 };
 

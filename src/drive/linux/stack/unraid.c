@@ -95,7 +95,6 @@ static void read_array(struct stack *stack, const char *name, const char *pause)
 	layer_set_type(array, FAMILY_POOL, "unraid");
 	TEXT_SET(array->title, "the Unraid array");
 	TEXT_SET(array->pause, "%s", pause);
-	array->state = status.state;
 	array->refresh = unraid_refresh;
 	for (unsigned i = 0; i < UNRAID_SLOTS; i++) {
 		struct layer *member = stack_named(stack, status.slots[i].member);

@@ -49,7 +49,7 @@ static int check_written(struct layer *layer, struct error *error)
 	layer->refresh(layer);
 	if (layer_has(layer, BEARS_SCRATCH))
 		return 0;
-	return fail(
+	return fail_private(
 		error, ERROR_FAILED,
 		"the load was ended, because a volume under the scratch file changed during the "
 		"run: it is now %s",
