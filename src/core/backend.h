@@ -104,6 +104,7 @@ struct usage {
 	char scrub[400]; /* an array whose check or scrub is running, and how to pause that */
 	char unknown_layer[256]; /* one that is not known to bear a change of queue settings */
 	char whole_requests[256]; /* a use whose requests fail if max_sectors_kb is lowered */
+	struct read_ahead_sources read_ahead;
 };
 
 /* What must be put back, however the program ends. */

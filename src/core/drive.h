@@ -6,7 +6,7 @@
 #include "cdb/identity.h"
 #include "core/setting.h"
 
-enum { MAX_DEPTH = 256, MAX_LIMITS = 8 };
+enum { MAX_DEPTH = 256, MAX_LIMITS = 8, MAX_UPPER_VOLUMES = 16 };
 
 enum tristate { STATE_UNKNOWN, STATE_OFF, STATE_ON };
 
@@ -44,6 +44,21 @@ struct depth_limit {
 	unsigned depth;
 };
 
+/* A volume or a btrfs file system above a disk, which has a read-ahead of its own. */
+struct upper_volume {
+	char name[24]; /* the kernel's: md0, dm-3 or btrfs-1 */
+	unsigned read_ahead_kb;
+	bool spans_disks;
+};
+
+/* A file takes its read-ahead from the device that it is mounted from, and not from the disk. */
+struct read_ahead_sources {
+	struct upper_volume volumes[MAX_UPPER_VOLUMES];
+	unsigned count;
+	unsigned largest_kb; /* of these, and of the disk if that is mounted itself; 0 if unknown */
+	bool out_of_reach; /* a file system has no such setting, as ZFS, or is not in the list */
+};
+
 struct path {
 	char node[256]; /* /dev/sgN, or a simulated drive's name */
 	char block[32]; /* sdX; empty if there is no block node */
@@ -63,6 +78,8 @@ struct path {
 	bool degraded, scrubbing, may_be_zfs;
 	unsigned max_transfer; /* bytes */
 	SETTINGS(SETTING_MEMBER, SETTING_OMITTED) /* max_sectors_kb and the like, as found */
+	struct read_ahead_sources read_ahead;
+	bool whole_requests; /* as in struct usage */
 	unsigned nr_requests;
 	char scheduler[32];
 	char link_power[32]; /* the SATA link's power policy */

@@ -13,6 +13,8 @@ static void path_take_usage(struct path *path, const struct usage *usage)
 	path->degraded = *usage->degraded;
 	path->scrubbing = *usage->scrub;
 	path->may_be_zfs = usage->may_be_zfs;
+	path->whole_requests = *usage->whole_requests;
+	path->read_ahead = usage->read_ahead;
 }
 
 static int claim(struct device *device, bool to_measure, struct error *error)

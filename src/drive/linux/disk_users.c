@@ -113,6 +113,7 @@ void disk_usage(const char *sysfs, const struct scsi_table *table, const struct 
 	for (size_t i = 0; i < layers.count; i++)
 		add_layer(uses, layers.items[i], usage);
 	add_states(&layers, usage);
+	find_read_ahead_sources(stack_disk(uses->stack, sysfs), &layers, &usage->read_ahead);
 	free(layers.items);
 	for (size_t i = 0; own && i < table->count; i++)
 		if (match_paths(own, &table->entries[i]) != MATCH_OTHER_DISK)

@@ -133,6 +133,10 @@ void keep_one_path_each(struct disk_set *set);
 /* btrfs.c: how many more bytes the quotas on a file's subvolume allow; UINT64_MAX without one. */
 uint64_t btrfs_quota_room(int fd);
 
+/* read_ahead.c. `above` is from layers_on_disk, and `sources` starts empty. */
+void find_read_ahead_sources(const struct layer *disk, const struct layer_list *above,
+			     struct read_ahead_sources *sources);
+
 /* zfs.c. Whether a pool is imported, and udev has no record that says if this disk is in it. */
 bool zfs_may_use(const struct stack *stack, const struct layer *disk);
 /* Puts every imported pool above the disk. */
