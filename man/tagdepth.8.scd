@@ -148,9 +148,11 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	another. Repeat it for several drives.
 
 *--scratch* _DIR_
-	Run the writes in an unnamed file in _DIR_, through the block layer. It
-	destroys nothing, and takes a tenth of the free space, 2 GiB at most. Without a
-	_DEVICE_, the disk is the one that _DIR_ is on.
+	Run the writes in an unnamed file in _DIR_, through the block layer. It takes a
+	tenth of the free space, 2 GiB at most. Without a _DEVICE_, the disk is the one
+	that _DIR_ is on. It is refused wherever a write could use up space that the
+	file system does not count: on a snapshot or its origin, a thin volume, a loop
+	file, a cache, ZFS or an unknown layer.
 
 *--allow-nonblank*
 	With *--destroy-data*, write although the disk holds data that is neither a
@@ -175,13 +177,14 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 *--try-settings*
 	On a disk in use, allow its depth, command size, read-ahead and scheduler to be
 	changed for a moment, to test a remedy. On an unused disk that is always done.
+	It is refused under a layer of an unknown kind.
 
 *--allow-stalls*
 	On a disk in use, allow *soak* and the probes that stall its other users.
 
 *--allow-degraded*
-	Load a member of a degraded or rebuilding array, or a drive that predicts its
-	own failure and holds data.
+	Load a member of an array that is or becomes degraded or rebuilding, or a drive
+	that predicts its own failure and holds data.
 
 ## Files
 
@@ -231,6 +234,12 @@ changed without *--try-settings*, and no ATA command but those that read its pow
 state, identity and SMART data. The run stops at the first failed command. Other
 users may send up to a tenth of the commands.
 
+A member of an array that is degraded, rebuilding, or being checked or scrubbed gets
+no load. If that begins during a run, the load ends.
+
+No output replaces a result, a trace, a kernel log or a file that is not text,
+except that a result replaces a result, and a trace a trace.
+
 Changed settings come back at every exit, SIGKILL included. A time-out or reset
 ends the load on that drive and is not provoked again.
 
@@ -252,7 +261,7 @@ With several drives, the highest applies, but any other failure outranks 5.
 	exist.
 
 *3*
-	Refused as unsafe. No write was sent to any drive.
+	Refused as unsafe, or because a check or scrub is running. No write was sent to any drive.
 
 *4*
 	Could not finish: the device failed, vanished or could not be opened, or the
