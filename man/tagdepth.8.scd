@@ -16,7 +16,7 @@ root and the sg module, except on a simulated drive or a saved file.
 
 _DEVICE_ is /dev/sgN, a whole disk's block node, a link to either, or
 *sim:*_NAME_[*,*_KEY_*=*_VALUE_]... for a simulated drive: hdd, sata, ssd, raid,
-dcas, s12, lps1080 or ide. A mount point, an md or device-mapper volume, or a libata
+dcas, s12, lps1080 or ide. A mount point, a volume, or a libata
 name such as ata3.00 stands for the disks behind it, except with
 *--destroy-data*. Up to 256 drives are measured in one command, each with its own
 result, and a closing table has the worst first.

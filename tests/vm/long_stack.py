@@ -104,7 +104,7 @@ class Kinds(Case):
         for done in scratch, removed:
             self.assertIn("during the run: md0 (raid1, degraded)", done.stderr)
             self.assertEqual(done.said["late"], "0")
-        self.assertIn("the load was ended, because a check or scrub began", check.stderr)
+        self.assertIn("a check or scrub began during the run", check.stderr)
         self.assertNotIn("was ended", allowed.stderr)
 
     @steps(on(f"""{LVM} lvcreate -qy --type raid1 --nosync -L 800M -n home vg

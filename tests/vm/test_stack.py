@@ -4,7 +4,7 @@ from stacks import PREPARE, RandomStack, check_random_stacks, on, sparse_disks
 
 MIRROR = "addpart /dev/sda 1 $M $((800 * M)); array 0 1 /dev/sda1 /dev/sdb"
 READ = "tagdepth run /dev/sg0 --time 0.1"
-STACKS = [RandomStack(seed, plain=seed < 1) for seed in range(3)]
+STACKS = [RandomStack(seed, plain=seed < 1) for seed in (0, 2, 7)]
 
 
 class Stacks(Case):

@@ -33,9 +33,9 @@ enum layer_family {
 };
 
 struct layer_kind {
-	enum layer_family family;
 	const char *types; /* an extended shell pattern for the layer's `type` */
 	const char *what; /* follows the title */
+	enum layer_family family;
 	unsigned traits;
 	const char *harm; /* of scratch writes, if the kind is known and does not bear them */
 };

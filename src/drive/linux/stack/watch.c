@@ -32,12 +32,12 @@ static int check_array(struct layer *layer, bool allow_degraded, struct error *e
 	if (layer_is_at_risk(layer) && !allow_degraded)
 		return fail_private(
 			error, ERROR_FAILED,
-			"the load was ended, because an array became degraded or began to "
-			"rebuild during the run: %s. Check its disks before anything else",
+			"an array became degraded or began to rebuild during the run: %s. The load "
+			"was ended; check the array's disks before anything else",
 			layer_text(layer).text);
 	if (layer->state.scrubbing)
 		return fail_private(error, ERROR_FAILED,
-				    "the load was ended, because a check or scrub began: %s",
+				    "a check or scrub began during the run: %s",
 				    layer_scrub_text(layer).text);
 	return 0;
 }
@@ -51,8 +51,7 @@ static int check_written(struct layer *layer, struct error *error)
 		return 0;
 	return fail_private(
 		error, ERROR_FAILED,
-		"the load was ended, because a volume under the scratch file changed during the "
-		"run: it is now %s",
+		"a volume beneath the scratch file changed during the run: it is now %s",
 		layer_kind_text(layer).text);
 }
 
