@@ -41,10 +41,9 @@ static void judge(struct job *job)
 
 	analyse(result);
 	explain_result(result);
-	if (found_trouble(result))
+	if (result->recommendation.judgement.fault)
 		set->status = MAX(set->status, EXIT_TROUBLE);
-	set->unanswered |= compares_depths(&result->run) && measures_one_drive(&result->run) &&
-			   !result->recommendation.decision.depth;
+	set->unanswered |= result->recommendation.judgement.unanswered;
 }
 
 /* The settings are restored before the result is saved. */

@@ -4,8 +4,9 @@
 #include <errno.h>
 
 #include "core/xalloc.h"
+#include "logs/diagnose/diagnosis.h"
+#include "logs/diagnose/events.h"
 #include "logs/diagnose/watch.h"
-#include "output/report/diagnosis.h"
 
 struct kernel_events {
 	struct job *job;
@@ -41,7 +42,7 @@ void kernel_events_finish(struct kernel_events *events)
 
 		for (unsigned i = 0; i < volume->count; i++)
 			gather_signs(log, &volume->members[i]->path, &events->states[i], &sum);
-		word_kernel_events(&events->job->result->run, &sum);
+		record_kernel_events(&events->job->result->run, &sum);
 		log_free(log);
 	}
 	free(events);

@@ -18,8 +18,8 @@ static int check_options(const struct options *options, struct error *error)
 	for (unsigned i = 0; i < options->operand_count; i++)
 		if (sim_is_named(options->operands[i]))
 			return fail(error, ERROR_USAGE,
-				    "--scratch: a simulated drive has no block layer, and so no "
-				    "file system; use --destroy-data " SIM_SERIAL);
+				    "--scratch: a simulated drive has no file system; use "
+				    "--destroy-data " SIM_SERIAL);
 	return 0;
 }
 

@@ -16,6 +16,9 @@ static int write_row(FILE *out, const struct tracer *tracer, const struct trace_
 
 	if (record->outcome != OUTCOME_GOOD)
 		reply_describe(&record->reply, sense, sizeof(sense));
+	if (record->mismatch.found)
+		TEXT_SET(sense, "block %ju is %s", (uintmax_t)record->mismatch.lba,
+			 mismatch_names[record->mismatch.kind]);
 	for (char *mark = sense; (mark = strpbrk(mark, "\",\n"));)
 		*mark = ';';
 	return fprintf(out, "%u,%s,%u,%u,%u,%s,%ju,%u,%d,%ju,%ju,%s,%s\n", tracer->drive,
@@ -23,7 +26,8 @@ static int write_row(FILE *out, const struct tracer *tracer, const struct trace_
 		       operation_kind(request->operation)->name, (uintmax_t)request->lba,
 		       request->blocks, (request->flags & COMMAND_FUA) != 0,
 		       (uintmax_t)(surplus(record->sent, tracer->start) / MICROSECOND),
-		       (uintmax_t)(record->latency / MICROSECOND), outcome_name(record->outcome),
+		       (uintmax_t)(record->latency / MICROSECOND),
+		       record->mismatch.found ? "wrong-data" : outcome_name(record->outcome),
 		       sense);
 }
 

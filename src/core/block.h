@@ -43,6 +43,13 @@ static inline uint64_t read_ahead_reach(uint64_t read_ahead_kb)
 	return 2 * MAX(2 * KIB * read_ahead_kb, MIB);
 }
 
+/* The page cache takes in a second what a disk needs minutes to write. So that a trial ends in
+ * time, a buffered writer syncs after this much. */
+static inline bool is_time_to_sync(uint64_t dirty_bytes, uint64_t random_writes)
+{
+	return dirty_bytes >= 32 * MIB || random_writes >= 512;
+}
+
 struct scratch_file {
 	uint64_t bytes, free_bytes; /* the second before it was made */
 	char indirect[160]; /* why its writes do not reach one disk as they are sent; or empty */

@@ -106,6 +106,7 @@
 	X(NEEDS_UNQUEUED,	"needs-unqueued-command",	SKIPPED, NONE, 0) \
 	/* The advice for a drive that needs no limit. */ \
 	X(GAIN,			"gain",				CLEAR, NONE, 0) \
+	X(LATENCY_MET,		"max-latency-met",		CLEAR, NONE, 0) \
 	X(NO_GAIN,		"no-gain",			CLEAR, NONE, 0)
 /* clang-format on */
 

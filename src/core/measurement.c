@@ -8,6 +8,7 @@ void faults_add(struct faults *sum, const struct faults *more)
 {
 	sum->errors += more->errors;
 	sum->media_errors += more->media_errors;
+	sum->fatal += more->fatal;
 	sum->aborted += more->aborted;
 	sum->recovered += more->recovered;
 	sum->retries += more->retries;
@@ -123,4 +124,22 @@ unsigned setting_in_force(const struct measurement *run, enum setting setting)
 	if (setting == SETTING_WRITE_CACHE)
 		return run->device.write_cache != STATE_OFF;
 	return queue_limit_of(&run->path, setting);
+}
+
+enum health_rank run_health(const struct measurement *run)
+{
+	if (health_is_failing(&run->health_before) || health_is_failing(&run->health_after))
+		return HEALTH_FAILING;
+	return health_is_poor(&run->health_before) || health_is_poor(&run->health_after)
+		       ? HEALTH_POOR
+		       : HEALTH_GOOD;
+}
+
+uint64_t kernel_faults(const struct measurement *run)
+{
+	uint64_t faults = 0;
+
+	for (enum kernel_event event = 0; event < EVENT_COUNT; event++)
+		faults += event == EVENT_RESET ? 0 : run->kernel_counts.of[event];
+	return faults;
 }

@@ -22,6 +22,7 @@ enum {
 struct faults {
 	uint64_t errors;
 	uint64_t media_errors; /* those of `errors` whose address fails at depth 1 as well */
+	uint64_t fatal; /* those of `errors` that timed out or met a reset */
 	uint64_t aborted; /* by the adapter, when another command failed; not among `errors` */
 	uint64_t recovered;
 	uint64_t retries; /* by the kernel, after TASK SET FULL or BUSY */
@@ -105,7 +106,7 @@ struct failure {
 	enum cause cause; /* CAUSE_NONE if there was none */
 	struct setup setup;
 	char probe[40]; /* that was running; empty outside a hunt */
-	unsigned clean_depth; /* of a soak, whose one point does not show it; otherwise 0 */
+	unsigned clean_depth; /* of a soak, as the analysis finds it; otherwise 0 */
 };
 
 /* A probe that a hunt was asked to run. */
@@ -125,6 +126,22 @@ struct conditions {
 	double time; /* seconds: --time, or the default of `run` and `soak` */
 	uint64_t scratch_bytes; /* 0 without --scratch */
 	char scratch_indirect[160]; /* why its figures are the file system's, and not the drive's */
+};
+
+enum health_rank { HEALTH_GOOD, HEALTH_POOR, HEALTH_FAILING };
+
+/* What the kernel logged. A reset also follows a resume or a hot-plug, so it alone is no fault. */
+#define KERNEL_EVENTS(X) \
+	X(OTHER_ERROR, "other-error") \
+	X(MEDIUM_ERROR, "medium-error") \
+	X(LINK_ERROR, "link-error") \
+	X(TIME_OUT, "time-out") X(ADAPTER_ERROR, "adapter-error") X(RESET, "reset")
+#define EVENT_CONSTANT(constant, name) EVENT_##constant,
+
+enum kernel_event { KERNEL_EVENTS(EVENT_CONSTANT) EVENT_COUNT };
+
+struct event_counts {
+	uint64_t of[EVENT_COUNT];
 };
 
 struct measurement {
@@ -150,7 +167,12 @@ struct measurement {
 	struct probe_run probes[MAX_PROBES];
 	unsigned probe_count;
 	struct failure failure;
-	struct line kernel_events[MAX_KERNEL_EVENTS]; /* resets and link errors, from its log */
+	uint64_t sent_by_depth[MAX_DEPTH]; /* of a soak, whose one point does not show it; from
+					      depth 1 */
+	unsigned soaked_depth_count;
+	struct event_counts kernel_counts;
+	struct line
+		kernel_events[MAX_KERNEL_EVENTS]; /* the same in words, which no analysis reads */
 	unsigned kernel_event_count;
 	struct line notes[MAX_NOTES];
 	unsigned note_count;
@@ -158,7 +180,7 @@ struct measurement {
 };
 
 /* NULL-terminated, in the order of each enum. */
-extern const char *const flag_names[], *const mismatch_names[];
+extern const char *const flag_names[], *const mismatch_names[], *const kernel_event_names[];
 
 static inline bool writes_raw_disk(const struct measurement *run)
 {
@@ -186,6 +208,10 @@ struct faults total_faults(const struct measurement *run);
 bool failed_in_block_layer(const struct measurement *run);
 /* False for a stripe, and for a scratch file whose writes do not reach one disk as they are. */
 bool measures_one_drive(const struct measurement *run);
+/* The worse of its two readings. One that is missing counts as good. */
+enum health_rank run_health(const struct measurement *run);
+/* The kernel's events, other than resets. */
+uint64_t kernel_faults(const struct measurement *run);
 /* False for `run` and `soak`. */
 bool compares_depths(const struct measurement *run);
 /* When the drive was opened: 1 for a write cache that may be on, and 0 if it is no number. */

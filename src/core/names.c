@@ -11,3 +11,5 @@ const char *const mismatch_names[] = {"stale", "misplaced", "torn", "damaged", N
 
 #define NAME_OF(constant, name, ...) name,
 const char *const cause_names[] = {CAUSES(NAME_OF) NULL};
+
+const char *const kernel_event_names[] = {KERNEL_EVENTS(NAME_OF) NULL};

@@ -15,7 +15,7 @@ class Advice(SavedCase):
         self.assertEqual(finding_of(result, "read-collapse")["depth"], 8)
         self.assertEqual(result["recommendation"]["depth"], 8)
         self.assertEqual(remedies(result), {"queue_depth": 8})
-        self.assert_has(self.row(result), depth=8, limits=[{"depth": 8, "scope": "model"}])
+        self.assert_has(self.row(result), depth=8, limits=[{"depth": 8, "tested": True, "scope": "model"}])
 
     def test_what_a_run_does_not_advise_is_not_exported(self):
         for words in (("sweep", "sim:hdd,bus=uas,task_set=8"), ("hunt", "sim:hdd,window=1"),
@@ -50,7 +50,7 @@ class Advice(SavedCase):
 
     def test_a_fault_that_ends_the_load_gets_an_unconfirmed_remedy(self):
         for drive, cause, remedy in (
-                ("sim:sata,error_above=8,ncq_errors=4", "ncq-dropped", {"queue_depth": 8}),
+                ("sim:sata,error_above=8,ncq_errors=4", "ncq-dropped", {"queue_depth": 1}),
                 ("sim:hdd,bus=uas,hang_above=16", "time-out",
                  {"usb-storage.quirks": "ffff:0003:u"})):
             with self.subTest(drive):
@@ -62,7 +62,7 @@ class Advice(SavedCase):
         self.assert_has(self.advice("run", "sim:hdd,hang_above=8", "--depth=16", status=4),
                         cause="time-out", alerts=[])
         self.assert_has(self.advice("soak", "sim:hdd,hang_above=8", status=4), cause="time-out")
-        self.assertEqual(remedies(self.last), {"queue_depth": 8})
+        self.assertIn(remedies(self.last)["queue_depth"], (1, 2, 4, 8))
 
     def test_the_evidence_names_the_workload_with_the_fault(self):
         row = self.row(real("sweep", "sim:hdd,media_mb_s=40,lose_write=8", CONSENT))

@@ -1,21 +1,12 @@
-"""The options for the block layer, as far as a simulated drive can show them."""
+"""The options for the block layer."""
 from harness import Case
 
 
-class NoBlockLayer(Case):
-    def test_a_simulated_drive_says_so(self):
-        for words in (["run", "--via=direct"], ["sweep", "--via=sg,buffered"],
-                      ["sweep", "--scratch=."], ["hunt", "--scratch=."]):
-            done = self.tagdepth(*words, "sim:hdd", status=2)
-            self.assertIn("a simulated drive has no block layer", done.stderr)
-        self.assertIn("no block layer",
-                      self.tagdepth("sweep", "sim:ide", "--suite=lmdd", "--size=8k",
-                                    status=5).stdout)
-
-    def test_its_remedies_are_untested(self):
-        result = self.result("sweep", "sim:sata", "--max-latency=250ms", "--try-settings")
-        self.assertEqual([r["tested"] for r in result["recommendation"]["remedies"]], [False])
-        self.assertEqual({point["via"] for point in result["points"]}, {"sg"})
+class Options(Case):
+    def test_a_simulated_drive_has_no_file_system(self):
+        for command in "sweep", "hunt":
+            done = self.tagdepth(command, "--scratch=.", "sim:hdd", status=2)
+            self.assertIn("a simulated drive has no file system", done.stderr)
 
     def test_conflicts_are_named(self):
         for words, cause in [(["run", "--via=sg,direct"], "run takes one"),

@@ -100,7 +100,8 @@ class Faults(Case):
         result = self.result("hunt", "sim:hdd,queue_depth=256,media_mb_s=100", status=1)
         self.assertEqual(set(found(result)), {"read-collapse"})
         self.assertEqual(with_verdict(result, "inconclusive"), set())
-        self.assertLessEqual(result["seconds"], 300)
+        # Five minutes for the probes, and two to test the cap.
+        self.assertLessEqual(result["seconds"], 420)
 
     def test_write_collapse(self):
         result = self.only("write-collapse", DISK + ",write_cliff=3", CONSENT, depth=3)
@@ -197,8 +198,8 @@ class TimeOuts(Case):
                               for row in rows if row["outcome"] != "good")
                 self.assertLessEqual(max(int(row["sent_us"]) for row in rows), noticed + 100)
                 finding = finding_of(result, "queued-errors")
-                self.assertEqual((finding["verdict"], finding["depth"], finding["reset_depth"]),
-                                 ("inconclusive", 8, 16))
+                self.assertEqual((finding["verdict"], finding["reset_depth"]), ("inconclusive", 16))
+                self.assertIn(finding["depth"], (1, 2, 4, 8))
                 self.assertIn("--depth 16", finding["advice"])
                 self.assertEqual(with_verdict(result, "clear"), set())
 

@@ -28,9 +28,14 @@ class Format1(SavedCase):
                 self.assertEqual([(row["workload"], int(row["depth"])) for row in rows],
                                  [(point["workload"], point["depth"]) for point in saved["points"]])
                 for row, point in zip(rows, saved["points"]):
-                    self.assertAlmostEqual(float(row["iops"]), point["iops"], delta=0.01)
+                    # Today's speed leaves out a trial with a stall.
+                    if not point.get("stalls"):
+                        self.assertAlmostEqual(float(row["iops"]), point["iops"], delta=0.01)
                 text = words(self.tagdepth("report", path).stdout)
-                for shown in ([finding["probe"] for finding in saved["findings"]] + saved["notes"]
+                # That release also took a hung command for a starved one.
+                probes = [finding["probe"] for finding in saved["findings"]
+                          if finding.get("cause") != "fault-unconfirmed"]
+                for shown in (probes + saved["notes"] + saved.get("kernel_events", [])
                               + [f"block {wrong['lba']}" for wrong in saved["mismatches"]]):
                     self.assertIn(words(shown), text)
                 self.assertEqual("Rotation" in text,
@@ -53,11 +58,16 @@ class Format1(SavedCase):
                 if verdict == "harms":
                     self.assertEqual({quirk["probe"] for quirk in row["quirks"]}, set(found(saved)))
 
-    def test_a_saved_reset_is_confirmed_by_a_second_one(self):
+    def test_saved_resets_confirm_the_quirk_but_show_no_depth_to_be_clean(self):
         first, second = (json.loads((FOLDER / "sweep-reset.json").read_text()) for _ in "ab")
         second["device"]["id"] = "other"
-        self.assert_has(self.row(first, second), verdict="harms",
-                        depth=first["findings"][0]["depth"])
+        row = self.row(first, second)
+        self.assert_has(row, verdict="inconclusive", change=False)
+        self.assert_has(row["quirks"][0], confirmed=True, runs=2)
+
+    def test_a_saved_time_out_is_one_finding(self):
+        saved = json.loads((FOLDER / "29c9c6d-hunt-time-out.json").read_text())
+        self.assertEqual([quirk["probe"] for quirk in self.row(saved)["quirks"]], ["queued-errors"])
 
     def test_saved_mismatches_beside_another_users_commands_accuse_no_drive(self):
         saved = json.loads((FOLDER / "hunt-wrong-data.json").read_text())

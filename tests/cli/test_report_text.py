@@ -142,7 +142,7 @@ class Text(ReportCase):
         self.assert_near(seeks, point_of(result, "seeks", 64)["streams"][0]["iops"])
 
     def test_lmdd_gives_each_reader_s_rate(self):
-        text, result = self.both("sweep", "sim:lps1080", "--suite", "lmdd", "--size", "8k")
+        text, result = self.both("sweep", "sim:lps1080", "--suite=lmdd", "--size=8k", "--via=sg")
         self.assert_near(measures(row(text, 2))[1][0],
                          point_of(result, "readers", 2)["bytes_per_second"] / 2048)
 

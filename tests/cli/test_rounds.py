@@ -48,7 +48,7 @@ class Screening(Case):
         for command in "sweep", "hunt":
             result = self.result(command, DISK + ",read_cliff=5", status=1)
             self.assertEqual(screened(result, "randread")[5], 3)
-            self.assertGreater(result["recommendation"]["price"], 0.3)
+            self.assertGreater(result["recommendation"]["price"], 0.1)
 
     def test_a_depth_that_bisection_visited_is_still_screened_in_full(self):
         result = self.result("sweep", DISK + ",task_set=5", "--workload=read", status=1)

@@ -6,7 +6,7 @@ CONSENT = "--destroy-data=SIM0001"
 
 def rates(result, workload, size=65536):
     return {point["depth"]: point["bytes_per_second"] for point in result["points"]
-            if (point["workload"], point["size"]) == (workload, size)}
+            if (point["workload"], point["size"], point["via"]) == (workload, size, "sg")}
 
 
 class Suites(Case):

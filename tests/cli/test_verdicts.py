@@ -63,10 +63,12 @@ class Verdicts(Case):
         for edge in (2, 9):
             with self.subTest(edge):
                 self.assertEqual(
-                    self.advice(f"{DISK},write_cliff={edge}", CONSENT, within=300, status=1),
+                    self.advice(f"{DISK},write_cliff={edge}", CONSENT, within=420, status=1),
                     ("harms", edge, True))
-                iops = [point_of(self.last, "randread", depth)["iops"] for depth in (edge, 64)]
-                self.assertIn(f"costs random reads {1 - iops[0] / iops[1]:.0%}", self.reason)
+                advice = self.last["recommendation"]
+                [reads] = [row for row in advice["tests"] if row["figure"] == "random-reads"]
+                self.assertAlmostEqual(advice["price"], 1 - reads["ratio"]["value"], delta=1e-5)
+                self.assertGreater(advice["price"], 0.05)
 
     def test_a_write_cliff_is_not_claimed_without_writes(self):
         self.assertEqual(self.advice(DISK + ",write_cliff=2"), ("helps", 64, False))
@@ -90,11 +92,11 @@ class Verdicts(Case):
         self.assertEqual(found(self.last)["wrong-data"]["depth"], 8)
 
     def test_max_latency_counts_the_bystander(self):
-        self.assertEqual(self.advice(DISK, "--max-latency=250ms")[1:], (2, True))
-        self.assertIn("bystander", self.reason)
+        self.assertEqual(self.advice(DISK + ",mounted=1", "--max-latency=250ms")[1:], (2, True))
+        self.assertIn("at the drive is over --max-latency", self.reason)
 
     def test_max_latency_finds_the_last_depth_under_it(self):
-        _, depth, change = self.advice("sim:ssd", "--max-latency=1ms")
+        _, depth, change = self.advice("sim:ssd,mounted=1", "--max-latency=1ms")
         slowest = {level: max(p["latency_us"]["p99"] for p in self.last["points"]
                               if p["depth"] == level) for level in (depth, depth + 1)}
         self.assertTrue(change)

@@ -60,11 +60,12 @@ TEST(one_event_in_the_control_does_not_end_the_search)
 	assert_int_equal(onset().state, ONSET_SUSPECTED);
 }
 
-TEST(a_step_is_clean_once_seven_events_were_due)
+/* Seven events are due in 700 commands, but a rate from 20 events may be too high. */
+TEST(a_step_is_clean_once_the_fault_would_have_shown_there)
 {
 	start(0, 10000);
 	set(3, 20, 2000, true);
-	set(2, 0, 600, true);
+	set(2, 0, 750, true);
 	assert_int_equal(onset().good, 1);
 	assert_int_equal(onset().wanted, 2);
 	set(2, 0, 100, true);
@@ -211,16 +212,28 @@ TEST(a_soak_tells_the_depth_of_wrong_data_by_its_mismatches)
 	assert_cause(conclusion_of(&probe_wrong_data).cause, CAUSE_WRONG_UNQUEUED);
 }
 
-TEST(a_time_out_leaves_the_last_clean_depth_of_its_own_load)
+TEST(a_depth_is_clean_of_a_time_out_only_after_enough_commands_of_its_load)
 {
 	start_sweep(32, 1);
 	add_curve(&workload_randread, rising);
 	add_curve(&workload_read, (curve){900, 900, 900});
-	result->run.failure = (struct failure){
-		CAUSE_TIMEOUT, setup_at(point_at(&workload_read, 1)->setup, 16), .probe = ""};
+	struct point *hung = add_empty_point(&workload_read, 16, 0);
+	uint64_t at_4 = point_sent(point_at(&workload_read, 4));
+
+	add_trials(hung, 1, 900, (struct faults){.errors = 1, .fatal = 1});
+	result->run.failure = (struct failure){CAUSE_TIMEOUT, hung->setup, .probe = ""};
+	hung->trials->sent = at_4 / 100;
+	assert_int_equal(conclude_failure(&result->run).depth, 4);
+	hung->trials->sent = at_4 / 60;
+	assert_int_equal(conclude_failure(&result->run).depth, 2);
+	hung->trials->sent = at_4;
+	assert_int_equal(conclude_failure(&result->run).depth, 1);
+	/* Seven separate time-outs give the rate well enough. */
+	hung->trials->faults.errors = hung->trials->faults.fatal = 7;
+	point_summarise(hung);
 	assert_int_equal(conclude_failure(&result->run).depth, 4);
 	add_faults(&workload_randread, 4, (struct faults){.errors = 1});
-	assert_int_equal(conclude_failure(&result->run).depth, 2);
+	assert_true(conclude_failure(&result->run).depth < 4);
 	result->run.failure.setup.kind = &workload_with_smart;
 	assert_int_equal(conclude_failure(&result->run).depth, 0);
 }

@@ -47,7 +47,7 @@ TEST(wrong_data_at_depth_1_leaves_no_depth_even_beside_a_cap)
 	add_faults(&workload_randwrite, 1, (struct faults){.wrong = 2});
 	expect_no_depth(WRONG_UNQUEUED);
 	assert_int_equal(advice->remedy_count, 0);
-	assert_true(found_trouble(result));
+	assert_true(result->recommendation.judgement.fault);
 }
 
 TEST(errors_retries_and_starvation_cap_the_depth)
@@ -81,7 +81,7 @@ TEST(a_task_set_of_64_is_normal_and_one_of_63_is_a_cap)
 		analyse_trials(&result->run, &evidence);
 		assert_int_equal(evidence.good_level, size == 63 ? 63 : MAX_DEPTH);
 		assert_int_equal(advice->decision.capped, size == 63);
-		assert_int_equal(found_trouble(result), size == 63);
+		assert_int_equal(result->recommendation.judgement.fault, size == 63);
 	}
 }
 
@@ -94,7 +94,7 @@ TEST(errors_that_depth_1_has_too_cap_nothing)
 	add_faults(&workload_randread, 9, (struct faults){.errors = 10, .media_errors = 10});
 	lengthen_controls();
 	expect(HELPS, BAD_MEDIA, 32, LEAVE);
-	assert_true(found_trouble(result));
+	assert_true(result->recommendation.judgement.fault);
 }
 
 TEST(crc_errors_mean_a_bad_link_unless_depth_explains_them)
@@ -119,7 +119,7 @@ TEST(two_stalls_in_reads_are_freezes_but_one_is_not_nor_are_any_in_writes)
 	expect(HELPS, GAIN, 32, LEAVE);
 	point_at(&workload_randread, 8)->faults.stalls = 1;
 	expect(HELPS, FREEZES, 32, LEAVE);
-	assert_false(found_trouble(result));
+	assert_false(result->recommendation.judgement.fault);
 	analyse_trials(&result->run, &evidence);
 	assert_int_equal(find_alerts(&evidence, &(struct finding){.cause = CAUSE_LARGE_STALLS}, 1),
 			 0);
@@ -211,7 +211,7 @@ TEST(a_stall_changes_neither_the_gain_nor_the_price)
 	stalled->trials[1].faults.stalls = 1;
 	scale_trial(stalled, 1, 0.05);
 	expect(HELPS, GAIN, 32, LEAVE);
-	assert_near(result->curves.gain, 2.1, 0.02);
+	assert_near(result->curves.gain.value, 2.1, 0.02);
 	assert_near(advice->gain, 2.1, 0.02);
 }
 
@@ -235,17 +235,17 @@ TEST(raising_needs_a_gain_write_results_and_no_known_quirk)
 {
 	start(2, rising);
 	expect(HELPS, GAIN, 2, LEAVE);
-	assert_int_equal(advice->decision.action, ACTION_KEEP_NO_WRITES);
+	assert_int_equal(advice->decision.step, DEPTH_KEEP_NO_WRITES);
 	add_curve(&workload_write, flat);
 	expect(HELPS, GAIN, 32, CHANGE);
 	TEXT_SET(result->run.device.vendor, "SEAGATE");
 	TEXT_SET(result->run.device.inquiry_model, "ST34520N");
 	expect(HELPS, GAIN, 2, LEAVE);
-	assert_int_equal(advice->decision.action, ACTION_KEEP_KNOWN_QUIRK);
+	assert_int_equal(advice->decision.step, DEPTH_KEEP_KNOWN_QUIRK);
 	start(4, saturates_at_4);
 	add_curve(&workload_write, falls_above_8);
 	expect(HARMS, LOSS_STEP, 8, LEAVE);
-	assert_int_equal(advice->decision.action, ACTION_KEEP_NOT_SLOWER);
+	assert_int_equal(advice->decision.step, DEPTH_KEEP_NOT_SLOWER);
 }
 
 TEST(the_speed_of_readers_and_bystander_decides_nothing)

@@ -246,6 +246,7 @@ TEST(stray_stalls_at_smaller_sizes_do_not_move_the_edge)
 TEST(a_drive_that_stalls_in_random_reads_too_has_no_size_fault)
 {
 	start_sizes(262144, (struct faults){.stalls = 1});
+	add_trials(result->run.points[5], 8, 1e8 / 131072, none);
 	expect(size_fault, LARGE_STALLS);
 	add_curve(&workload_randread, rising);
 	add_faults(&workload_randread, 1, (struct faults){.stalls = 1});

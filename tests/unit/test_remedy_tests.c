@@ -62,7 +62,7 @@ TEST(a_cap_that_wins_back_little_is_not_advised)
 	assert_int_equal(ADVICE.remedy_count, 0);
 	assert_int_equal(ADVICE.decision.depth, 0);
 	assert_cause(ADVICE.cause, CAUSE_NOT_CURED);
-	assert_true(found_trouble(result));
+	assert_true(result->recommendation.judgement.fault);
 }
 
 static void start_errors(void)
@@ -254,7 +254,7 @@ TEST(a_loss_is_put_in_the_layer_that_shows_it)
 	assert_cause(paths_cause(flat, 850, 4), CAUSE_PATHS_AGREE);
 	assert_cause(paths_cause(falls_above_8, 900, 1280), CAUSE_LOSS_BELOW_BLOCK_LAYER);
 	assert_cause(paths_cause(flat, 300, 1280), CAUSE_BLOCK_LAYER_LOSS);
-	assert_false(found_trouble(result));
+	assert_false(result->recommendation.judgement.fault);
 	assert_cause(paths_cause(flat, 300, 4), CAUSE_SPLIT_REQUESTS);
 	explain_result(result);
 	char *text;

@@ -79,8 +79,6 @@ const char *volume_lacks_block_layer(const struct volume *volume)
 {
 	const struct device *device = volume->members[0];
 
-	if (!device->backend->block)
-		return "a simulated drive has no block layer";
 	if (volume->stripe)
 		return "a stripe is made of pass-through commands, and has no block node";
 	if (!*device->path.block || !device->view.bytes)

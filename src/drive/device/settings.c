@@ -152,7 +152,7 @@ void device_raise_transfer_limit(struct device *device)
 	struct queue_settings raised = {.max_sectors_kb = STREAM_KB};
 	struct error refusal;
 
-	if (device->in_use || !device->backend->block || device->path.max_sectors_kb >= STREAM_KB ||
+	if (device->in_use || device->path.max_sectors_kb >= STREAM_KB ||
 	    device->backend->block->set_queue(device->backend, &raised, &refusal))
 		return;
 	device->tried = raised;
@@ -289,8 +289,8 @@ int device_restore(struct device *device, struct error *error)
 	if (device->undo->depth_changed && !left_to_guardian &&
 	    !device_read_counts(device, &counts, &gone))
 		status |= set_queue_depth(device, device->drive.queue_depth, error);
-	if (device->backend->block)
-		status |= device->backend->block->set_queue(device->backend,
-							    &(struct queue_settings){0}, error);
+
+	status |= device->backend->block->set_queue(device->backend, &(struct queue_settings){0},
+						    error);
 	return device_set_write_cache(device, CACHE_AS_FOUND, error) || status ? -1 : 0;
 }

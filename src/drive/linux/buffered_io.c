@@ -10,10 +10,7 @@
 #include "core/xalloc.h"
 #include "drive/linux/block_internal.h"
 
-/* The page cache takes in a second what a disk needs minutes to write. So that a trial ends in
- * time, a writer syncs after this much. */
-#define MOST_DIRTY_BYTES (32 * MIB)
-enum { MOST_DIRTY_RANDOM_WRITES = 512, STACK_SIZE = 256 * 1024 };
+enum { STACK_SIZE = 256 * 1024 };
 
 struct worker {
 	struct block_io *io;
@@ -141,8 +138,8 @@ static bool needs_sync(struct block_io *io, const struct block_request *request)
 		buffered->dirty_bytes += request->length;
 		buffered->dirty_random_writes += is_random(io, request->stream);
 	}
-	if (request->length && buffered->dirty_bytes < MOST_DIRTY_BYTES &&
-	    buffered->dirty_random_writes < MOST_DIRTY_RANDOM_WRITES)
+	if (request->length &&
+	    !is_time_to_sync(buffered->dirty_bytes, buffered->dirty_random_writes))
 		return false;
 	buffered->dirty_bytes = buffered->dirty_random_writes = 0;
 	return true;

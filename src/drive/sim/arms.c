@@ -36,7 +36,7 @@ static uint64_t blocks_below(const struct sim *sim, unsigned arm, uint64_t lba)
 static struct task *piece_of(const struct task *task, struct sim *arm)
 {
 	return task->tag == FOREIGN_TAG ? &arm->foreign.tasks[task - task->sim->foreign.tasks]
-					: &arm->tasks[task->tag];
+					: &arm->tasks[task->tag % BLOCK_TAG];
 }
 
 void arms_accept(struct task *task)

@@ -130,6 +130,19 @@ static uint32_t run_length(const uint8_t *data, const struct stamp *first, uint3
 	return blocks;
 }
 
+/* The same for a command in which the block layer may have merged several writes. */
+static uint32_t same_write_length(const uint8_t *data, const struct stamp *first, uint32_t blocks,
+				  size_t block_size)
+{
+	uint32_t count = 1;
+	struct stamp next;
+
+	while (count < blocks && stamp_read(data + count * block_size, &next) &&
+	       next.generation == first->generation && next.lba == first->lba + count)
+		count++;
+	return count;
+}
+
 static void store(struct task *task)
 {
 	struct sim *sim = task->sim;
@@ -147,7 +160,8 @@ static void store(struct task *task)
 		struct stamp stamp;
 		bool stamped = stamp_read(data, &stamp);
 
-		count = run_length(data, &stamp, blocks - done, sim->block_size);
+		count = (task->tag >= BLOCK_TAG ? same_write_length : run_length)(
+			data, &stamp, blocks - done, sim->block_size);
 		stamp.lba += shift;
 		medium_write(sim->medium, task->meaning.lba + done, count, &stamp,
 			     damage || !stamped);

@@ -6,7 +6,7 @@
 static void send_backlog(struct sim *sim)
 {
 	struct foreign *foreign = &sim->foreign;
-	uint32_t blocks = MAX(1, blocks_of(sim, 4));
+	uint32_t blocks = MAX(1, FOREIGN_SIZE / sim->block_size);
 
 	for (struct task *task = foreign->tasks;
 	     task < foreign->tasks + FOREIGN_DEPTH && foreign->backlog; task++) {

@@ -2,11 +2,19 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "drive/sim/block.h"
 #include "drive/sim/internal.h"
 
 bool is_removed(const struct sim *sim)
 {
 	return sim->spec.vanish_s > 0 && to_seconds(sim_time(sim)) >= sim->spec.vanish_s;
+}
+
+struct queue_settings found_settings(const struct spec *spec)
+{
+	return (struct queue_settings){.max_sectors_kb = (unsigned)spec->max_kib,
+				       .read_ahead_kb = (unsigned)spec->read_ahead_kb,
+				       .scheduler = SCHEDULER_NONE + spec->scheduler};
 }
 
 static void view_path(const struct spec *spec, struct path *path)
@@ -25,7 +33,13 @@ static void view_path(const struct spec *spec, struct path *path)
 	TEXT_SET(path->kernel, "simulated");
 	path->libata = spec->bus == SIM_SATA;
 	path->depth_writable = !path_is_usb(path);
-	path->max_sectors_kb = (unsigned)spec->max_kib;
+	struct queue_settings found = found_settings(spec);
+
+	for_each_setting (setting)
+		if (is_queue_limit(setting))
+			*queue_limit_in(path, setting) = found.of[setting];
+	TEXT_SET(path->scheduler, "%s", scheduler_names[found.scheduler]);
+	path->nr_requests = MOST_REQUESTS;
 	path->max_transfer = path->max_sectors_kb * 1024;
 }
 
@@ -41,7 +55,7 @@ static void sim_view(struct backend *backend, struct host_view *view)
 		.physical_block_size = spec->unsized > 0 ? 0 : (unsigned)spec->physical,
 		.suspended = spec->suspended > 0 && sim->firmware.stopped,
 		.kept.write_cache = tristate(sim->spec.wce > 0),
-		.fua = tristate(claims_fua(sim) && spec->broken_fua != 1),
+		.fua = tristate(kernel_sends_fua(sim)),
 		.queue_depth = sim->kernel.queue_depth,
 		.can_queue = (unsigned)spec->can_queue,
 		.simulated = true,

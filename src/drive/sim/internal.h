@@ -5,6 +5,7 @@
 #pragma once
 
 #include "cdb/decode.h"
+#include "core/block.h"
 #include "core/random.h"
 #include "drive/sim/event_queue.h"
 #include "drive/sim/medium.h"
@@ -13,7 +14,9 @@
 
 enum { MAX_TASKS = MAX_DEPTH + 1, MAX_SEGMENTS = 32, MAX_DIRTY = 256, MAX_CHANNELS = 64 };
 /* The most commands that another user has outstanding, and the tag that they all bear. */
-enum { FOREIGN_DEPTH = 4, FOREIGN_TAG = MAX_TASKS };
+enum { FOREIGN_DEPTH = 4, FOREIGN_TAG = MAX_TASKS, FOREIGN_SIZE = 4096 };
+/* The commands of the block layer have the tags from here up. */
+enum { BLOCK_TAG = FOREIGN_TAG + 1 };
 
 struct task {
 	struct sim *sim;
@@ -129,6 +132,8 @@ struct sim {
 	unsigned ready_count;
 	struct undo undo;
 
+	struct queue_settings settings; /* in force in the block layer */
+	struct block_io *block; /* NULL until its node is opened */
 	struct foreign foreign;
 	struct kernel kernel;
 	struct firmware firmware;
@@ -176,7 +181,18 @@ static inline bool claims_fua(const struct sim *sim)
 	return !is_ata_drive(sim) || sim->spec.broken_fua > 0;
 }
 
+static inline bool kernel_sends_fua(const struct sim *sim)
+{
+	return claims_fua(sim) && sim->spec.broken_fua != 1;
+}
+
+/* block.c, block_queue.c */
+extern const struct block_ops sim_block;
+void block_command_finished(struct task *task);
+
 /* sim.c */
+/* The host's time for one request, and for copying so many bytes. */
+void spend_cpu(struct sim *sim, uint32_t copied);
 void task_queue_add(struct task_queue *queue, struct task *task);
 struct task *task_queue_take(struct task_queue *queue, unsigned index);
 void task_ready(struct task *task);
@@ -187,6 +203,7 @@ void foreign_finished(struct sim *sim);
 
 /* host.c */
 extern const struct host_ops sim_host;
+struct queue_settings found_settings(const struct spec *spec);
 bool is_removed(const struct sim *sim);
 
 /* kernel.c */

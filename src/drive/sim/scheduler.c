@@ -32,7 +32,10 @@ static unsigned window_of(const struct sim *sim)
 
 	if (waiting->count && is_above(waiting->tasks[waiting->count - 1], sim->spec.fifo_above))
 		return 1;
-	return MIN(waiting->count, (unsigned)sim->spec.window);
+	unsigned sorted =
+		MAX(surplus(waiting->count, (unsigned)sim->spec.unsorted), waiting->count > 0);
+
+	return MIN(sorted, (unsigned)sim->spec.window);
 }
 
 static void consider(const struct sim *sim, struct choice *best, struct choice option, double head,
@@ -40,6 +43,8 @@ static void consider(const struct sim *sim, struct choice *best, struct choice o
 {
 	if (sim->spec.elevator > 0)
 		option.cost = position;
+	else if (!continues && sim->spec.seek_only > 0)
+		option.cost = fabs(position - head);
 	else if (!continues)
 		option.cost = platter_access(&sim->arm.platter, head, position, sim_time(sim));
 	if (option.cost < best->cost)

@@ -32,13 +32,22 @@ void task_ready(struct task *task)
 		leader->ready[leader->ready_count++] = task;
 	else if (task->tag == FOREIGN_TAG)
 		foreign_finished(task->sim);
+	else if (task->tag >= BLOCK_TAG)
+		block_command_finished(task);
+}
+
+void spend_cpu(struct sim *sim, uint32_t copied)
+{
+	enum { BYTES_A_NANOSECOND = 4 };
+	uint64_t cost = (uint64_t)(sim->spec.cpu_us * 1e3) + copied / BYTES_A_NANOSECOND;
+
+	sim->leader->cpu_time += cost;
+	events_run_for(sim->events, cost);
 }
 
 static int submit(struct task *task, const struct command *command, struct error *error)
 {
 	struct sim *sim = task->sim;
-	uint64_t cost = (uint64_t)(sim->spec.cpu_us * 1e3);
-
 	if (is_removed(sim))
 		return fail(error, ERROR_FAILED, "the drive was removed or set offline");
 	task->command = *command;
@@ -52,8 +61,7 @@ static int submit(struct task *task, const struct command *command, struct error
 		sim->kernel.done++;
 		return 0;
 	}
-	sim->leader->cpu_time += cost;
-	events_run_for(sim->events, cost);
+	spend_cpu(sim, 0);
 	cdb_decode(&command->cdb, &task->meaning);
 	kernel_submit(task);
 	return 0;
@@ -205,7 +213,9 @@ static int build(struct sim *sim, const char *name, uint64_t seed, struct error 
 
 	if (spec_parse(name + strlen(prefix), &sim->spec, error))
 		return -1;
-	sim->backend = (struct backend){.transport = &sim_transport, .host = &sim_host};
+	sim->backend = (struct backend){
+		.transport = &sim_transport, .host = &sim_host, .block = &sim_block};
+	sim->settings = found_settings(spec);
 	sim->block_size = (uint32_t)spec->block;
 	sim->blocks = (uint64_t)round(spec->gigabytes * 1e9 / spec->block);
 	sim->random = digest(seed, spec->serial, strlen(spec->serial));

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/quantity.h"
+#include "core/setting.h"
 #include "core/text.h"
 #include "drive/sim/sim.h"
 
@@ -19,7 +20,7 @@ static const char defaults[] =
 	"wce=1,window=256,"
 	"age_ms=1500,channels=8,read_us=70,program_us=400,actuators=1,ncq=32,max_kib=1024,"
 	"host_us=30,cpu_us=2,task_set=256,cliff_ratio=0.57,fault_rate=0.02,stall_s=3,freeze_s=3,"
-	"mixed_rate=1,slc_ratio=0.2,disks=1,strip_kib=256";
+	"mixed_rate=1,slc_ratio=0.2,disks=1,strip_kib=256,scheduler=mq-deadline,read_ahead_kb=128";
 
 /* The last four are fitted to published figures: see docs/experiments.md. */
 static const struct {
@@ -79,6 +80,7 @@ static const struct key keys[] = {TEXT(vendor),
 				  {KEY(mixed), .choices = unqueued_names},
 				  {KEY(effect), .choices = effects},
 				  {KEY(aborts), .choices = abort_names},
+				  {KEY(scheduler), .choices = scheduler_names + SCHEDULER_NONE},
 				  SPEC_NUMBERS(NUMBER)};
 
 static int set_key(struct spec *spec, const struct key *key, const char *value, struct error *error)

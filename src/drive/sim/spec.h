@@ -28,6 +28,8 @@ enum { MAX_ARMS = 32 };
 	X(window, 1, 256) \
 	X(age_ms, 0, 1e5) \
 	X(elevator, 0, 1) \
+	X(unsorted, 0, 32) \
+	X(seek_only, 0, 1) \
 	X(channels, 1, 64) \
 	X(read_us, 1, 1e5) \
 	X(program_us, 1, 1e5) \
@@ -41,6 +43,7 @@ enum { MAX_ARMS = 32 };
 	X(can_queue, 0, 8192) \
 	X(ncq, 0, 32) \
 	X(max_kib, 8, 32768) \
+	X(read_ahead_kb, 4, 65536) \
 	X(host_us, 0, 1e5) \
 	X(cpu_us, 0.1, 1e5) \
 	X(shared, 0, 1) \
@@ -129,7 +132,7 @@ enum aborts { ABORTS_NONE, ABORTS_FAIL, ABORTS_RETRY };
 struct spec {
 	char name[256]; /* as given, without the serial */
 	char vendor[9], model[41], firmware[9], serial[21];
-	int bus, mixed, effect, aborts;
+	int bus, mixed, effect, aborts, scheduler;
 #define DECLARE(name, least, most) double name;
 	SPEC_NUMBERS(DECLARE)
 #undef DECLARE

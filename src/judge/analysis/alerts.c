@@ -48,12 +48,15 @@ unsigned find_alerts(const struct evidence *evidence, const struct finding *find
 	}
 	if (shallowest_wrong_data(run) == 1)
 		alerts |= CAUSE_BIT(CAUSE_WRONG_UNQUEUED);
-	if (health_is_failing(before) || health_is_failing(after))
+	if (run_health(run) == HEALTH_FAILING)
 		alerts |= CAUSE_BIT(CAUSE_FAILING_DRIVE);
-	if (total_faults(run).media_errors || count_rose(before->bad_sectors, after->bad_sectors))
+	if (total_faults(run).media_errors || run->kernel_counts.of[EVENT_MEDIUM_ERROR] ||
+	    count_rose(before->bad_sectors, after->bad_sectors))
 		alerts |= CAUSE_BIT(CAUSE_BAD_MEDIA);
 	/* Some drives and adapters count CRC errors for a fault of queuing or of size. */
-	if (count_rose(before->crc_errors, after->crc_errors) && !errors_explained)
+	if ((count_rose(before->crc_errors, after->crc_errors) ||
+	     run->kernel_counts.of[EVENT_LINK_ERROR]) &&
+	    !errors_explained)
 		alerts |= CAUSE_BIT(CAUSE_BAD_LINK);
 	if (errors_explained || (alerts & CAUSE_BIT(CAUSE_BAD_LINK)))
 		alerts &= ~CAUSE_BIT(CAUSE_ERRORS_UNQUEUED);

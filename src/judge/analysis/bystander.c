@@ -20,16 +20,18 @@ static bool cuts_waits_off(const struct measurement *run)
 	return run->conditions.in_use && !run->conditions.allow_stalls;
 }
 
+bool is_cut_off(const struct measurement *run, const struct point *point)
+{
+	return cuts_waits_off(run) && has_trait(&point->setup, TRAIT_TAKES_TURNS) &&
+	       point->trial_count && has_long_wait(point) &&
+	       point->latency.max / 1e6 > 0.75 * point->trials[0].seconds;
+}
+
 bool has_cut_off_wait(const struct measurement *run, unsigned up_to)
 {
-	for (unsigned i = 0; cuts_waits_off(run) && i < run->point_count; i++) {
-		const struct point *point = run->points[i];
-
-		if (has_trait(&point->setup, TRAIT_TAKES_TURNS) && level_of(point) <= up_to &&
-		    point->trial_count && has_long_wait(point) &&
-		    point->latency.max / 1e6 > 0.75 * point->trials[0].seconds)
+	for (unsigned i = 0; i < run->point_count; i++)
+		if (level_of(run->points[i]) <= up_to && is_cut_off(run, run->points[i]))
 			return true;
-	}
 	return false;
 }
 
@@ -70,7 +72,7 @@ struct wait_trade find_wait_trade(const struct measurement *run, unsigned advise
 	const struct point *deep = series_up_to(&series, advised);
 
 	if (shallow && deep && deep != shallow) {
-		trade.random_loss = share_lost(quoted_rate(shallow), quoted_rate(deep));
+		trade.random_loss = share_lost(point_speed(shallow).value, point_speed(deep).value);
 		trade.against = deep->setup.depth;
 	}
 	return trade;

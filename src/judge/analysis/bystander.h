@@ -18,6 +18,7 @@ double bystander_wait(const struct point *point);
 /* Whether some command waited far longer than its place in the queue explains. */
 bool has_long_wait(const struct point *point);
 /* On a disk in use, a trial ends without waiting for a reader that is being passed over. */
+bool is_cut_off(const struct measurement *run, const struct point *point);
 bool has_cut_off_wait(const struct measurement *run, unsigned up_to);
 /* `advised` is the depth that the user will have. */
 struct wait_trade find_wait_trade(const struct measurement *run, unsigned advised);

@@ -8,16 +8,6 @@
 
 enum { MOST_PAIRS = 128 };
 
-/* 0 for a trial that mostly failed, and so timed something else. */
-static double rate_of(const struct trial *trial)
-{
-	if (trial->seconds <= 0 ||
-	    ratio_of(trial->faults.errors, trial->sent) > MOST_FAILED_SHARE ||
-	    ratio_of(trial->faults.aborted, trial->sent) > MOST_ABORTED_SHARE)
-		return 0;
-	return (double)trial->bytes / trial->seconds;
-}
-
 /* An empty trial if the point has none in that round. */
 static const struct trial *trial_in_round(const struct point *point, unsigned round)
 {
@@ -48,10 +38,10 @@ static struct comparison trimmed_mean(double *values, unsigned count)
 				   kept > 1 ? sqrt(squares / kept / (kept - 1)) : INFINITY};
 }
 
-/* A stalled trial counts at its point's median rate, which is low only if most trials stall. */
+/* A stalled trial counts at its point's speed, which is low only if most trials stall. */
 static double rate_without_stall(const struct point *point, const struct trial *trial)
 {
-	return trial->faults.stalls ? typical_rate(point) : rate_of(trial);
+	return trial->faults.stalls ? point_speed(point).value : trial_rate(trial);
 }
 
 struct comparison compare_rounds(const struct point *point, const struct point *reference,
@@ -64,10 +54,10 @@ struct comparison compare_rounds(const struct point *point, const struct point *
 		const struct trial *own = &point->trials[i];
 		const struct trial *other = trial_in_round(reference, own->round);
 
-		if ((rounds != ALL_ROUNDS && !own->confirming) || rate_of(own) <= 0 ||
-		    rate_of(other) <= 0)
+		if ((rounds != ALL_ROUNDS && !own->confirming) || trial_rate(own) <= 0 ||
+		    trial_rate(other) <= 0)
 			continue;
-		logs[count] = log(rate_of(own) / rate_of(other));
+		logs[count] = log(trial_rate(own) / trial_rate(other));
 		without_stalls[count++] =
 			log(rate_without_stall(point, own) / rate_without_stall(reference, other));
 	}
@@ -88,7 +78,7 @@ static struct group group_in_round(const struct series *series, unsigned first, 
 	struct group group = {0};
 
 	for (unsigned i = first; i < end; i++) {
-		double rate = rate_of(trial_in_round(series->points[i], round));
+		double rate = trial_rate(trial_in_round(series->points[i], round));
 
 		if (rate > 0)
 			group = (struct group){group.count + 1, group.sum + log(rate),
@@ -151,6 +141,13 @@ double ratio_at_most(struct comparison comparison, double confidence)
 	return exp(comparison.log_ratio + half_width(comparison, confidence));
 }
 
+struct estimate paired_ratio(struct comparison comparison)
+{
+	return (struct estimate){comparison.pairs > 0, false, ratio_estimate(comparison),
+				 ratio_at_least(comparison, 0.975),
+				 ratio_at_most(comparison, 0.975)};
+}
+
 static double median_rate(const struct point *point, bool with_confirming)
 {
 	double rates[MOST_PAIRS];
@@ -158,8 +155,8 @@ static double median_rate(const struct point *point, bool with_confirming)
 
 	for (unsigned i = 0; i < point->trial_count && count < MOST_PAIRS; i++)
 		if ((with_confirming || !point->trials[i].confirming) &&
-		    rate_of(&point->trials[i]) > 0)
-			rates[count++] = rate_of(&point->trials[i]);
+		    trial_rate(&point->trials[i]) > 0)
+			rates[count++] = trial_rate(&point->trials[i]);
 	return median(rates, count);
 }
 
@@ -171,11 +168,4 @@ double screened_rate(const struct point *point)
 double typical_rate(const struct point *point)
 {
 	return median_rate(point, true);
-}
-
-double quoted_rate(const struct point *point)
-{
-	double typical = point->faults.stalls ? typical_rate(point) : 0;
-
-	return typical > 0 ? typical : point->bytes_per_second;
 }

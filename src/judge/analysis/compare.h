@@ -22,10 +22,8 @@ double ratio_estimate(struct comparison comparison);
 double ratio_at_least(struct comparison comparison, double confidence);
 double ratio_at_most(struct comparison comparison, double confidence);
 
-/* The median, in bytes a second, of the screening trials. */
+struct estimate paired_ratio(struct comparison comparison);
+/* These choose the points to confirm, and are never shown: the median of the screening trials, and
+ * that of all. */
 double screened_rate(const struct point *point);
-/* The same, but of all trials. */
 double typical_rate(const struct point *point);
-
-/* The mean, as a table shows it, unless the drive stalled in some trial: then the typical rate. */
-double quoted_rate(const struct point *point);

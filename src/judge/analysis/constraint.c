@@ -44,6 +44,9 @@ struct constraint constraint_of(const struct finding *finding, const struct link
 		.not_queuing = finding->not_queuing,
 		.setup = finding->setup,
 		.good = finding->depth,
+		.chance_at_1 = figure_of(finding, "clean_commands") > 0
+				       ? FALSE_DEPTH_TO_TRY
+				       : figure_of(finding, "chance_at_depth_1"),
 		.loss = 1 - figure_of(finding, "ratio"),
 		.cured_at_1 =
 			figure_of(finding, "ratio") == 0 || figure_of(finding, "cured_at_1") > 0,

@@ -12,10 +12,10 @@ uint64_t fault_events(enum check check, const struct trial *trial)
 	case CHECK_WRONG_DATA:
 		return faults->wrong;
 	case CHECK_ERRORS:
-		return surplus(faults->errors, faults->media_errors);
+		return surplus(faults->errors, faults->media_errors + faults->fatal);
 	default:
-		/* The kernel's retries reorder the queue, which can look like starvation. */
-		return retried ? 0 : faults->overtakes;
+		/* The kernel's retries reorder the queue, and a hung command is overtaken too. */
+		return retried || faults->fatal ? 0 : faults->overtakes;
 	}
 }
 

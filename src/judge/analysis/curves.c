@@ -117,24 +117,16 @@ static unsigned find_saturation(const struct measurement *run, unsigned top,
 	return curves->deepest;
 }
 
-/* The interval follows from those of the two points, as the table shows them. A stall widens those,
- * and then the rounds are compared. */
 static void consider_gain(const struct point *point, const struct point *base,
 			  struct curves *curves)
 {
-	struct comparison paired = compare_rounds(point, base, ALL_ROUNDS);
-	bool stalled = point->faults.stalls || base->faults.stalls;
-	double gain = stalled ? ratio_estimate(paired) : point->iops / base->iops;
-	double low = stalled ? ratio_at_least(paired, 0.975) : point->iops_low / base->iops_high;
-	bool shown = gains(&(struct curves){.gain = gain, .gain_low = low});
+	struct estimate gain = speed_ratio(point, base);
+	bool shown = gains(&(struct curves){.gain = gain});
 
-	if (shown == gains(curves) ? gain <= curves->gain : !shown)
+	if (shown == gains(curves) ? gain.value <= curves->gain.value : !shown)
 		return;
 	curves->gainer = point->setup;
 	curves->gain = gain;
-	curves->gain_low = low;
-	curves->gain_high =
-		stalled ? ratio_at_most(paired, 0.975) : point->iops_high / base->iops_low;
 }
 
 static void find_gain(const struct measurement *run, unsigned top, unsigned depth,
@@ -182,6 +174,10 @@ static enum cause find_doubt(const struct evidence *evidence, const struct curve
 {
 	const struct measurement *run = evidence->run;
 
+	if (!measures_one_drive(run))
+		return run->conditions.stripe_blocks ? CAUSE_STRIPE : CAUSE_FILE_SYSTEM;
+	if (evidence->alerts & UNEXPLAINED_WRONG_DATA)
+		return __builtin_ctz(evidence->alerts & UNEXPLAINED_WRONG_DATA);
 	if (!run->complete)
 		return CAUSE_INCOMPLETE;
 	if (!compares_depths(run))
@@ -194,12 +190,11 @@ static enum cause find_doubt(const struct evidence *evidence, const struct curve
 		return curves->doubt;
 	if (curves->suspect.kind)
 		return CAUSE_UNCONFIRMED;
-	if (run->conditions.max_latency_us > 0 && !evidence->waits_tested &&
-	    has_cut_off_wait(run, MAX_DEPTH))
+	if (evidence->latency_unchecked && !evidence->waits_tested)
 		return CAUSE_LATENCY_UNCHECKED;
 	if (gains(curves))
 		return CAUSE_NONE;
-	if (curves->saturation == curves->deepest || curves->gain * GOOD_RATIO > 1)
+	if (curves->saturation == curves->deepest || curves->gain.value * GOOD_RATIO > 1)
 		return CAUSE_NOISE;
 	return curves->deepest < NO_EFFECT_DEPTH ? CAUSE_TOO_SHALLOW : CAUSE_NONE;
 }

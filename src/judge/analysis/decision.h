@@ -5,7 +5,13 @@
 #include "judge/analysis/finding.h"
 
 enum scope { SCOPE_MODEL, SCOPE_ADAPTER, SCOPE_BRIDGE };
-enum verdict { VERDICT_INCONCLUSIVE, VERDICT_HELPS, VERDICT_NO_EFFECT, VERDICT_HARMS };
+enum verdict {
+	VERDICT_INCONCLUSIVE,
+	VERDICT_HELPS,
+	VERDICT_NO_EFFECT,
+	VERDICT_HARMS,
+	VERDICT_MEETS_LIMIT
+};
 
 /* NULL-terminated, in the order of each enum. */
 extern const char *const scope_names[], *const verdict_names[];
@@ -34,20 +40,23 @@ struct constraint {
 	struct setup setup; /* the load, at the first depth with the fault; its kind may be NULL */
 	unsigned good; /* the last depth without it */
 	double loss, max_latency_us;
+	double chance_at_1; /* of struct clean_depth; 0 where it is not known */
+	bool cap_refuted; /* a cap did not cure it through the block layer, and so it has no setting
+			   */
 	double most_iops; /* of durable writes that wait for the medium */
 };
 
 /* What to do with the depth in force. */
-enum action {
-	ACTION_NONE,
-	ACTION_LOWER,
-	ACTION_RAISE,
-	ACTION_KEEP,
-	ACTION_KEEP_UNMEASURED, /* it is deeper than what was measured */
+enum depth_step {
+	DEPTH_NONE,
+	DEPTH_LOWER,
+	DEPTH_RAISE,
+	DEPTH_KEEP,
+	DEPTH_KEEP_UNMEASURED, /* it is deeper than what was measured */
 	/* A deeper queue would be allowed, but: */
-	ACTION_KEEP_NOT_SLOWER,
-	ACTION_KEEP_KNOWN_QUIRK,
-	ACTION_KEEP_NO_WRITES,
+	DEPTH_KEEP_NOT_SLOWER,
+	DEPTH_KEEP_KNOWN_QUIRK,
+	DEPTH_KEEP_NO_WRITES,
 };
 
 struct decision {
@@ -56,7 +65,7 @@ struct decision {
 	unsigned depth; /* the cap, or else where the gain ends; 0 if inconclusive */
 	unsigned saturation; /* where the gain ends; 0 if unknown */
 	bool capped, change;
-	enum action action;
+	enum depth_step step;
 	struct constraint limit; /* the cap, or else an unconfirmed one */
 	unsigned known_limit; /* from the known-quirk table; 0 if it has none */
 	bool known_quirk_open; /* that limit is below the depth in force, and no write tested it */

@@ -1,5 +1,6 @@
 /* Runs the checks on depth in order: counted faults, losses, latency, and saturation. */
 #include "judge/analysis/evidence.h"
+#include "judge/analysis/bystander.h"
 
 static void check_counted_faults(struct evidence *evidence)
 {
@@ -53,6 +54,16 @@ static void check_latency(struct evidence *evidence)
 			evidence->latency_bad = point->setup;
 			evidence->latency_good = i ? level_of(series.points[i - 1]) : 0;
 		}
+	}
+	/* A wait that the end of its trial cut off may have been over the limit. */
+	evidence->latency_unchecked =
+		limit > 0 &&
+		has_cut_off_wait(evidence->run,
+				 bad < MAX_LEVELS ? evidence->latency_good : MAX_DEPTH);
+	if (evidence->latency_unchecked) {
+		evidence->latency_good = 0;
+		evidence->latency_bad.kind = NULL;
+		return;
 	}
 	if (bad < MAX_LEVELS && evidence->latency_good + 1 < MIN(bad, evidence->good_level + 1))
 		request_trials(&evidence->requests[CHECK_LATENCY], &evidence->latency_bad,

@@ -50,7 +50,7 @@ struct curves {
 	unsigned in_force;
 	bool covers_in_force, slower_in_force;
 	struct setup gainer; /* the workload that gains most, at the depth of that gain */
-	double gain, gain_low, gain_high; /* over `shallowest`, with its 95% interval */
+	struct estimate gain; /* over `shallowest` */
 };
 
 struct evidence {
@@ -59,6 +59,8 @@ struct evidence {
 	struct loss read_loss, write_loss;
 	unsigned latency_good; /* the deepest that meets --max-latency; 0 if none or all do */
 	struct setup latency_bad; /* the shallowest that does not; its kind is NULL if all do */
+	bool latency_unchecked; /* then neither of those two is known */
+	unsigned alerts; /* once the findings are known; a CAUSE_BIT for each */
 	bool waits_tested; /* through the block layer, so that those at the drive decide nothing */
 	unsigned safe_level; /* the deepest that may be loaded: no retries, errors or wrong data */
 	unsigned good_level; /* the deepest that no check rules out; MAX_DEPTH if none does */
@@ -88,10 +90,10 @@ void summarise_curves(const struct evidence *, unsigned cap, struct curves *,
 
 static inline bool seems_to_gain(const struct curves *curves)
 {
-	return curves->gain * SATURATED_RATIO > 1;
+	return curves->gain.value * SATURATED_RATIO > 1;
 }
 
 static inline bool gains(const struct curves *curves)
 {
-	return seems_to_gain(curves) && curves->gain_low > 1;
+	return seems_to_gain(curves) && curves->gain.low > 1;
 }

@@ -36,6 +36,13 @@ void add_figure(struct finding *finding, const char *name, double value)
 	figure->value = value;
 }
 
+void add_ratio(struct finding *finding, struct estimate ratio)
+{
+	add_figure(finding, "ratio", ratio.value);
+	add_figure(finding, "ratio_low", ratio.low);
+	add_figure(finding, "ratio_high", ratio.high);
+}
+
 double figure_of(const struct finding *finding, const char *name)
 {
 	for (unsigned i = 0; i < finding->figure_count; i++)

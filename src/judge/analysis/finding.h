@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/measurement.h"
+#include "judge/analysis/estimate.h"
 
-enum { MAX_FINDINGS = 32, MAX_FIGURES = 8 };
+enum { MAX_FINDINGS = 32, MAX_FIGURES = 12 };
 
 enum finding_verdict {
 	FINDING_CLEAR,
@@ -79,5 +80,7 @@ extern const char *const finding_verdict_names[], *const layer_names[], *const f
 
 void finding_set_cause(struct finding *finding, enum cause cause);
 void add_figure(struct finding *finding, const char *name, double value);
+/* Adds the figures ratio, ratio_low and ratio_high. */
+void add_ratio(struct finding *finding, struct estimate ratio);
 /* 0 if the finding has no such figure. */
 double figure_of(const struct finding *finding, const char *name);

@@ -1,4 +1,4 @@
-/* Student's distribution, batch means, and the interval of a point. */
+/* Student's distribution, and batch means. */
 #include "judge/analysis/interval.h"
 
 #include <math.h>
@@ -73,8 +73,7 @@ void batches_add(struct batches *batches, struct batch more)
 		pair_up(batches);
 }
 
-/* From the squared deviations of `count` observations about the overall rate. */
-static double margin_of(double squares, unsigned count, double commands)
+double margin_of(double squares, unsigned count, double commands)
 {
 	if (count < 2 || commands <= 0)
 		return 1;
@@ -105,50 +104,4 @@ double batches_margin(struct batches batches)
 		if (batches.count < FEWEST_TO_PAIR || fabs(products) <= 0.2 * squares)
 			return margin_of(squares, batches.count, all.commands);
 	}
-}
-
-void point_summarise(struct point *point)
-{
-	double commands = 0, bytes = 0, seconds = 0, squares = 0;
-	const struct trial *end = point->trials + point->trial_count, *timed = NULL;
-	unsigned count = 0;
-
-	point->faults = (struct faults){0};
-	for (const struct trial *trial = point->trials; trial < end; trial++) {
-		faults_add(&point->faults, &trial->faults);
-		if (trial->seconds <= 0)
-			continue;
-		commands += (double)trial->commands;
-		bytes += (double)trial->bytes;
-		seconds += trial->seconds;
-		timed = trial;
-		count++;
-	}
-	if (!timed)
-		return;
-	point->iops = commands / seconds;
-	point->bytes_per_second = bytes / seconds;
-	for (const struct trial *trial = point->trials; trial < end; trial++)
-		squares += pow((double)trial->commands - point->iops * trial->seconds, 2);
-	/* A steady stream's few trials often agree exactly, but each count is rounded to whole
-	 * commands. */
-	squares = fmax(squares, count / 12.0);
-	double margin = count > 1 ? margin_of(squares, count, commands) : timed->margin;
-
-	point->iops_low = point->iops * fmax(0, 1 - margin);
-	point->iops_high = point->iops * (1 + margin);
-}
-
-double point_margin(const struct point *point)
-{
-	return point->iops > 0 ? point->iops_high / point->iops - 1 : 0;
-}
-
-uint64_t point_sent(const struct point *point)
-{
-	uint64_t sent = 0;
-
-	for (unsigned i = 0; i < point->trial_count; i++)
-		sent += point->trials[i].sent;
-	return sent;
 }

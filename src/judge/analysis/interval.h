@@ -27,9 +27,5 @@ void batches_add(struct batches *batches, struct batch more);
 /* Half the relative 95% interval, with batches lengthened until neighbours are uncorrelated. */
 double batches_margin(struct batches batches);
 
-/* Sets the fields of a point that follow from its trials. Each trial is one observation; a lone
- * trial has the margin of its own batches. */
-void point_summarise(struct point *point);
-/* Half the relative 95% interval. */
-double point_margin(const struct point *point);
-uint64_t point_sent(const struct point *point);
+/* The same, from the squared deviations of `count` observations about the overall rate. */
+double margin_of(double squares, unsigned count, double commands);

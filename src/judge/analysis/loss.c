@@ -34,9 +34,9 @@ static double ratio_at(const struct span *span, unsigned index, unsigned referen
 	if (all.pairs)
 		return ratio_estimate(all);
 	/* The two share no round if the reference changed during bisection. */
-	double best = typical_rate(span->series->points[reference]);
+	double best = point_speed(span->series->points[reference]).value;
 
-	return best > 0 ? typical_rate(span->series->points[index]) / best : 1;
+	return best > 0 ? point_speed(span->series->points[index]).value / best : 1;
 }
 
 static double half_of_loss(const struct span *span)

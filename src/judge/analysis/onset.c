@@ -40,7 +40,13 @@ static double chance_of_so_few(uint64_t few, uint64_t many, double share)
 	return sum;
 }
 
-/* Whether the control has so many events that the fault cannot be CONTRAST times as frequent.
+double chance_of_missing(uint64_t events, double with, double without)
+{
+	return pow(with / (with + without), (double)events);
+}
+
+/*
+ * Whether the control has so many events that the fault cannot be CONTRAST times as frequent.
  * One of them is taken for a stray event. */
 static bool control_explains(const struct onset *onset)
 {
@@ -88,9 +94,11 @@ static double rate_of(const struct count *count)
 						  : INFINITY;
 }
 
-static bool is_clean(const struct count *count, double rate)
+/* The second test allows for a rate that is known from few events. */
+static bool is_clean(const struct count *count, double rate, const struct count *beyond)
 {
-	return rate * count->volume >= EVENTS_DUE;
+	return rate * count->volume >= EVENTS_DUE &&
+	       chance_of_missing(beyond->events, beyond->volume, count->volume) <= FALSE_CAP;
 }
 
 static double frequency(const struct count *count)
@@ -115,7 +123,7 @@ static void find_edge(const struct sample *samples, unsigned control, struct ons
 	for (onset->good = onset->bad - 1; onset->good > control; onset->good--) {
 		const struct count *count = &samples[onset->good].all;
 
-		if (is_clean(count, rate))
+		if (is_clean(count, rate, &onset->beyond.all))
 			break;
 		if (!partly_tried && count->trials)
 			partly_tried = onset->good;
@@ -128,7 +136,7 @@ static void find_edge(const struct sample *samples, unsigned control, struct ons
 	else if (onset->good == control &&
 		 rate * base->volume < CONTRAST / 2.0 * (double)base->events)
 		onset->state = ONSET_EVERYWHERE; /* for its volume, the control is no better */
-	else if (onset->good == control && !is_clean(base, rate))
+	else if (onset->good == control && !is_clean(base, rate, &onset->beyond.all))
 		onset->wanted = control;
 }
 

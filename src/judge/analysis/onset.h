@@ -36,3 +36,6 @@ struct onset {
 void sample_add(struct sample *sample, const struct trial *trial, struct count count);
 /* `samples` is indexed by step, from `control` to `last`. */
 struct onset find_onset(const struct sample *samples, unsigned control, unsigned last);
+
+/* If two amounts of load had a fault alike, the chance that all its events came in the first. */
+double chance_of_missing(uint64_t events, double with, double without);

@@ -13,9 +13,8 @@ struct path_loss {
 /* The block layer's own use of the CPU is part of what is being compared. */
 static bool is_usable(const struct point *point)
 {
-	unsigned ignored = point && point->setup.via != VIA_SG ? FLAG_CPU_BOUND : 0;
-
-	return point && !(point->flags & ~ignored) && point->trial_count > 1 && point->iops > 0;
+	return point && point->trial_count > 1 &&
+	       is_evidence(point, point->setup.via == VIA_SG ? 0 : FLAG_CPU_BOUND);
 }
 
 static const struct point *fastest(const struct series *series)
@@ -24,7 +23,7 @@ static const struct point *fastest(const struct series *series)
 
 	for (unsigned i = 0; i < series->count; i++)
 		if (is_usable(series->points[i]) &&
-		    (!best || quoted_rate(series->points[i]) > quoted_rate(best)))
+		    (!best || point_speed(series->points[i]).value > point_speed(best).value))
 			best = series->points[i];
 	return best;
 }
@@ -69,9 +68,9 @@ static void consider(const struct measurement *run, const struct point *point,
 	if (!is_usable(point) || !is_usable(reference))
 		return;
 	struct path_loss loss = {CAUSE_PATHS_AGREE, point, reference,
-				 quoted_rate(point) / quoted_rate(reference)};
+				 speed_ratio(point, reference).value};
 
-	if (loss.ratio < FAULT_RATIO && point->iops_high >= GOOD_RATIO * reference->iops_low)
+	if (loss.ratio < FAULT_RATIO && speed_ratio(point, reference).high >= GOOD_RATIO)
 		loss.cause = CAUSE_UNCONFIRMED;
 	else if (loss.ratio < FAULT_RATIO)
 		loss.cause = is_split(run, point) ? CAUSE_SPLIT_REQUESTS : CAUSE_BLOCK_LAYER_LOSS;
@@ -130,10 +129,7 @@ bool compares_paths(const struct measurement *run)
 static void add_figures(struct finding *finding, const struct path *path,
 			const struct path_loss *loss)
 {
-	add_figure(finding, "ratio", loss->ratio);
-	add_figure(finding, "ratio_low",
-		   loss->slow->iops_low / MAX(loss->reference->iops_high, 1e-9));
-	add_figure(finding, "ratio_high", loss->slow->iops_high / loss->reference->iops_low);
+	add_ratio(finding, speed_ratio(loss->slow, loss->reference));
 	add_figure(finding, "drive_command_size", loss->slow->drive_command_size);
 	add_figure(finding, "drive_depth", loss->slow->drive_depth);
 	add_figure(finding, "max_sectors_kb", path->max_sectors_kb);

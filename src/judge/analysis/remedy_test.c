@@ -19,10 +19,7 @@ static struct estimate rate_estimate(const struct point *point, enum test_figure
 	double rate = figure == FIGURE_RANDOM  ? point->iops
 		      : figure == FIGURE_SPEED ? point->bytes_per_second
 					       : point->streams[0].bytes_per_second;
-	double margin = point_margin(point);
-
-	return (struct estimate){rate > 0, false, rate, rate * fmax(0, 1 - margin),
-				 rate * (1 + margin)};
+	return scaled_speed(point, rate);
 }
 
 static struct estimate wait_estimate(const struct point *point)
@@ -76,13 +73,8 @@ struct before_after *add_test_row(struct remedy_tests *tests, enum test_figure f
 		.before = estimate_of(before == after ? NULL : before, figure, cause),
 		.after = estimate_of(after, figure, cause),
 		.commands = point_sent(after)};
-	if (!is_rate || !row->before.known || !row->after.known)
-		return row;
-	double ratio = row->after.value / row->before.value;
-	double margin = hypot(point_margin(before), point_margin(after));
-
-	row->ratio =
-		(struct estimate){true, false, ratio, ratio / (1 + margin), ratio * (1 + margin)};
+	if (is_rate)
+		row->ratio = estimate_ratio(row->after, row->before);
 	return row;
 }
 
@@ -155,7 +147,7 @@ static enum test_outcome judge_speed(const struct constraint *constraint,
 	if (after->faults.wrong)
 		return TEST_FAILS;
 	if (gain.pairs < FEWEST_ROUNDS || after->faults.errors || before->faults.errors ||
-	    ((before->flags | after->flags) & ~FLAG_CACHED))
+	    !is_evidence(before, FLAG_CACHED) || !is_evidence(after, FLAG_CACHED))
 		return TEST_UNDECIDED;
 	if (constraint->cause == CAUSE_EARLY_COMPLETION)
 		return after->iops <= constraint->most_iops ? TEST_CURES : TEST_FAILS;
@@ -246,7 +238,7 @@ void judge_fault_remedies(const struct measurement *run, struct constraint *cons
 			tests->for_faults = with_remedy(run, tests->for_faults, each);
 			continue;
 		}
-		tests->uncured |= each->setting == SETTING_QUEUE_DEPTH;
+		each->cap_refuted = each->setting == SETTING_QUEUE_DEPTH;
 		tests->blocked |= !is_harmless(each->cause);
 		each->setting = SETTING_NONE;
 	}

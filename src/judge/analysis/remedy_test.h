@@ -18,13 +18,6 @@ enum test_figure {
 /* NULL-terminated, in the order of each enum. */
 extern const char *const test_outcome_names[], *const test_figure_names[];
 
-/* A value with its 95% interval. */
-struct estimate {
-	bool known;
-	bool cut_off; /* a wait that the end of its trial ended, and so a lower bound */
-	double value, low, high;
-};
-
 struct before_after {
 	enum test_figure figure;
 	enum cause cause; /* that the remedy is for */
@@ -53,7 +46,7 @@ struct remedy_tests {
 	struct queue_settings safe;
 	struct queue_settings for_faults; /* with the remedies of all faults */
 	bool blocked; /* by a fault that no setting is known to avoid */
-	bool uncured; /* a cap did not cure its fault */
+
 	struct stall_plan stalls;
 	struct before_after rows[MAX_TEST_ROWS];
 	unsigned row_count;

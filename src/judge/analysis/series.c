@@ -122,8 +122,7 @@ void series_keep_evidence(struct series *series, unsigned below)
 	unsigned kept = 0;
 
 	for (unsigned i = 0; i < series->count; i++)
-		if (!series->points[i]->flags && level_of(series->points[i]) < below &&
-		    series->points[i]->iops > 0)
+		if (is_evidence(series->points[i], 0) && level_of(series->points[i]) < below)
 			series->points[kept++] = series->points[i];
 	series->count = kept;
 }

@@ -1,6 +1,7 @@
 /* A workload's points in order of depth, and requests for more trials. */
 #pragma once
 
+#include "judge/analysis/estimate.h"
 #include "load/workload/workload.h"
 
 enum { MAX_LEVELS = MAX_DEPTH + 1, MAX_SERIES = 64, MAX_REQUESTS = 16 };

@@ -49,8 +49,8 @@ double backlog_wait(const struct point *point)
 
 static bool is_usable(const struct point *point)
 {
-	return point && !point->faults.errors &&
-	       !(point->flags & (FLAG_CACHED | FLAG_UNWRITTEN | FLAG_FOREIGN_IO));
+	return is_evidence(point, FLAG_CPU_BOUND | FLAG_SIBLING_BOUND | FLAG_TASK_SET_FULL) &&
+	       !point->faults.errors;
 }
 
 bool meets_limit(const struct point *point, double limit_us)

@@ -14,6 +14,8 @@
 /* A hunt makes dozens of comparisons, so each accusation needs far more than the usual 95%. */
 #define ACCUSING_CONFIDENCE 0.998
 #define USUAL_CONFIDENCE 0.95
+/* Stands for the upper end of a ratio whose divisor may be zero. */
+#define LARGEST_RATIO 1e3
 /* Fewer rounds leave Student's t too wide to decide anything. */
 #define FEWEST_ROUNDS 3
 /* What is still open after this many rounds is too near its threshold to matter. */
@@ -36,6 +38,11 @@
 #define CONTRAST 10
 /* A depth is clean once this many events were due and none came: 1 chance in 1,000. */
 #define EVENTS_DUE 7
+/* The chance that a depth to try has the fault after all. The rate is known from few events, so one
+ * time-out takes 99 clean commands for each that was sent at its depth and above. */
+#define FALSE_DEPTH_TO_TRY 0.01
+/* The same for a cap from one run. Two runs that confirm a time-out must both be wrong. */
+#define FALSE_CAP 1e-3
 /* Enough commands to meet a fault that hits 1 in 500, 999 times in 1,000. */
 #define EXPOSURE_COMMANDS 3500
 /* Another user's failed commands raise the counter of retries too, but by fewer than this. */
@@ -80,6 +87,9 @@
 /* With fewer completions, or more of them in unknown order, the ranks say nothing. */
 #define FEWEST_COMPLETIONS 100
 #define MOST_TIED_SHARE 0.25
+/* Some disks begin to reorder only above depth 4, so finishing in order means nothing below this.
+ */
+#define FEWEST_TO_REORDER NO_EFFECT_DEPTH
 /* An age limit also cuts off high ranks. Under a window, the mean rank agrees to within this. */
 #define WINDOW_TOLERANCE 0.35
 /* A queue is inert if this share finishes in order, and it gains less than working disks' 1.2. */

@@ -4,10 +4,11 @@
 #include "core/xalloc.h"
 #include "judge/compare/thresholds.h"
 
-const char *const metric_names[] = {"wrong-data", "health",	 "bad-sectors",	 "errors",
-				    "crc-errors", "finding",	 "stalls",	 "longest-stall",
-				    "throughput", "depth-limit", "longest-wait", "p99",
-				    NULL};
+const char *const metric_names[] = {
+	"wrong-data",	"health",	 "bad-sectors",	     "errors",
+	"crc-errors",	"kernel-events", "recovered-errors", "finding",
+	"stalls",	"longest-stall", "throughput",	     "depth-limit",
+	"longest-wait", "p99",		 "reader-wait",	     NULL};
 const char *const grade_names[] = {"pass", "inconclusive", "fail", NULL};
 
 void add_change(struct changes *changes, struct change change)

@@ -11,6 +11,8 @@ enum metric {
 	METRIC_BAD_SECTORS,
 	METRIC_ERRORS,
 	METRIC_CRC_ERRORS,
+	METRIC_KERNEL_EVENTS,
+	METRIC_RECOVERED,
 	METRIC_FINDING,
 	METRIC_STALLS,
 	METRIC_LONGEST_STALL,
@@ -18,6 +20,7 @@ enum metric {
 	METRIC_DEPTH_LIMIT, /* throughput at the deepest queue that each path allows */
 	METRIC_LONGEST_WAIT,
 	METRIC_P99,
+	METRIC_READER_WAIT, /* beside a stream, with the settings in force */
 	METRIC_COUNT,
 };
 
@@ -33,7 +36,9 @@ struct change {
 	unsigned first, last; /* the levels that it covers; for a depth limit, before and after */
 	double before, after; /* bytes a second, microseconds, a count, or a finding's depth */
 	const struct finding *finding;
-	bool unsought; /* the earlier run gave no answer about that finding */
+	bool not_tested_in_baseline; /* of a finding */
+	enum kernel_event event; /* with METRIC_KERNEL_EVENTS */
+	bool advised; /* it follows from a remedy that the baseline advised */
 
 	double chance; /* of so large a change by noise; 0 for what is not a matter of chance */
 	double allowed; /* that chance, for all changes of the metric together */
@@ -75,8 +80,8 @@ bool loss_exceeds_host_delay(const struct series_figures *before,
 double chance_at_level(const struct run_figures *before, const struct run_figures *after,
 		       const struct setup *setup);
 /* The mean logarithm of the ratio of speeds at shared depths. Returns how many those are. */
-unsigned speed_ratio(const struct series_figures *before, const struct series_figures *after,
-		     double *log_ratio);
+unsigned mean_log_ratio(const struct series_figures *before, const struct series_figures *after,
+			double *log_ratio);
 
 /* latency.c: p99 and the longest wait. */
 void compare_latency(struct changes *, const struct run_figures *before,
@@ -88,6 +93,9 @@ double age_limit_of(const struct run_figures *run);
 /* faults.c: wrong data, failed commands and stalls. */
 void compare_faults(struct changes *, const struct run_figures *before,
 		    const struct run_figures *after);
+
+/* remedies.c: what applying the baseline's remedies cost and cured. It follows the others. */
+void compare_remedies(struct changes *, const struct result *before, const struct result *after);
 
 /* findings.c */
 void compare_findings(struct changes *, const struct result *before, const struct result *after);

@@ -2,6 +2,7 @@
 #include "judge/compare/compare.h"
 
 #include "core/xalloc.h"
+#include "judge/compare/conditions.h"
 #include "judge/compare/thresholds.h"
 #include "judge/compare/twins.h"
 
@@ -37,10 +38,14 @@ static void compare_pair(struct pair *pair, struct allowance allowance)
 		compare_health(&pair->changes, &before->run, &after->run,
 			       same_drive(&before->run, &after->run));
 		compare_findings(&pair->changes, before, after);
+	}
+	if (pair->before &&
+	    same_part_of_drive(&pair->before->result->run, &pair->after->result->run)) {
 		compare_throughput(&pair->changes, pair->figures_before, pair->figures_after,
 				   allowance);
 		compare_latency(&pair->changes, pair->figures_before, pair->figures_after,
 				allowance);
+		compare_remedies(&pair->changes, pair->before->result, pair->after->result);
 	}
 	find_gaps(pair);
 }

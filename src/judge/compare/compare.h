@@ -21,6 +21,7 @@ enum gap_kind {
 	GAP_ONLY_NEW, /* a series for which the baseline has no evidence */
 	GAP_BASELINE_INCOMPLETE,
 	GAP_HEALTH,
+	GAP_RANGE, /* the runs used different parts of the drive */
 };
 
 /* NULL-terminated, in the order of each enum. */

@@ -1,7 +1,10 @@
 /* Lists the conditions of a run, and finds those in which two runs differ. */
+#include <math.h>
+
 #include "judge/compare/conditions.h"
 
 #include "core/random.h"
+#include "judge/compare/thresholds.h"
 
 enum reach { STATED_ONLY, PARTS_TWINS };
 
@@ -132,4 +135,19 @@ uint64_t conditions_digest(const struct measurement *run)
 		if (list.items[i].parts_twins)
 			hash = digest(hash, list.items[i].value, strlen(list.items[i].value) + 1);
 	return hash;
+}
+
+bool same_part_of_drive(const struct measurement *a, const struct measurement *b)
+{
+	const struct block_range *one = &a->conditions.range, *other = &b->conditions.range;
+
+	/* A saved result may not say. A stripe's range is a share of all its drives. */
+	if (!one->blocks || !other->blocks || !a->device.blocks || !b->device.blocks ||
+	    a->conditions.stripe_blocks || b->conditions.stripe_blocks)
+		return true;
+	return fabs(ratio_of(one->first, a->device.blocks) -
+		    ratio_of(other->first, b->device.blocks)) <= SAME_RANGE_SHARE &&
+	       fabs(ratio_of(one->blocks, a->device.blocks) /
+			    ratio_of(other->blocks, b->device.blocks) -
+		    1) <= SAME_RANGE_SHARE;
 }

@@ -21,3 +21,6 @@ unsigned changed_conditions(const struct measurement *before, const struct measu
 			    struct condition_change changes[MAX_CONDITIONS]);
 /* A hash of those that part twins. */
 uint64_t conditions_digest(const struct measurement *run);
+
+/* Seeks are shorter in a narrow range and outer tracks are faster, so other speeds say nothing. */
+bool same_part_of_drive(const struct measurement *a, const struct measurement *b);

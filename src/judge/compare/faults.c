@@ -1,4 +1,4 @@
-/* Compares the wrong data, failed commands and stalls of two runs. */
+/* Compares the wrong data, failed and recovered commands, kernel events and stalls of two runs. */
 #include <math.h>
 
 #include "judge/compare/change.h"
@@ -31,15 +31,18 @@ static struct change counted_change(enum metric metric, uint64_t before, uint64_
 	return change;
 }
 
-/* A sound drive has none of these, so the first one is no matter of chance. */
-static void compare_count(struct changes *changes, enum metric metric, uint64_t before,
-			  uint64_t after, uint64_t sent_before, uint64_t sent_after)
+/* A sound drive has none of these, so the first one is a failure. */
+static void compare_count(struct changes *changes, struct change change)
 {
-	struct change change =
-		counted_change(metric, before, after, (double)sent_before, (double)sent_after);
+	change.chance = change.before > 0 ? change.chance : 0;
+	if (change.before > 0 || change.after > 0)
+		add_change(changes, change);
+}
 
-	change.chance = before ? change.chance : 0;
-	if (before || after)
+/* A sound drive recovers an error now and then, and a link is reset after a resume. */
+static void compare_rare_count(struct changes *changes, struct change change)
+{
+	if (change.before > 0 || change.after > 0)
 		add_change(changes, change);
 }
 
@@ -69,9 +72,21 @@ static void compare_stalls(struct changes *changes, const struct run_figures *be
 void compare_faults(struct changes *changes, const struct run_figures *before,
 		    const struct run_figures *after)
 {
-	compare_count(changes, METRIC_WRONG_DATA, before->wrong, after->wrong, before->sent,
-		      after->sent);
-	compare_count(changes, METRIC_ERRORS, before->errors, after->errors, before->sent,
-		      after->sent);
+	double old = (double)before->sent, new = (double)after->sent;
+
+	compare_count(changes,
+		      counted_change(METRIC_WRONG_DATA, before->wrong, after->wrong, old, new));
+	compare_count(changes,
+		      counted_change(METRIC_ERRORS, before->errors, after->errors, old, new));
+	compare_rare_count(changes, counted_change(METRIC_RECOVERED, before->recovered,
+						   after->recovered, old, new));
+	for (enum kernel_event event = 0; event < EVENT_COUNT; event++) {
+		struct change change =
+			counted_change(METRIC_KERNEL_EVENTS, before->kernel_counts.of[event],
+				       after->kernel_counts.of[event], old, new);
+
+		change.event = event;
+		(event == EVENT_RESET ? compare_rare_count : compare_count)(changes, change);
+	}
 	compare_stalls(changes, before, after);
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/xalloc.h"
+#include "judge/analysis/bystander.h"
 #include "judge/analysis/decision.h"
 #include "judge/analysis/interval.h"
 #include "judge/compare/conditions.h"
@@ -12,15 +13,6 @@
 enum { MOST_TRIALS = 128, LONE_DEGREES = 4 /* the fewest that a lone trial's margin rests on */ };
 
 #define LONE_QUANTILE 2.776 /* of Student's t with those, at 97.5% */
-
-/* Stalls and failed commands are compared by themselves, so such a trial gives no speed. */
-static double clean_rate(const struct trial *trial)
-{
-	if (trial->seconds <= 0 || trial->faults.stalls ||
-	    ratio_of(trial->faults.errors, trial->sent) > MOST_FAILED_SHARE)
-		return 0;
-	return (double)trial->bytes / trial->seconds;
-}
 
 static double variance_of(const double *values, unsigned count)
 {
@@ -34,24 +26,23 @@ static double variance_of(const double *values, unsigned count)
 }
 
 struct trial_rates {
-	double rate, variance; /* the second is that of one trial */
+	double variance; /* of one trial */
 	unsigned count, degrees;
 };
 
 static struct trial_rates rates_of(const struct point *point)
 {
-	double logs[MOST_TRIALS];
+	trial_filter *counts = timed_trials(point);
+	double logs[MOST_TRIALS] = {0};
 	unsigned count = 0;
 
 	if (point->trial_count < 2 && point->iops_high > point->iops)
-		return (struct trial_rates){point->bytes_per_second,
-					    pow(point_margin(point) / LONE_QUANTILE, 2), 1,
+		return (struct trial_rates){pow(point_margin(point) / LONE_QUANTILE, 2), 1,
 					    LONE_DEGREES};
 	for (unsigned i = 0; i < point->trial_count && count < MOST_TRIALS; i++)
-		if (clean_rate(&point->trials[i]) > 0)
-			logs[count++] = log(clean_rate(&point->trials[i]));
-	return (struct trial_rates){count ? exp(median(logs, count)) : 0, variance_of(logs, count),
-				    count, surplus(count, 1)};
+		if (counts(&point->trials[i]) && trial_rate(&point->trials[i]) > 0)
+			logs[count++] = log(trial_rate(&point->trials[i]));
+	return (struct trial_rates){variance_of(logs, count), count, surplus(count, 1)};
 }
 
 /* Three trials can agree by luck, so no point counts as steadier than is usual in its series. */
@@ -81,9 +72,8 @@ static void take_rate(struct point_figures *figures, const struct point *point,
 	figures->degrees = MIN(MAX(own.degrees, usual.degrees), UINT8_MAX);
 	if (!figures->degrees || !own.count)
 		return;
-	figures->rate = (float)own.rate;
-	/* The median of three or more varies about a third more than their mean. */
-	figures->variance = (float)(variance / own.count * (own.count > 2 ? 4.0 / 3 : 1));
+	figures->rate = (float)point_speed(point).value;
+	figures->variance = (float)(variance / own.count);
 }
 
 static double next_longest(const struct point *point)
@@ -145,7 +135,8 @@ static struct series_figures series_figures_of(const struct measurement *run,
 	for (unsigned i = 0; i < series->count; i++) {
 		figures.points[i].level = level_of(series->points[i]);
 		take_rate(&figures.points[i], series->points[i], usual);
-		take_latency(&figures.points[i], series->points[i]);
+		if (!is_cut_off(run, series->points[i]))
+			take_latency(&figures.points[i], series->points[i]);
 	}
 	return figures;
 }
@@ -164,7 +155,9 @@ static double variance_between_rounds(const struct series *series,
 		for (unsigned i = 0; i < series->count; i++) {
 			const struct point *point = series->points[i];
 			double rate =
-				round < point->trial_count ? clean_rate(&point->trials[round]) : 0;
+				round < point->trial_count && !point->trials[round].faults.stalls
+					? trial_rate(&point->trials[round])
+					: 0;
 
 			if (rate > 0 && figures->points[i].rate > 0 &&
 			    !point->trials[round].confirming)
@@ -183,7 +176,7 @@ static void take_speeds(struct run_figures *figures, const struct measurement *r
 
 	/* The figures have an array even without a series, so that a loop can find its end. */
 	figures->series = xcalloc(1, sizeof(*figures->series));
-	for (unsigned cursor = 0; next_series(run, &cursor, &series);) {
+	for (unsigned cursor = 0; next_series_of_any_path(run, &cursor, &series);) {
 		series_keep_evidence(&series, MAX_LEVELS);
 		if (!series.count ||
 		    (!has_trait(&series.setup, TRAIT_PUBLIC) &&
@@ -208,6 +201,8 @@ static void take_faults(struct run_figures *figures, const struct measurement *r
 
 	figures->errors = faults.errors;
 	figures->wrong = faults.wrong;
+	figures->recovered = faults.recovered;
+	figures->kernel_counts = run->kernel_counts;
 	figures->stalls = count_freezes(run);
 	figures->longest_stall = run->longest_stall_us;
 	for (unsigned i = 0; i < run->point_count; i++) {

@@ -7,7 +7,7 @@
 struct point_figures {
 	uint16_t level;
 	uint8_t degrees; /* of freedom of `variance` */
-	float rate, variance; /* bytes a second: the median of the trials without a stall */
+	float rate, variance; /* the point's speed, in bytes a second */
 	float p99, p99_variance; /* latencies are in microseconds */
 	float longest, next_longest; /* another command is known to have waited the second */
 	float tail; /* the mean excess of the longest waits, by which `longest` varies */
@@ -26,7 +26,8 @@ struct run_figures {
 	unsigned series_count;
 	unsigned max_transfer, depth_limit;
 	double drift; /* the variance between rounds that all workloads show */
-	uint64_t sent, errors, wrong;
+	uint64_t sent, errors, wrong, recovered;
+	struct event_counts kernel_counts;
 	uint64_t stalls; /* while reading */
 	double reading_seconds;
 	double longest_stall; /* as recorded */

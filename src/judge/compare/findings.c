@@ -52,8 +52,8 @@ void compare_findings(struct changes *changes, const struct result *before,
 
 		if (new->verdict != FINDING_FOUND)
 			continue;
-		change.unsought = !known && !rules_out(before, old, new);
-		change.if_real = change.unsought		       ? GRADE_INCONCLUSIVE
+		change.not_tested_in_baseline = !known && !rules_out(before, old, new);
+		change.if_real = change.not_tested_in_baseline	       ? GRADE_INCONCLUSIVE
 				 : !known || sets_in_earlier(old, new) ? GRADE_FAIL
 								       : GRADE_PASS;
 		add_change(changes, change);
@@ -90,14 +90,6 @@ static void compare_counter(struct changes *changes, enum metric metric, const i
 								       : GRADE_FAIL});
 }
 
-/* 0 for good, 1 for poor, 2 for failing. */
-static int health_rank(const struct measurement *run)
-{
-	if (health_is_failing(&run->health_before) || health_is_failing(&run->health_after))
-		return 2;
-	return health_is_poor(&run->health_before) || health_is_poor(&run->health_after);
-}
-
 #define READINGS(run, counter) \
 	(const int64_t[]) \
 	{ \
@@ -107,7 +99,7 @@ static int health_rank(const struct measurement *run)
 void compare_health(struct changes *changes, const struct measurement *before,
 		    const struct measurement *after, bool same_drive)
 {
-	int old = health_rank(before), new = health_rank(after);
+	enum health_rank old = run_health(before), new = run_health(after);
 
 	if (new)
 		add_change(changes,

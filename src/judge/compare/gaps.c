@@ -1,10 +1,11 @@
 /* Finds what a pair of results leaves uncompared. */
 #include "core/xalloc.h"
 #include "judge/compare/compare.h"
+#include "judge/compare/conditions.h"
 
 const char *const gap_names[] = {
-	"no-baseline", "incomplete", "nothing-shared",	    "not-measured", "flagged",
-	"depths",      "only-new",   "baseline-incomplete", "health",	    NULL};
+	"no-baseline", "incomplete",	      "nothing-shared", "not-measured", "flagged", "depths",
+	"only-new",    "baseline-incomplete", "health",		"range",	NULL};
 
 static void add_gap(struct pair *pair, struct gap gap)
 {
@@ -42,9 +43,9 @@ static bool find_series_gap(struct pair *pair, const struct series_figures *old)
 	series_like(&pair->after->result->run, new ? &new->setup : &old->setup, &series);
 	for (unsigned i = 0; i < series.count; i++)
 		gap.flags |= series.points[i]->flags;
-	if (!speed_ratio(old, new, &(double){0})) {
+	if (!mean_log_ratio(old, new, &(double){0})) {
 		gap.kind = gap.flags ? GAP_FLAGGED : GAP_NOT_MEASURED;
-		if (speed_ratio(old, old, &(double){0}))
+		if (mean_log_ratio(old, old, &(double){0}))
 			add_gap(pair, gap);
 		return false;
 	}
@@ -82,6 +83,8 @@ void find_gaps(struct pair *pair)
 	}
 	const struct measurement *old = &pair->before->result->run;
 
+	if (!same_part_of_drive(old, new) && !(is_soak(old) && is_soak(new)))
+		add_gap(pair, (struct gap){GAP_RANGE, .grade = GRADE_INCONCLUSIVE});
 	for_each_series (series, pair->figures_before)
 		shared |= find_series_gap(pair, series);
 	for_each_series (series, pair->figures_after)

@@ -1,6 +1,7 @@
 /* Finds each new result's baseline: the same drive, or else a typical drive of its model. */
 #include "core/xalloc.h"
 #include "judge/compare/compare.h"
+#include "judge/compare/conditions.h"
 #include "judge/compare/twins.h"
 
 const char *const pairing_names[] = {"none",	       "same-drive", "same-model",
@@ -34,7 +35,8 @@ static unsigned merit(const struct side *baseline, unsigned index, const struct 
 	if (!same_model(old, new))
 		return 0;
 	const bool merits[] = {true,
-			       shared_points(figures, pair->figures_after) > 0,
+			       shared_points(figures, pair->figures_after) > 0 &&
+				       same_part_of_drive(old, new),
 			       same_drive(old, new),
 			       !strcmp(old->device.firmware, new->device.firmware),
 			       old->complete,

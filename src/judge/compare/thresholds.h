@@ -9,6 +9,8 @@
 #define MOST_HOST_DELAY 1e-3
 /* A delay that varies costs a deeper queue more, since a long one holds up more commands. */
 #define HOST_DELAY_GROWTH 1.5
+/* Ranges that start and end within this share of each other give speeds within about 1%. */
+#define SAME_RANGE_SHARE 0.02
 /* For each metric, the chance that noise fails any drive, however many are compared. */
 #define FALSE_FAILURE 0.005
 /* The chance that noise marks any point of a report as different, which fails nothing. */

@@ -232,8 +232,8 @@ double chance_at_level(const struct run_figures *before, const struct run_figure
 	return span.count ? 2 * chance_of(span, before->drift + after->drift) : -1;
 }
 
-unsigned speed_ratio(const struct series_figures *before, const struct series_figures *after,
-		     double *log_ratio)
+unsigned mean_log_ratio(const struct series_figures *before, const struct series_figures *after,
+			double *log_ratio)
 {
 	struct span depths[MAX_LEVELS], whole = {0};
 	unsigned count = shared_depths(before, after, depths);

@@ -18,7 +18,7 @@ static unsigned overall_ratio(const struct run_figures *before, const struct run
 		if (!has_trait(&series->setup, TRAIT_SPEED_COUNTS))
 			continue;
 		unsigned count =
-			speed_ratio(series, matching_series(after, before, series), log_ratio);
+			mean_log_ratio(series, matching_series(after, before, series), log_ratio);
 
 		points += count;
 		sum += count * *log_ratio;
@@ -105,8 +105,8 @@ static double spread_of(const struct series_figures *series, const struct run_fi
 	unsigned found = 0;
 
 	for (size_t i = 0; i < count; i++)
-		found += speed_ratio(series, figures_series(runs[i], &series->setup),
-				     &ratios[found]) > 0;
+		found += mean_log_ratio(series, figures_series(runs[i], &series->setup),
+					&ratios[found]) > 0;
 	if (found < FEWEST_FOR_SPREAD)
 		return 0;
 	double middle = median(ratios, found);

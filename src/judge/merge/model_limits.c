@@ -3,6 +3,7 @@
 
 #include "core/xalloc.h"
 #include "judge/analysis/interval.h"
+#include "judge/analysis/thresholds.h"
 #include "judge/merge/merge.h"
 
 static struct constraint *constraint_from(const struct run_summary *run, const char *probe)
@@ -17,6 +18,7 @@ static struct constraint *constraint_from(const struct run_summary *run, const c
 static void confirm_repeats(struct model *model, const char *probe)
 {
 	unsigned repeats = 0, least = MAX_DEPTH;
+	double chance_at_1 = 1;
 
 	for_each_run (run, model) {
 		const struct constraint *own = constraint_from(run, probe);
@@ -25,11 +27,15 @@ static void confirm_repeats(struct model *model, const char *probe)
 			continue;
 		repeats++;
 		least = own->setting ? MIN(least, own->limit) : least;
+		chance_at_1 *= own->chance_at_1 > 0 ? own->chance_at_1 : 1;
 	}
+	/* Unless the runs together show depth 1 to be clean, queuing may not be the cause. */
+	if (repeats < 2 || chance_at_1 * CONTRAST > 1)
+		return;
 	for_each_run (run, model) {
 		struct constraint *own = constraint_from(run, probe);
 
-		if (repeats < 2 || !own || !own->setting || !cause_has(own->cause, REPEAT_CONFIRMS))
+		if (!own || !own->setting || !cause_has(own->cause, REPEAT_CONFIRMS))
 			continue;
 		own->confirmed = true;
 		own->limit = own->good = least;

@@ -92,7 +92,7 @@ static void summarise_points(struct run_summary *summary, const struct result *r
 		summary->caveats[CAVEAT_FLAGGED] |= (point->flags & ~FLAG_TASK_SET_FULL) != 0;
 		summary->caveats[CAVEAT_FAILED_COMMANDS] |=
 			point->faults.errors && !is_ruled_out(result, &point->setup);
-		if (!point->flags && point->iops > 0)
+		if (is_evidence(point, 0))
 			*deepest = MAX(*deepest, point->setup.depth);
 	}
 }
@@ -136,6 +136,5 @@ void summarise_run(struct run_summary *summary, const struct result *result)
 	summary->caveats[CAVEAT_KNOWN_QUIRK] = advice->decision.known_quirk_open;
 	summary->caveats[CAVEAT_INCOMPLETE] = !run->complete;
 	summary->caveats[CAVEAT_LOWER_BOUND] = is_lower_bound(summary, run);
-	summary->caveats[CAVEAT_POOR_HEALTH] =
-		health_is_poor(&run->health_before) || health_is_poor(&run->health_after);
+	summary->caveats[CAVEAT_POOR_HEALTH] = run_health(run) != HEALTH_GOOD;
 }

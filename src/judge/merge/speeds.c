@@ -68,7 +68,9 @@ static bool comes_before(const struct speed *one, const struct speed *other)
 {
 	int order = compare_workloads(one->setup.kind, other->setup.kind);
 
-	return order ? order < 0 : one->drives > other->drives;
+	if (order || one->drives != other->drives)
+		return order ? order < 0 : one->drives > other->drives;
+	return compare_attributes(&one->setup, &other->setup) < 0;
 }
 
 static void add_speed(struct model *model, struct speed speed)

@@ -13,7 +13,7 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 	finding->setup.write_cache = CACHE_OFF;
 	const struct point *off = find_point(evidence->run, &finding->setup);
 
-	if (!off || off == on || on->flags || off->flags)
+	if (off == on || !is_evidence(on, 0) || !is_evidence(off, 0))
 		return CAUSE_NO_EVIDENCE;
 	struct comparison comparison = compare_rounds(off, on, CONFIRMING_ROUNDS);
 

@@ -15,7 +15,7 @@ static double period_of(const struct measurement *run)
 
 static double writes_a_rotation(const struct measurement *run, const struct point *point)
 {
-	return point ? typical_rate(point) / point->setup.size * period_of(run) : 0;
+	return point ? point_speed(point).value / point->setup.size * period_of(run) : 0;
 }
 
 static void measure(struct session *session)

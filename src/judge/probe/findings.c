@@ -1,4 +1,5 @@
 /* Turns a measurement into one finding for each probe, and one for a fault that ended the run. */
+#include "judge/analysis/clean.h"
 #include "judge/probe/probe.h"
 
 const struct probe *probe_named(const char *name)
@@ -9,23 +10,17 @@ const struct probe *probe_named(const char *name)
 	return NULL;
 }
 
-/* The deepest depth without errors, below the first with any. The failing load's own depths count
- * first. 0 if no depth was clean. */
-static unsigned last_clean_depth(const struct measurement *run, const struct setup *failing)
+/* Gives the finding its depth to try, unless the fault came at depth 1. */
+static void add_clean_depth(const struct measurement *run, enum check check,
+			    struct finding *finding)
 {
-	unsigned below = failing->depth, own = 0, any = 0;
+	struct clean_depth clean = find_clean_depth(run, &finding->setup, check);
 
-	for (unsigned i = 0; i < run->point_count; i++)
-		if (run->points[i]->faults.errors > run->points[i]->faults.media_errors)
-			below = MIN(below, run->points[i]->setup.depth);
-	for (unsigned i = 0; i < run->point_count; i++) {
-		const struct point *point = run->points[i];
-		unsigned *deepest = same_series(&point->setup, failing) ? &own : &any;
-
-		if (point->iops > 0 && point->setup.depth < below)
-			*deepest = MAX(*deepest, point->setup.depth);
-	}
-	return own ? own : any;
+	if (finding->setup.depth < 2)
+		return;
+	finding->depth = clean.depth;
+	add_figure(finding, "clean_commands", (double)clean.commands);
+	add_figure(finding, "chance_at_depth_1", clean.chance_at_1);
 }
 
 struct finding conclude_failure(const struct measurement *run)
@@ -42,10 +37,10 @@ struct finding conclude_failure(const struct measurement *run)
 		 by_depth || !*failure->probe ? probe_queued_errors.name : failure->probe);
 	/* Loads of large or unqueued commands can fail at any depth, so they give no
 	 * clean depth. */
-	if (by_depth && cause_kinds[failure->cause].fix)
-		finding.depth = last_clean_depth(run, &failure->setup);
-	if (failure->clean_depth && cause_kinds[failure->cause].fix)
-		finding.depth = failure->clean_depth;
+	if ((by_depth || run->soaked_depth_count ||
+	     has_trait(&failure->setup, TRAIT_MIXES_DEPTHS)) &&
+	    cause_kinds[failure->cause].fix)
+		add_clean_depth(run, CHECK_ERRORS, &finding);
 	if (failure->cause == CAUSE_TIMEOUT || failure->cause == CAUSE_RESET)
 		finding.reset_depth = failure->setup.depth;
 	finding_set_cause(&finding, failure->cause);
@@ -108,6 +103,17 @@ enum cause conclude_onset(const struct onset *onset, struct finding *finding)
 	return onset->state == ONSET_UNREPEATED ? CAUSE_UNREPEATED : CAUSE_UNCONFIRMED;
 }
 
+static void add_clean_commands(const struct measurement *run, enum check check, unsigned depth,
+			       struct finding *finding)
+{
+	uint64_t commands;
+
+	if (check != CHECK_ERRORS && check != CHECK_WRONG_DATA)
+		return;
+	deepest_loaded(run, check, depth, &commands);
+	add_figure(finding, "clean_commands", (double)commands);
+}
+
 enum cause conclude_counted(const struct evidence *evidence, enum check check, enum cause shown,
 			    enum cause absent, struct finding *finding)
 {
@@ -118,6 +124,7 @@ enum cause conclude_counted(const struct evidence *evidence, enum check check, e
 		add_figure(finding, "commands", (double)fault->commands);
 		add_figure(finding, "deepest", fault->deepest);
 		add_figure(finding, "largest_size", fault->largest);
+		add_clean_commands(evidence->run, check, fault->deepest, finding);
 		return fault->commands ? absent : CAUSE_NO_EVIDENCE;
 	}
 	enum cause cause = conclude_onset(onset, finding);
@@ -125,11 +132,12 @@ enum cause conclude_counted(const struct evidence *evidence, enum check check, e
 	finding->setup = setup_at(fault->setup, onset->state == ONSET_EVERYWHERE ? 1 : onset->bad);
 	if (onset->state == ONSET_SHOWN) {
 		finding->depth = onset->good;
+		add_clean_commands(evidence->run, check, onset->good, finding);
 		return shown;
 	}
 	if (onset->state != ONSET_SUSPECTED || !cause_has(shown, HARMS))
 		return cause;
-	finding->depth = last_clean_depth(evidence->run, &finding->setup);
+	add_clean_depth(evidence->run, check, finding);
 	return CAUSE_SUSPECTED;
 }
 
@@ -143,9 +151,7 @@ enum cause conclude_loss(const struct loss *loss, struct finding *finding)
 	finding->setup = setup_at(loss->setup, loss->bad ? loss->bad : loss->slow);
 	if (loss_is_fault(loss))
 		finding->depth = MAX(loss->good, 1);
-	add_figure(finding, "ratio", ratio_estimate(loss->comparison));
-	add_figure(finding, "ratio_low", ratio_at_least(loss->comparison, 0.975));
-	add_figure(finding, "ratio_high", ratio_at_most(loss->comparison, 0.975));
+	add_ratio(finding, paired_ratio(loss->comparison));
 	add_figure(finding, "slow_depth", loss->slow);
 	add_figure(finding, "reference_depth", loss->reference);
 	add_figure(finding, "first_bad_depth", finding->setup.depth);

@@ -12,7 +12,7 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 	series_keep_evidence(&series, evidence->safe_level + 1);
 	const struct point *two = series_at(&series, 2), *deep = series_up_to(&series, DEEP);
 
-	if (!two || deep->setup.depth < 4)
+	if (!two || deep->setup.depth < FEWEST_TO_REORDER)
 		return CAUSE_NO_EVIDENCE;
 	struct ordering ordering = read_order(&deep->order);
 	struct comparison fresh = compare_rounds(deep, two, CONFIRMING_ROUNDS);

@@ -112,6 +112,10 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 	}
 	if (!finding->setup.kind)
 		return CAUSE_NEEDS_UNQUEUED;
+	for (size_t i = 0; i < COUNT_OF(kinds) && !worst.setup.kind; i++)
+		if (!counts_of(evidence, kinds[i]).setup.kind &&
+		    (evidence->run->device.ata || needs_consent(kinds[i]->operation)))
+			add_figure(finding, operation_kind(kinds[i]->operation)->name, 0);
 	if (!worst.setup.kind)
 		return fewest >= UNQUEUED_TO_CLEAR ? CAUSE_NO_MIXED_FAULT : CAUSE_OUT_OF_TIME;
 	finding->setup = worst.setup;

@@ -35,7 +35,7 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 
 	add_figure(finding, "window", window.size);
 	add_figure(finding, "deepest", window.deepest);
-	if (window.deepest < 4)
+	if (window.deepest < FEWEST_TO_REORDER)
 		return CAUSE_NO_EVIDENCE;
 	if (window.size == 1)
 		return follows_from(&probe_inert_queue, finding);

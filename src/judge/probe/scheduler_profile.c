@@ -68,7 +68,10 @@ double age_limit(const struct evidence *evidence)
 		    (limit <= 0 || !deepest->faults.stalls))
 			limit = bystander_wait(deepest);
 	}
-	return evidence->faults[CHECK_STARVATION].events ? 0 : limit;
+	return evidence->faults[CHECK_STARVATION].events ||
+			       has_cut_off_wait(evidence->run, MAX_DEPTH)
+		       ? 0
+		       : limit;
 }
 
 void measure_scheduler(struct session *session)
@@ -92,23 +95,25 @@ struct scheduler_profile conclude_scheduler(const struct evidence *evidence)
 	const struct measurement *run = evidence->run;
 	const struct point *sorted = deepest_usable(run, &workload_sorted);
 	struct window window = find_window(evidence);
-	struct scheduler_profile profile = {.taken = run->rotating && run->probe_count,
-					    .window = window.size,
-					    .window_is_lower_bound = !window.narrow_at,
-					    .age_limit_ms = 1e3 * age_limit(evidence),
-					    .rotation_ms = 1e3 * rotation_period(run)};
+	struct scheduler_profile profile = {
+		.taken = run->rotating && run->probe_count,
+
+		.window = window.deepest >= FEWEST_TO_REORDER || window.size > 1 ? window.size : 0,
+		.window_is_lower_bound = !window.narrow_at,
+		.age_limit_ms = 1e3 * age_limit(evidence),
+		.rotation_ms = 1e3 * rotation_period(run)};
 	struct series plain;
 
 	series_of(run, &workload_randread, &plain);
 	series_keep_evidence(&plain, MAX_LEVELS);
 	const struct point *one = series_up_to(&plain, 1);
 
-	if (!sorted || !one || typical_rate(one) <= 0)
+	if (!sorted || !one || point_speed(one).value <= 0)
 		return profile;
 	const struct point *queued = series_at(&plain, sorted->setup.streams);
 
 	profile.sorted_depth = sorted->setup.streams;
-	profile.sorted_gain = typical_rate(sorted) / typical_rate(one);
-	profile.queued_gain = queued ? typical_rate(queued) / typical_rate(one) : 0;
+	profile.sorted_gain = speed_ratio(sorted, one).value;
+	profile.queued_gain = queued ? speed_ratio(queued, one).value : 0;
 	return profile;
 }

@@ -191,7 +191,8 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 		unsigned bad =
 			MIN(size_of(onset.bad), largest_under(evidence->run, kind, UINT_MAX));
 
-		finding->setup = (struct setup){kind, bad ? bad : size_of(onset.bad), .depth = 1};
+		finding->setup = (struct setup){kind, bad ? bad : size_of(onset.bad), kind->streams,
+						.depth = 1};
 		if (!is_found(&onset))
 			continue;
 		finding->size = size_of(onset.good);

@@ -55,10 +55,10 @@ static bool looks_shingled(const struct measurement *run, const struct slowdown 
 	if (run->device.zoning != ZONING_NONE)
 		return true;
 	if (!write || !read || run->device.raid_volume ||
-	    typical_rate(write) <= SMR_WRITE_GAIN * typical_rate(read))
+	    point_speed(write).value <= SMR_WRITE_GAIN * point_speed(read).value)
 		return false;
 	return !(write->flags & FLAG_INSTANT_FLUSH) ||
-	       (stream && slowdown->past_cache > SMR_STREAM_SHARE * typical_rate(stream));
+	       (stream && slowdown->past_cache > SMR_STREAM_SHARE * point_speed(stream).value);
 }
 
 static void measure(struct session *session)

@@ -21,37 +21,39 @@ void result_free(struct result *result)
 	free(result);
 }
 
+/* A cap for --max-latency is the user's choice, and does not change what queuing gains. */
+static unsigned cap_for_faults(const struct result *result)
+{
+	unsigned cap = MAX_DEPTH;
+
+	for (const struct constraint *each = result->constraints;
+	     each < result->constraints + result->constraint_count; each++)
+		if (each->setting == SETTING_QUEUE_DEPTH && each->confirmed &&
+		    each->cause != CAUSE_MAX_LATENCY)
+			cap = MIN(cap, each->limit);
+	return cap;
+}
+
 static void find_curves(struct result *result, const struct evidence *evidence,
 			const struct recommendation *saved)
 {
 	struct curves *curves = &result->curves;
-	struct decision capping = decide(result->constraints, result->constraint_count,
-					 &(struct curves){.doubt = CAUSE_NO_EVIDENCE});
 	const struct remedy_tests *tests = &result->recommendation.tests;
-	unsigned wrong = result->recommendation.alerts & UNEXPLAINED_WRONG_DATA;
-
-	/* A test through the block layer outranks the waits at the drive. */
 	struct evidence judged = *evidence;
 
-	judged.waits_tested = tests->stalls.outcome;
-	summarise_curves(&judged, capping.capped ? capping.depth : MAX_DEPTH, curves,
-			 &(struct trial_requests){0});
-	if (saved) {
+	judged.alerts = result->recommendation.alerts;
+	/* A test through the block layer outranks the waits at the drive. */
+	judged.waits_tested = tests->stalls.outcome == TEST_CURES;
+	summarise_curves(&judged, cap_for_faults(result), curves, &(struct trial_requests){0});
+	if (saved && measures_one_drive(&result->run) &&
+	    !(judged.alerts & UNEXPLAINED_WRONG_DATA)) {
 		curves->doubt = saved->decision.depth ? CAUSE_NONE : CAUSE_NO_EVIDENCE;
 		curves->saturation = MIN(saved->decision.depth, MAX_DEPTH);
 		curves->gainer.kind = NULL;
-		curves->gain = curves->gain_low = saved->decision.verdict == VERDICT_HELPS ? 2 : 0;
+		curves->gain.value = curves->gain.low =
+			saved->decision.verdict == VERDICT_HELPS ? 2 : 0;
 		curves->slower_in_force = curves->has_writes = saved->decision.change;
 	}
-	if (tests->stalls.outcome == TEST_FAILS && tests->stalls.cause == CAUSE_MAX_LATENCY)
-		curves->doubt = CAUSE_LATENCY_UNMET;
-	if (tests->uncured)
-		curves->doubt = CAUSE_NOT_CURED;
-	if (wrong)
-		curves->doubt = __builtin_ctz(wrong);
-	if (!measures_one_drive(&result->run))
-		curves->doubt =
-			result->run.conditions.stripe_blocks ? CAUSE_STRIPE : CAUSE_FILE_SYSTEM;
 }
 
 /* A deeper queue is advised only if it is not shown to gain nothing through the block layer. */
@@ -66,7 +68,7 @@ static struct constraint decide_and_test_raise(struct result *result)
 				   .confirmed = true,
 				   .setup = result->curves.gainer};
 
-	if (advice->decision.action != ACTION_RAISE || !raise.setup.kind)
+	if (advice->decision.step != DEPTH_RAISE || !raise.setup.kind)
 		return raise;
 	enum test_outcome outcome = judge_remedy(&result->run, &raise, &advice->tests);
 
@@ -96,7 +98,7 @@ static void find_remedies(struct result *result, const struct constraint *raise)
 							 ? *each
 							 : binding[each->setting];
 	binding[SETTING_QUEUE_DEPTH] = decision->limit;
-	if (decision->action == ACTION_RAISE)
+	if (decision->step == DEPTH_RAISE)
 		binding[SETTING_QUEUE_DEPTH] = *raise;
 	else if (!decision->change && in_force <= decision->limit.limit && in_force)
 		binding[SETTING_QUEUE_DEPTH].cause = CAUSE_NONE;
@@ -124,13 +126,13 @@ static void count_cost(struct result *result)
 	if (!depth || !chosen)
 		return;
 	if (one)
-		advice->gain = quoted_rate(chosen) / quoted_rate(one);
+		advice->gain = speed_ratio(chosen, one).value;
 	if (advice->remedies->setting == SETTING_USB_QUIRK)
 		chosen = one;
-	if (advice->decision.action != ACTION_LOWER || !chosen || !in_force ||
+	if (advice->decision.step != DEPTH_LOWER || !chosen || !in_force ||
 	    in_force->setup.depth <= depth)
 		return;
-	advice->price = MAX(0, 1 - quoted_rate(chosen) / quoted_rate(in_force));
+	advice->price = MAX(0, 1 - speed_ratio(chosen, in_force).value);
 	advice->price_against = in_force->setup.depth;
 }
 
@@ -173,6 +175,7 @@ void advise(struct result *result, const struct evidence *evidence,
 	advice->wait = find_wait_trade(&result->run, advised);
 	advice->wait_cut_off =
 		has_cut_off_wait(&result->run, decision->change ? advised : MAX_DEPTH);
+	advice->judgement = judge_drive(result);
 }
 
 void analyse(struct result *result)
@@ -186,23 +189,8 @@ void analyse(struct result *result)
 	if (compares_paths(&result->run))
 		result->findings[result->finding_count++] = conclude_paths(&evidence);
 	result->failure = conclude_failure(&result->run);
+	if (result->run.soaked_depth_count && figure_of(&result->failure, "clean_commands") > 0)
+		result->run.failure.clean_depth = result->failure.depth;
 	result->profile = conclude_scheduler(&evidence);
 	advise(result, &evidence, NULL);
-}
-
-bool found_trouble(const struct result *result)
-{
-	const struct recommendation *advice = &result->recommendation;
-	bool trouble = (advice->alerts & ~CAUSE_BIT(CAUSE_FREEZES)) || result->failure.cause ||
-		       advice->decision.verdict == VERDICT_HARMS ||
-		       total_faults(&result->run).errors;
-	bool refused = false, normal = false;
-
-	for (unsigned i = 0; i < result->finding_count; i++) {
-		trouble |= result->findings[i].verdict == FINDING_FOUND;
-		normal |= result->findings[i].cause == CAUSE_DEEP_TASK_SET;
-	}
-	for (unsigned i = 0; i < result->run.point_count; i++)
-		refused |= (result->run.points[i]->flags & FLAG_TASK_SET_FULL) != 0;
-	return trouble || (refused && !normal);
 }

@@ -67,7 +67,7 @@ static void gather_stall_plan(struct result *result)
 	if (plan->outcome == TEST_FAILS && plan->cause == CAUSE_STARVED_READ &&
 	    result->run.path.depth_writable) {
 		starving->setting = SETTING_NONE;
-		tests->uncured = true;
+		starving->cap_refuted = true;
 	}
 	if (plan->outcome != TEST_CURES)
 		return;
@@ -75,6 +75,17 @@ static void gather_stall_plan(struct result *result)
 		starving->tested = true;
 	for_each_setting (setting)
 		add_plan_setting(result, setting, plan->settings.of[setting], base->of[setting]);
+}
+
+/* CAUSE_NONE where the waits at the drive decide by themselves. */
+static enum cause latency_outcome(const struct evidence *evidence, const struct stall_plan *plan)
+{
+	if (plan->outcome)
+		return plan->outcome == TEST_CURES ? CAUSE_LATENCY_MET : CAUSE_LATENCY_UNMET;
+	return evidence->latency_bad.kind || evidence->latency_unchecked ||
+			       !deepest_usable(evidence->run, &workload_bystander)
+		       ? CAUSE_NONE
+		       : CAUSE_LATENCY_MET;
 }
 
 void gather_constraints(struct result *result, const struct evidence *evidence,
@@ -110,6 +121,9 @@ void gather_constraints(struct result *result, const struct evidence *evidence,
 					    .setup = evidence->latency_bad,
 					    .max_latency_us = run->conditions.max_latency_us},
 			evidence->latency_good);
+	if (!old && run->conditions.max_latency_us > 0)
+		add_constraint(result, (struct constraint){
+					       .cause = latency_outcome(evidence, &tests->stalls)});
 	if (old && old->capped)
 		add_depth_limit(result,
 				(struct constraint){.cause = old->verdict == VERDICT_HARMS

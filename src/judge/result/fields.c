@@ -30,7 +30,7 @@
 #define COUNT(name, member, ...) NUMBER(WIDE, name, member, MOST_COUNTED, __VA_ARGS__)
 #define REAL(name, member, ...) NUMBER(REAL, name, member, MOST_REAL, __VA_ARGS__)
 #define FAULTS \
-	COUNT("media_errors", faults.media_errors, SPARSE), \
+	COUNT("media_errors", faults.media_errors, SPARSE), COUNT("fatal", faults.fatal, SPARSE), \
 		COUNT("aborted", faults.aborted, SPARSE), \
 		COUNT("recovered", faults.recovered, SPARSE), \
 		COUNT("retries", faults.retries, SPARSE), \
@@ -263,9 +263,9 @@ static const struct field trial_item = ITEM(RECORD, OBJECT, .inner = trial_field
 #undef RECORD
 
 #define RECORD struct order
-static const struct field rank_item = ITEM(uint64_t, WIDE, .most = MOST_COUNTED);
+static const struct field count_item = ITEM(uint64_t, WIDE, .most = MOST_COUNTED);
 static const struct field order_fields[] = {
-	LIST("ranks", ranks, rank_count, MAX_DEPTH, rank_item),
+	LIST("ranks", ranks, rank_count, MAX_DEPTH, count_item),
 	COUNT("ties", ties),
 	END,
 };
@@ -328,7 +328,7 @@ static const struct field probe_item = ITEM(RECORD, OBJECT, .inner = probe_field
 static const struct field failure_fields[] = {
 	NAME("cause", cause, cause_names, REQUIRED),
 	TEXT("probe", probe, SPARSE),
-	DEPTH("clean_depth", clean_depth, SPARSE),
+	DEPTH("clean_depth", clean_depth, .rules = RULE_SPARSE | RULE_DERIVED),
 	SETUP,
 	END,
 };
@@ -413,6 +413,7 @@ static const struct field test_item = ITEM(RECORD, OBJECT, .inner = test_fields)
 #define RECORD struct recommendation
 static const struct field recommendation_fields[] = {
 	NAME("verdict", decision.verdict, verdict_names),
+	NAME("action", judgement.action, action_names, DERIVED),
 	NAME("cause", cause, cause_names, DERIVED),
 	{AT("alerts", alerts), .type = FIELD_BITS, .names = cause_names, DERIVED},
 	NUMBER(UNSIGNED, "depth", decision.depth, INT_MAX, NULLABLE),
@@ -430,6 +431,11 @@ static const struct field recommendation_fields[] = {
 	     .rules = RULE_DERIVED | RULE_SPARSE),
 	END,
 };
+#undef RECORD
+
+#define EVENT(constant, name) COUNT(name, of[EVENT_##constant], SPARSE),
+#define RECORD struct event_counts
+static const struct field kernel_count_fields[] = {KERNEL_EVENTS(EVENT) END};
 #undef RECORD
 
 #define RECORD struct measurement
@@ -458,6 +464,8 @@ const struct field measurement_fields[] = {
 	LIST("mismatches", mismatches, mismatch_count, MAX_MISMATCHES, mismatch_item),
 	LIST("kernel_events", kernel_events, kernel_event_count, MAX_KERNEL_EVENTS, line_item,
 	     SPARSE),
+	OBJECT("kernel_event_counts", kernel_counts, kernel_count_fields, SPARSE),
+	LIST("sent_by_depth", sent_by_depth, soaked_depth_count, MAX_DEPTH, count_item, SPARSE),
 	LIST("notes", notes, note_count, MAX_NOTES, line_item),
 	END,
 };

@@ -6,6 +6,7 @@
 #include "judge/analysis/interval.h"
 #include "judge/result/fields.h"
 #include "judge/result/read.h"
+#include "logs/diagnose/events.h"
 
 static int check_format(json_object *document, struct error *error)
 {
@@ -83,13 +84,46 @@ static void tidy_names(struct measurement *run)
 	lower_case(run->path.bridge);
 }
 
+/* Earlier results do not count a time-out in its trial, where the hung command looks starved. */
+static void migrate_time_out(struct measurement *run)
+{
+	struct point *point =
+		run->failure.cause == CAUSE_TIMEOUT ? find_point(run, &run->failure.setup) : NULL;
+
+	if (point && point->trial_count && !point->faults.fatal) {
+		struct faults *last = &point->trials[point->trial_count - 1].faults;
+
+		last->fatal = last->overtakes > 0;
+		last->errors += last->fatal;
+	}
+}
+
+/* A probe is only ever skipped or cut short. The other causes need figures. */
+static int check_probes(const struct measurement *run, struct error *error)
+{
+	for (unsigned i = 0; i < run->probe_count; i++) {
+		enum cause cause = run->probes[i].omitted;
+
+		if (cause && cause_kinds[cause].verdict != FINDING_SKIPPED &&
+		    cause != CAUSE_OUT_OF_TIME && cause != CAUSE_INCOMPLETE)
+			return fail(
+				error, ERROR_USAGE,
+				"probes[%u].omitted is '%s', which is no reason to omit a probe", i,
+				cause_names[cause]);
+	}
+	return 0;
+}
+
 static int decode_result(json_object *document, struct result *result, struct error *error)
 {
 	struct measurement *run = &result->run;
 
 	run->path.depth_writable = true;
-	if (decode_fields(document, measurement_fields, run, error))
+	if (decode_fields(document, measurement_fields, run, error) || check_probes(run, error))
 		return -1;
+	migrate_time_out(run);
+	if (!json_object_object_get(document, "kernel_event_counts"))
+		count_worded_events(run);
 	tidy_names(run);
 	find_inquiry_strings(json_object_object_get(document, "device"), &run->device);
 	for (unsigned i = 0; i < run->point_count; i++) {

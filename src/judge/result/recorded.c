@@ -43,9 +43,9 @@ static void migrate_findings(struct result *result)
 		finding->recorded = true;
 		if (!finding->cause)
 			finding->cause = cause_of(finding, probe);
-		/* A reset after large or unqueued commands gives no clean depth. */
-		if (finding->cause == CAUSE_RESET && !by_depth)
-			finding->depth = 0;
+		/* Such a file lacks the commands that would show a depth to be clean of a reset. */
+		if (finding->cause == CAUSE_RESET)
+			finding->depth = by_depth && finding->depth;
 		if (by_depth && has_trials(run) &&
 		    (finding->verdict == FINDING_FOUND || finding->verdict == FINDING_CLEAR))
 			text_set(run->probes[run->probe_count++].name, sizeof(run->probes->name),

@@ -12,7 +12,21 @@ enum {
 	MAX_REMEDIES = SETTING_COUNT
 };
 
+/* `limit` is to apply the remedies, and `return` says that this unit is faulty. */
+enum action { ACTION_KEEP, ACTION_LIMIT, ACTION_RETURN, ACTION_RETEST };
+
+extern const char *const action_names[];
+
+/* Whether a drive is in trouble. The exit status, the tables and the pages all go by this. */
+struct judgement {
+	enum action action;
+	bool fault; /* a quirk, harm, failed commands, wrong data, a bad link or a failing drive */
+	bool trouble; /* a fault, freezes or poor health */
+	bool unanswered; /* the run ended early, or compared depths and gave none */
+};
+
 struct recommendation {
+	struct judgement judgement;
 	struct decision decision;
 	unsigned alerts;
 	enum cause cause; /* the worst alert, or else the decision's */
@@ -48,8 +62,9 @@ void result_free(struct result *result);
 void analyse(struct result *result);
 /* The steps after the findings. `saved` is the advice of a result that has no trials, or NULL. */
 void advise(struct result *, const struct evidence *, const struct recommendation *saved);
-/* Whether the run saw anything wrong: a quirk, harm, failed commands, wrong data or poor health. */
-bool found_trouble(const struct result *result);
+
+/* judgement.c: the last step of `advise`. */
+struct judgement judge_drive(const struct result *result);
 
 /* constraints.c: a step of `advise`. It also judges the tests of their remedies. */
 void gather_constraints(struct result *, const struct evidence *,

@@ -45,14 +45,17 @@ static void note_faults(struct session *session)
 	char cause[160];
 
 	reply_describe(&session->drive.last_failure, cause, sizeof(cause));
-	if (all.errors)
-		add_note(run, "%s failed; the last with: %s.", counted(all.errors, "command").text,
-			 cause);
+	/* `ended` has the cause of a time-out or a reset. */
+	if (all.errors > all.fatal)
+		add_note(run, "%s failed; the last with: %s.",
+			 counted(all.errors - all.fatal, "command").text, cause);
 	if (all.recovered)
 		add_note(run, "%s succeeded with a recovered error.",
 			 counted(all.recovered, "command").text);
 	if (all.stalls)
-		add_note(run, "No command completed for over a second, %s.",
+		add_note(run,
+			 "No command completed for over a second, %s. A speed leaves out such "
+			 "trials, unless most of its trials were so.",
 			 counted(all.stalls, "time").text);
 	if (all.foreign)
 		add_note(run, "Other users sent %s during the trials.",

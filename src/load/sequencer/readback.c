@@ -39,6 +39,8 @@ static void see_first(struct untimed_io *io, unsigned index, enum outcome outcom
 				       data + (entry->lba - read->lba) * log->block_size,
 				       &suspect.mismatch))
 			continue;
+		io->source.mismatch =
+			(struct found_mismatch){true, suspect.mismatch.kind, suspect.mismatch.lba};
 		if (reading->wrong < KEPT_SUSPECTS) {
 			reading->suspects[reading->wrong] = suspect;
 			reading->again[reading->wrong] = (struct request){

@@ -29,7 +29,6 @@ bool run_soak(struct session *session, const struct plan *plan, uint64_t time)
 	enum { FEWEST_COMMANDS = 128, MOST_COMMANDS = 1024 };
 	struct batches batches = {0};
 	struct trial so_far = {0};
-	bool has_run[MAX_LEVELS] = {false};
 
 	session_set_depths(session, plan->depths, plan->depth_count);
 	session->time.deadline = session->time.expected = time;
@@ -50,13 +49,11 @@ bool run_soak(struct session *session, const struct plan *plan, uint64_t time)
 		if (episode < session->schedule.depth_count)
 			setup = session_level(session, setup, session->schedule.depths[episode]);
 		const struct trial *trial = run_trial(session, &setup, length, false, &sum);
-		unsigned *clean = &session->run->failure.clean_depth;
-
-		for (*clean = setup.depth - 1; *clean && !has_run[*clean];)
-			--*clean;
-		has_run[setup.depth] = true;
 		if (!trial)
 			continue;
+		session->run->sent_by_depth[setup.depth - 1] += trial->sent - so_far.sent;
+		session->run->soaked_depth_count =
+			MAX(session->run->soaked_depth_count, setup.depth);
 		batches_add(&batches, (struct batch){(double)(trial->commands - so_far.commands),
 						     trial->seconds - so_far.seconds});
 		find_point(session->run, &sum)->trials[0].margin = batches_margin(batches);

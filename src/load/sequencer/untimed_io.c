@@ -28,6 +28,7 @@ static void finished(struct source *source, unsigned tag, const struct request *
 
 	(void)request;
 	io->latency = io->session->engine.tags.now - io->session->engine.tags.slots[tag].sent;
+	source->mismatch.found = false;
 	io->see(io, io->index_of_tag[tag], outcome, volume_buffer(io->session->volume, tag));
 }
 
@@ -101,6 +102,8 @@ void count_errors(struct session *session, const struct io_stats *stats, struct 
 	unsigned depth = MAX(session->engine.setup.depth, session->engine.tags.depth);
 	uint64_t repeated = 0;
 
+	faults->fatal += load.fatal;
+	faults->errors += load.fatal;
 	if (!load.errors)
 		return;
 	session->drive.last_failure = load.last_failure;

@@ -21,6 +21,8 @@ struct io_stats {
 	uint64_t unqueued; /* flushes and queries that succeeded */
 	uint64_t waited; /* by all finished commands together */
 	uint64_t errors, recovered, errors_in_a_row;
+	uint64_t fatal; /* time-outs and resets, which are not among `errors` */
+	uint64_t fatal_sent_at; /* `finished` when the last of those was sent */
 	uint64_t aborted; /* those of `errors` that the adapter ended with a soft error */
 	uint64_t stalls, stalled_time, longest_gap;
 	uint64_t longest_passed_over; /* the longest wait of a command that many others overtook */

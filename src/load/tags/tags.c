@@ -116,11 +116,25 @@ static uint64_t overtakes_of(const struct tags *tags, const struct tag_slot *slo
 	return meanwhile > 2 * (uint64_t)tags->depth + 8 ? meanwhile : 0;
 }
 
+/* Commands that hang or are reset together are one fault. A later one is a fault of its own if more
+ * than a queue-full of commands finished between the two being sent. */
+static void count_fatal(struct tags *tags, const struct tag_slot *slot)
+{
+	struct io_stats *stats = tags->stats;
+
+	if (stats->fatal && slot->finished_before <= stats->fatal_sent_at + tags->depth)
+		return;
+	stats->fatal++;
+	stats->fatal_sent_at = slot->finished_before;
+}
+
 static void count_failure(struct tags *tags, const struct tag_slot *slot, enum outcome outcome)
 {
 	struct io_stats *stats = tags->stats;
 	struct error error = {.kind = ERROR_FAILED};
 
+	if (outcome_is_reset(outcome) && (!tags->failed || outcome == tags->fatal))
+		count_fatal(tags, slot);
 	if (outcome_ends_load(outcome)) {
 		reply_describe(slot->reply, error.message, sizeof(error.message));
 		if (outcome == OUTCOME_TIMEOUT)
@@ -179,8 +193,15 @@ static void count_success(struct tags *tags, const struct tag_slot *slot, uint64
 
 static void observe(const struct tags *tags, const struct tag_slot *slot, enum outcome outcome)
 {
-	struct trace_record record = {slot->sent, tags->now - slot->sent, slot->tag, tags->depth,
-				      tags->load, slot->request,	  outcome,   *slot->reply};
+	struct trace_record record = {slot->sent,
+				      tags->now - slot->sent,
+				      slot->tag,
+				      tags->depth,
+				      tags->load,
+				      slot->request,
+				      outcome,
+				      *slot->reply,
+				      tags->source->mismatch};
 
 	tags->observer.see(tags->observer.context, &record);
 }
@@ -191,9 +212,9 @@ static void finish(struct tags *tags, struct tag_slot *slot)
 	enum outcome outcome = timed_outcome(slot->reply, latency);
 
 	tags->stats->waited += latency;
-	if (tags->observer.see)
-		observe(tags, slot, outcome);
 	if (outcome == OUTCOME_ATTENTION && !tags->failed && slot->attentions++ < MOST_ATTENTIONS) {
+		if (tags->observer.see)
+			observe(tags, slot, outcome);
 		send(tags, slot);
 		return;
 	}
@@ -206,6 +227,8 @@ static void finish(struct tags *tags, struct tag_slot *slot)
 	slot->state = SLOT_IDLE;
 	if (tags->source->finished)
 		tags->source->finished(tags->source, slot->tag, &slot->request, outcome);
+	if (tags->observer.see)
+		observe(tags, slot, outcome);
 	if (tags->refilling)
 		refill(tags, slot);
 }
@@ -269,6 +292,7 @@ static int wake(struct tags *tags)
 		error_set(&error, ERROR_FAILED,
 			  "a command never completed, and the kernel has not timed it out in %s",
 			  duration_text(to_seconds(GIVE_UP_AFTER)).text);
+		tags->stats->fatal += !tags->stats->fatal;
 		end_load(tags, OUTCOME_TIMEOUT, &error);
 		count = -1;
 	}

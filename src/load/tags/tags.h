@@ -3,6 +3,12 @@
 
 #include "load/tags/io_stats.h"
 
+struct found_mismatch {
+	bool found;
+	enum mismatch_kind kind;
+	uint64_t lba;
+};
+
 /* Where commands come from. A source is the first member of whatever implements it. */
 struct source {
 	/* False if there is nothing for this tag now. */
@@ -13,6 +19,8 @@ struct source {
 	/* If so, a request that overlaps one in flight waits for it, unless both are reads. */
 	bool writes;
 	uint32_t largest; /* bytes */
+	struct found_mismatch
+		mismatch; /* `finished` may set it, for the request that it was given */
 };
 
 /* One finished command. */
@@ -23,6 +31,7 @@ struct trace_record {
 	struct request request;
 	enum outcome outcome;
 	struct reply reply;
+	struct found_mismatch mismatch; /* in the data that it read */
 };
 
 struct observer {

@@ -113,8 +113,11 @@ void workload_start(struct workload *workload, struct workload_state *state,
 	bool keeps = writes || has_trait(setup, TRAIT_REREADS);
 
 	*workload = (struct workload){
-		.source = {next, keeps ? sending : NULL,
-			   keeps || setup->kind->finished ? finished : NULL, writes, setup->size},
+		.source = {.next = next,
+			   .sending = keeps ? sending : NULL,
+			   .finished = keeps || setup->kind->finished ? finished : NULL,
+			   .writes = writes,
+			   .largest = setup->size},
 		.setup = *setup,
 		.state = state,
 		.budget = budget,

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/measurement.h"
+
 enum disk_cause {
 	DISK_MEDIA,
 	DISK_LINK,
@@ -123,6 +125,7 @@ struct sign {
 		};
 		int8_t weights[DISK_CAUSES];
 	};
+	enum kernel_event event; /* in a run's result, if it has a weight or is a reset */
 	bool starts; /* it is the first message about a failed command */
 	const char *meaning; /* NULL for a message that only gives facts */
 	const char *next; /* in place of the usual advice for the cause that it weighs most */

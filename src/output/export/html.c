@@ -39,14 +39,7 @@ static bool has_trouble(const struct twins *twins, unsigned index)
 {
 	const struct result *result = twins->saved[index].result;
 
-	return found_trouble(result) || result->recommendation.alerts ||
-	       odd_run(twins->model, index);
-}
-
-static bool lacks_answer(const struct result *result)
-{
-	return !result->run.complete ||
-	       (compares_depths(&result->run) && !result->recommendation.decision.depth);
+	return result->recommendation.judgement.trouble || odd_run(twins->model, index);
 }
 
 struct tally {
@@ -63,7 +56,8 @@ static struct tally tally_of(const struct twins *models, size_t count)
 		for (unsigned i = 0; i < twins->count; i++) {
 			tally.troubled += has_trouble(twins, i);
 			tally.unanswered +=
-				!has_trouble(twins, i) && lacks_answer(twins->saved[i].result);
+				!has_trouble(twins, i) &&
+				twins->saved[i].result->recommendation.judgement.unanswered;
 		}
 	}
 	return tally;
@@ -100,9 +94,13 @@ static enum trouble name_trouble(const struct twins *twins, unsigned index, stru
 		*text = odd_drive_text(odd);
 		return TROUBLE_ODD;
 	}
-	TEXT_ADD(text->text, "%s",
-		 *result->run.ended ? result->run.ended : "commands failed or were refused.");
-	return found_trouble(result) ? TROUBLE_FOUND : TROUBLE_NONE;
+	if (!advice->judgement.fault)
+		TEXT_ADD(text->text, "%s", poor_health_text(&result->run).text);
+	else
+		TEXT_ADD(text->text, "%s",
+			 *result->run.ended ? result->run.ended
+					    : "commands failed or were refused.");
+	return advice->judgement.trouble ? TROUBLE_FOUND : TROUBLE_NONE;
 }
 
 static void list_trouble(struct page *page, const struct twins *models, size_t count)
@@ -258,7 +256,7 @@ static bool is_repeated_already(const struct result *result, const struct setup 
 		if (result->findings[i].verdict == FINDING_FOUND &&
 		    same_series(&result->findings[i].setup, load))
 			return true;
-	return !load->kind && (found_trouble(result) || result->recommendation.alerts);
+	return !load->kind && (result->recommendation.judgement.trouble);
 }
 
 static void write_drive(struct page *page, const struct twins *twins, unsigned index, bool open)
@@ -272,11 +270,13 @@ static void write_drive(struct page *page, const struct twins *twins, unsigned i
 	TEXT_SET(title, "%s, %s", drive_label(run).text, drive_title(&run->device).text);
 	fprintf(page->out, "<details class=\"drive\"%s>", open ? " open=\"\"" : "");
 	html_element(page->out, "summary", title);
-	if (found_trouble(result) || result->recommendation.alerts) {
+	if (result->recommendation.judgement.trouble) {
 		page_say(page, TONE_PLAIN, "%s",
 			 gives_advice(result) ? result->recommendation.reason : "");
 		if (errors)
 			page_say(page, TONE_PLAIN, "%s failed.", counted(errors, "command").text);
+		page_say(page, TONE_WARNING, "%s", poor_health_text(run).text);
+		show_kernel_events(page, run);
 		show_ending(page, result);
 		show_mismatches(page, result);
 		if (!write_found(page, result) || result->failure.cause)

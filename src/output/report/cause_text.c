@@ -1,4 +1,5 @@
 /* The summary and the advice for each cause of a finding. */
+#include "judge/analysis/clean.h"
 #include "output/report/explain.h"
 #include "output/report/repeat.h"
 
@@ -78,7 +79,7 @@ static const char *const texts[CAUSE_COUNT][2] = {
 		{"From depth {at} the drive answers TASK SET FULL or BUSY: the kernel retried "
 		 "{events} times for {commands} commands, and never at depth {depth}."},
 	[CAUSE_ERRORS_QUEUED] = {"From depth {at}, commands of {load} fail: " AGAINST
-				 " at depth 1.",
+				 " at depth 1. At depth {depth}, {bound} fail.",
 				 "If errors remain at depth {depth}, turn queuing off."},
 	[CAUSE_STARVED_READ] =
 		{"From depth {at}, a distant read waits until the stream beside it is stopped, "
@@ -146,10 +147,11 @@ static const char *const texts[CAUSE_COUNT][2] = {
 	[CAUSE_RETRIES_UNQUEUED] =
 		{"The kernel retries commands at depth 1 too, so that is not caused by queuing."},
 	[CAUSE_NO_RETRIES] = {"No hidden retries in {commands} commands, up to depth {deepest}."},
-	[CAUSE_NO_ERRORS] =
-		{"No error in {commands} commands, up to depth {deepest} and {largest_size:s}."},
+	[CAUSE_NO_ERRORS] = {"No error in {commands} commands, up to depth {deepest} and "
+			     "{largest_size:s}. At that depth, {bound} fail or hang.",
+			     "{soak}"},
 	[CAUSE_NO_MISMATCH] = {"No wrong data in {commands} compared commands, up to depth "
-			       "{deepest} and {largest_size:s}."},
+			       "{deepest} and {largest_size:s}. At that depth, {bound} have it."},
 	[CAUSE_NO_LOSS] = {"No depth up to {deepest} is 20% slower than a shallower one, at the "
 			   "sizes in the table."},
 	[CAUSE_REORDERS] = {"At depth {at}, random reads gain {gain_over_depth_2:r} times over "
@@ -160,8 +162,8 @@ static const char *const texts[CAUSE_COUNT][2] = {
 	[CAUSE_AGE_LIMIT] = {"Up to depth {at}, a distant read's wait levels off at about "
 			     "{age_limit_ms:t}. That is an age limit, and no fault."},
 	[CAUSE_NO_LONG_WAIT] = {"A distant read is not held back by a stream, up to depth {at}."},
-	[CAUSE_NO_MIXED_FAULT] =
-		{"No extra errors or stalls after unqueued commands at depth {at}: {figures}."},
+	[CAUSE_NO_MIXED_FAULT] = {"No extra errors or stalls after unqueued commands at depth "
+				  "{at}: {figures}.{left_out}"},
 	[CAUSE_WAITS_FOR_MEDIUM] = {"Durable rewrites of one block wait for the platter, which "
 				    "turns once in {turn_ms:t}."},
 	[CAUSE_CACHE_NO_SLOWER] = {"With the write cache off, flushed random writes run at "
@@ -214,12 +216,31 @@ static struct phrase figure_text(double value, char form)
 	return format_phrase(form == 'r' ? "%.2f" : "%.0f", value); /* a ratio, or a count */
 }
 
+/* The operations that have a figure of 0. */
+static struct line left_out_text(const struct finding *finding)
+{
+	struct line list = {""};
+
+	for (enum operation operation = 0; operation < OP_COUNT; operation++)
+		for (const struct figure *figure = finding->figures;
+		     figure < finding->figures + finding->figure_count; figure++)
+			if (figure->value <= 0 &&
+			    !strcmp(figure->name, operation_kind(operation)->name))
+				TEXT_LIST(list.text, "%s%s", figure->name,
+					  needs_consent(operation) ? " (it needs --destroy-data)"
+								   : "");
+	return *list.text ? format_line(" Not sent, and so not tested: %s.", list.text) : list;
+}
+
 static struct line value_of(const char *name, char form, const struct finding *finding)
 {
 	const struct setup *setup = &finding->setup;
 	double reference = figure_of(finding, "reference_depth");
 	struct line list = {""};
 
+	/* The cause may come from a file, without the load that its sentence names. */
+	if (!setup->kind && name_index((const char *[]){"load", "kind", "avoid", NULL}, name) >= 0)
+		return (struct line){"an unknown load"};
 	if (!strcmp(name, "load"))
 		return setup_title(setup);
 	if (!strcmp(name, "kind") || !strcmp(name, "related"))
@@ -231,8 +252,14 @@ static struct line value_of(const char *name, char form, const struct finding *f
 
 	if (!strcmp(name, "reference"))
 		return format_line(reference > 0 ? "at depth %.0f" : "with NCQ off", reference);
+	if (!strcmp(name, "bound"))
+		return bound_text((uint64_t)figure_of(finding, "clean_commands"));
+	if (!strcmp(name, "clean") && figure_of(finding, "clean_commands") > 0)
+		return format_line(" At depth %u it comes in %s.", finding->depth,
+				   bound_text((uint64_t)figure_of(finding, "clean_commands")).text);
 	if (!strcmp(name, "clean") && finding->depth)
-		return format_line(" The last clean depth was %u.", finding->depth);
+		return (struct line){" No depth above 1 had enough commands to be called clean, so "
+				     "try depth 1."};
 	if (!strcmp(name, "clean"))
 		return format_line("%s",
 				   finding->not_queuing ? " That is not caused by queuing." : "");
@@ -242,11 +269,14 @@ static struct line value_of(const char *name, char form, const struct finding *f
 	if (!strcmp(name, "avoid"))
 		return (struct line){
 			"Keep smartd, hdparm and the like from this drive while it is busy."};
+	if (!strcmp(name, "left_out"))
+		return left_out_text(finding);
 	if (strcmp(name, "figures") != 0)
 		return format_line("%s", figure_text(figure_of(finding, name), form).text);
 	for (unsigned i = 0; i < finding->figure_count; i++)
-		TEXT_LIST(list.text, "%.0f %s", finding->figures[i].value,
-			  finding->figures[i].name);
+		if (finding->figures[i].value > 0)
+			TEXT_LIST(list.text, "%.0f %s", finding->figures[i].value,
+				  finding->figures[i].name);
 	return list;
 }
 
@@ -270,6 +300,9 @@ static void expand(char *text, size_t size, const char *template, const struct f
 			add_command(text, size, " To repeat it: ",
 				    repeat_command(run, (struct repeat){.probe = finding->probe,
 									.load = &finding->setup}));
+		else if (!strcmp(name.text, "soak"))
+			add_command(text, size, "A soak tightens that bound: ",
+				    soak_command(run, (unsigned)figure_of(finding, "deepest")));
 		else
 			text_add(text, size, "%s", value_of(name.text, form, finding).text);
 	}

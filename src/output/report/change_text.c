@@ -36,6 +36,9 @@ const char *metric_title(enum metric metric)
 		[METRIC_BAD_SECTORS] = "bad sectors",
 		[METRIC_ERRORS] = "failed commands",
 		[METRIC_CRC_ERRORS] = "CRC errors",
+		[METRIC_KERNEL_EVENTS] = "kernel events",
+		[METRIC_RECOVERED] = "recovered errors",
+		[METRIC_READER_WAIT] = "reader's p99",
 		[METRIC_FINDING] = "finding",
 		[METRIC_STALLS] = "stalls",
 		[METRIC_LONGEST_STALL] = "longest stall",
@@ -50,11 +53,14 @@ const char *metric_title(enum metric metric)
 
 struct line change_load(const struct change *change)
 {
+	if (change->metric == METRIC_KERNEL_EVENTS)
+		return format_line("%s", kernel_event_names[change->event]);
 	if (!change->setup.kind)
 		return format_line("%s", change->finding ? change->finding->probe : "");
 	struct line line = setup_title(&change->setup);
 
-	if (change->metric == METRIC_DEPTH_LIMIT || change->first == change->last)
+	if (change->metric == METRIC_DEPTH_LIMIT || change->metric == METRIC_READER_WAIT ||
+	    change->first == change->last)
 		TEXT_ADD(line.text, " at depth %s", level_text(change->last).text);
 	else if (change->first <= 1)
 		TEXT_ADD(line.text, " up to depth %u", change->last);
@@ -80,6 +86,7 @@ struct phrase change_figure(const struct change *change, double value)
 	case METRIC_LONGEST_STALL:
 	case METRIC_LONGEST_WAIT:
 	case METRIC_P99:
+	case METRIC_READER_WAIT:
 		return latency_text(value);
 	case METRIC_HEALTH:
 		return format_phrase("%s", value > 1 ? "failing" : value > 0 ? "poor" : "not poor");
@@ -100,7 +107,9 @@ static struct line throughput_text(const struct change *change, const char *refe
 			    change_figure(change, change->before).text, reference);
 
 	if (change->metric == METRIC_DEPTH_LIMIT)
-		TEXT_ADD(line.text, " at depth %u, which this path does not allow", change->first);
+		TEXT_ADD(line.text, " at depth %u%s", change->first,
+			 change->advised ? ". That is the price of the advised depth"
+					 : ", which this path does not allow");
 	if (is_cut(change))
 		TEXT_ADD(line.text, ", whose commands had %s: a transfer limit cut the size",
 			 size_text(change->size_before).text);
@@ -114,7 +123,7 @@ static struct line finding_text(const struct change *change, const char *referen
 
 	if (finding->depth)
 		TEXT_ADD(line.text, " above depth %u", finding->depth);
-	if (change->unsought)
+	if (change->not_tested_in_baseline)
 		TEXT_ADD(line.text, "; %s did not look for it, or could not rule it out",
 			 reference);
 	else if (change->grade == GRADE_PASS)
@@ -152,6 +161,18 @@ static struct line figures_text(const struct change *change, const char *referen
 		return format_line("%s failed, against %s for %s",
 				   counted((uint64_t)change->after, "command").text, before.text,
 				   reference);
+	case METRIC_RECOVERED:
+		return format_line("%s succeeded with a recovered error, against %s for %s",
+				   counted((uint64_t)change->after, "command").text, before.text,
+				   reference);
+	case METRIC_KERNEL_EVENTS:
+		return format_line("the kernel logged %s of the kind %s, against %s for %s",
+				   counted((uint64_t)change->after, "event").text,
+				   kernel_event_names[change->event], before.text, reference);
+	case METRIC_READER_WAIT:
+		return format_line("beside a stream, a random reader's p99 wait is %s at depth %u, "
+				   "against %s at depth %u for %s",
+				   after.text, change->last, before.text, change->first, reference);
 	case METRIC_STALLS:
 		return format_line("the whole drive stalled %s, against %s for %s",
 				   counted((uint64_t)change->after, "time").text, before.text,
@@ -190,6 +211,9 @@ struct line gap_text(const struct gap *gap, const struct pair *pair)
 				   *run->ended ? ": " : ".", run->ended);
 	case GAP_NOTHING_SHARED:
 		return format_line("the two runs have no usable point in common.");
+	case GAP_RANGE:
+		return format_line("the speeds are not comparable, because the runs had different "
+				   "ranges; measure again with the baseline's --range.");
 	case GAP_NOT_MEASURED:
 		return format_line("%s was not measured at the baseline's depths.", load.text);
 	case GAP_FLAGGED:

@@ -46,7 +46,7 @@ void show_objections(struct page *page, const struct pair *pair)
 			  gap_text(&pair->gaps[i], pair).text);
 }
 
-enum remark_kind { REMARK_FAULT, REMARK_CONDITION, REMARK_GAP, REMARK_KINDS };
+enum remark_kind { REMARK_ADVISED, REMARK_FAULT, REMARK_CONDITION, REMARK_GAP, REMARK_KINDS };
 /* The limits keep a thousand unlike results from making this slow, or the report endless. */
 enum { MOST_REMARKS = 200, MOST_NAMED = 3 };
 
@@ -89,8 +89,11 @@ static void gather_remarks(struct remarks *remarks, const struct pair *pair)
 	for (unsigned i = 0; i < pair->changes.count; i++) {
 		const struct change *change = &pair->changes.items[i];
 
-		if (!change->grade && change->metric <= METRIC_STALLS &&
-		    (change->after > 0 || change->finding))
+		if (change->advised)
+			add_remark(remarks, pair, REMARK_ADVISED,
+				   change_text(change, "the baseline"));
+		else if (!change->grade && change->metric <= METRIC_STALLS &&
+			 (change->after > 0 || change->finding))
 			add_remark(remarks, pair, REMARK_FAULT,
 				   change_text(change, "the baseline"));
 	}
@@ -103,7 +106,8 @@ static void gather_remarks(struct remarks *remarks, const struct pair *pair)
 
 static void show_remark(struct page *page, const struct remark *remark, unsigned pairs)
 {
-	static const char *const labels[] = {"  No worse", "  Differs", "  Not compared"};
+	static const char *const labels[] = {"  As advised", "  No worse", "  Differs",
+					     "  Not compared"};
 	char whose[LONGEST_TEXT] = "";
 
 	if (pairs > 1 && remark->count >= pairs)

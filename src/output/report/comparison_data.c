@@ -15,6 +15,7 @@ static const char *unit_of(enum metric metric)
 		[METRIC_DEPTH_LIMIT] = "bytes_per_second",
 		[METRIC_LONGEST_WAIT] = "us",
 		[METRIC_P99] = "us",
+		[METRIC_READER_WAIT] = "us",
 	};
 
 	return units[metric] ? units[metric] : "count";
@@ -51,6 +52,10 @@ static void add_change_json(json_object *list, const struct change *change)
 		build_text(item, "probe", change->finding->probe);
 		build_text(item, "cause", cause_names[change->finding->cause]);
 	}
+	if (change->metric == METRIC_KERNEL_EVENTS)
+		build_text(item, "event", kernel_event_names[change->event]);
+	if (change->advised)
+		build_bool(item, "advised", true);
 	build_real(item, "baseline", change->before);
 	build_real(item, "new", change->after);
 	build_text(item, "unit", unit_of(change->metric));

@@ -35,7 +35,7 @@ unsigned advised_level(const struct result *result)
 	const struct decision *decision = &result->recommendation.decision;
 	unsigned depth = decision->depth;
 
-	if (!depth || decision->action == ACTION_NONE || decision->action == ACTION_KEEP_UNMEASURED)
+	if (!depth || decision->step == DEPTH_NONE || decision->step == DEPTH_KEEP_UNMEASURED)
 		return MAX_LEVELS;
 	/* Under libata, a queue_depth of 1 turns NCQ off. */
 	for (unsigned i = 0; depth == 1 && i < result->run.point_count; i++)

@@ -2,6 +2,7 @@
 #include "output/report/diagnosis.h"
 
 #include "judge/result/builder.h"
+#include "logs/diagnose/events.h"
 #include "output/report/sections.h"
 
 static const char *const cause_titles[] = {

@@ -1,4 +1,5 @@
 /* What to do about each cause: a fix, or the one command that would settle it. */
+#include "core/bridges.h"
 #include "output/report/diagnosis.h"
 
 /* The limits of older kernels, in KiB. */
@@ -84,13 +85,14 @@ static void advise_bridge(const struct disk_diagnosis *disk, struct next_step *n
 		TEXT_SET(next->text, "Try the drive in another enclosure, or on a SATA port.");
 		return;
 	}
-	/* An entry replaces the bridge's built-in flags, so those in force are repeated. */
-	TEXT_SET(
-		next->text,
-		"Disable uas for this bridge: boot with usb-storage.quirks=%s:%su%s. If the errors "
-		"go on, suspect its power supply.",
-		*id ? id : "VID:PID", disk->present ? disk->present->path.bridge_quirks : "",
-		*id ? "" : ", with the two numbers that lsusb shows");
+
+	TEXT_SET(next->text,
+		 "Disable uas for this bridge: boot with usb-storage.quirks=%s%s. If the errors "
+		 "go on, suspect its power supply.",
+		 bridge_entry_without_uas(*id ? id : "VID:PID",
+					  disk->present ? disk->present->path.bridge_quirks : "")
+			 .text,
+		 *id ? "" : ", with the two numbers that lsusb shows");
 }
 
 struct next_step next_step(const struct disk_diagnosis *disk, const struct ranked_cause *cause)

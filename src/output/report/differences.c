@@ -13,7 +13,7 @@ static double percent_change(const struct overlay *overlay, const struct point *
 {
 	const struct point *first = find_point(&overlay->saved->result->run, &point->setup);
 
-	return 100 * (point->iops / first->iops - 1);
+	return 100 * (speed_ratio(point, first).value - 1);
 }
 
 static void add_changes(struct depth_table *table, const struct overlay *overlay, unsigned index,

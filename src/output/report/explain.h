@@ -29,6 +29,9 @@ struct line settings_text(const struct queue_settings *settings);
 struct line known_quirk_text(const struct known_quirk *quirk);
 
 /* wording.c */
+
+/* "fewer than 1 in 50,000 commands", after so many had no fault. */
+struct line bound_text(uint64_t clean_commands);
 /* Vendor, model and firmware: the one name of a drive, in reports and exports alike. */
 struct line drive_title(const struct drive *drive);
 /* With commas between. */

@@ -21,6 +21,17 @@ struct line health_text(const struct health *health, const struct drive *drive)
 	return line;
 }
 
+struct line poor_health_text(const struct measurement *run)
+{
+	const struct health *health =
+		health_is_poor(&run->health_after) ? &run->health_after : &run->health_before;
+
+	if (run_health(run) == HEALTH_GOOD)
+		return (struct line){""};
+	return format_line("The drive's health is poor: %s.",
+			   health_text(health, &run->device).text);
+}
+
 void warn_of_health(struct page *page, const struct health *health)
 {
 	if (health_is_failing(health))

@@ -33,21 +33,11 @@ static void name_result(struct page *page, const struct overlay *overlay, unsign
 	fputs("</h3>\n", page->out);
 }
 
-/* The later of the readings that are poor, or NULL. */
-static const struct health *poor_health(const struct result *result)
-{
-	if (health_is_poor(&result->run.health_after))
-		return &result->run.health_after;
-	return health_is_poor(&result->run.health_before) ? &result->run.health_before : NULL;
-}
-
 static const char *verdict_class(const struct result *result)
 {
-	if (found_trouble(result) || result->recommendation.alerts || poor_health(result))
-		return "bad";
-	if (compares_depths(&result->run))
-		return result->recommendation.decision.depth ? "good" : "unsure";
-	return result->run.complete ? "good" : "unsure";
+	const struct judgement *judgement = &result->recommendation.judgement;
+
+	return judgement->trouble ? "bad" : judgement->unanswered ? "unsure" : "good";
 }
 
 static void write_depth(FILE *out, const struct result *result)
@@ -75,9 +65,7 @@ static void write_verdict(struct page *page, const struct overlay *overlay, unsi
 		show_point(page, result);
 	show_verdict(page, result);
 	show_ending(page, result);
-	if (poor_health(result))
-		page_say(page, TONE_WARNING, "The drive's health is poor: %s.",
-			 health_text(poor_health(result), &result->run.device).text);
+
 	char found[MAX_FINDINGS * 48] = "";
 
 	for (unsigned i = 0; i < result->finding_count; i++)

@@ -1,4 +1,5 @@
 /* Shows the throughput, latency and error counts of a `run` or `soak`. */
+#include "judge/analysis/clean.h"
 #include "judge/analysis/interval.h"
 #include "output/report/sections.h"
 
@@ -35,20 +36,26 @@ static void show_counts(struct page *page, const struct point *point)
 		const char *what;
 	} others[] = {
 		{faults->media_errors, "of those on bad media"},
+		{faults->fatal, "of those by a time-out or a reset"},
 		{faults->recovered, "recovered by the drive"},
 		{faults->overwritten, "changed while another user was active"},
 		{faults->retries, "retried by the kernel"},
 		{faults->foreign, "more from other users"},
 	};
-	char sent[40] = "", text[400] = "";
+	char sent[120] = "", text[400] = "";
 
 	if (point->trial_count)
 		TEXT_SET(sent, "%ju sent, ", (uintmax_t)point_sent(point));
 	for (size_t i = 0; i < COUNT_OF(others); i++)
 		if (others[i].count)
 			TEXT_ADD(text, ", %ju %s", (uintmax_t)others[i].count, others[i].what);
-	page_fact(page, faults->errors ? TONE_WARNING : TONE_PLAIN, "Commands", "%s%ju error%s%s",
-		  sent, (uintmax_t)faults->errors, faults->errors == 1 ? "" : "s", text);
+	if (faults->wrong)
+		TEXT_ADD(sent, "%ju with wrong data", (uintmax_t)faults->wrong);
+	if (faults->errors || !faults->wrong)
+		TEXT_ADD(sent, "%s%s", faults->wrong ? ", " : "",
+			 counted(faults->errors, "error").text);
+	page_fact(page, faults->errors || faults->wrong ? TONE_WARNING : TONE_PLAIN, "Commands",
+		  "%s%s", sent, text);
 	if (faults->checked)
 		page_fact(page, faults->wrong ? TONE_WARNING : TONE_PLAIN, "Data",
 			  "%ju commands checked, %ju wrong", (uintmax_t)faults->checked,
@@ -107,4 +114,10 @@ void show_point(struct page *page, const struct result *result)
 {
 	for (unsigned i = 0; i < result->run.point_count; i++)
 		show_one(page, result->run.points[i]);
+	uint64_t commands;
+	unsigned deepest = deepest_loaded(&result->run, CHECK_ERRORS, MAX_DEPTH, &commands);
+
+	if (result->run.soaked_depth_count && !result->recommendation.judgement.fault)
+		page_fact(page, TONE_PLAIN, "Bound", "at depth %u, %s fail or hang", deepest,
+			  bound_text(commands).text);
 }

@@ -1,4 +1,5 @@
 /* Words the reason for a recommendation: the worst news first, then the verdict and depth. */
+#include "judge/analysis/clean.h"
 #include "output/report/explain.h"
 
 /* Appends a sentence to `text`, which holds `size` bytes. */
@@ -43,8 +44,8 @@ static const char *const plain_reasons[CAUSE_COUNT] = {
 				"replace it; no depth helps against that.",
 	[CAUSE_BAD_MEDIA] = "The drive has bad media. That is not caused by queuing, and no depth "
 			    "helps: copy its data off.",
-	[CAUSE_BAD_LINK] = "The link is bad: CRC errors rose during the run. Check the cable and "
-			   "the connectors; no depth helps against that.",
+	[CAUSE_BAD_LINK] = "The link is bad: it had CRC or other errors during the run. Check the "
+			   "cable and the connectors; no depth helps against that.",
 	[CAUSE_ERRORS_UNQUEUED] =
 		"Commands fail at depth 1 too, so no depth helps. Check the cable and the power; "
 		"'tagdepth hunt' tells whether only large commands fail.",
@@ -84,6 +85,8 @@ static struct line limit_cause(const struct constraint *limit)
 	struct line title = load ? setup_title(&limit->setup) : (struct line){"a workload"};
 	struct line line = format_line("above %s, ", counted(limit->limit, "tag").text);
 
+	if (!limit->confirmed && limit->limit == 1 && limit->setup.depth > 1)
+		TEXT_SET(line.text, "at depth %u, ", limit->setup.depth);
 	if (is_wrong_data(limit->cause))
 		TEXT_SET(line.text,
 			 "it gives wrong data when queued, so queuing must be turned off");
@@ -129,8 +132,11 @@ void explain_decision(char *text, size_t size, const struct decision *decision,
 		explain_no_depth(text, size, decision, curves);
 	else if (decision->verdict == VERDICT_HARMS)
 		SAY("Queuing harms this drive: %s.", cause.text);
+	else if (decision->verdict == VERDICT_MEETS_LIMIT)
+		SAY("The limit of --max-latency is met. What a deeper queue would gain was not "
+		    "measured.");
 	else if (decision->verdict == VERDICT_NO_EFFECT && decision->capped)
-		SAY("The depth needs a limit: %s. No gain is shown up to the limit.", cause.text);
+		SAY("The depth needs a limit: %s. No gain from queuing is shown.", cause.text);
 	else if (decision->verdict == VERDICT_NO_EFFECT)
 		SAY("Queuing gains nothing, up to depth %u.", curves->deepest);
 	else if (!curves->gainer.kind)
@@ -138,9 +144,8 @@ void explain_decision(char *text, size_t size, const struct decision *decision,
 	else
 		SAY("Queuing helps: at depth %u, %s gains %.2f times over depth %u (95%% interval "
 		    "%.2f to %s).",
-		    curves->gainer.depth, setup_title(&curves->gainer).text, curves->gain,
-		    curves->shallowest, curves->gain_low,
-		    number_text(MIN(curves->gain_high, 1e3)).text);
+		    curves->gainer.depth, setup_title(&curves->gainer).text, curves->gain.value,
+		    curves->shallowest, curves->gain.low, number_text(curves->gain.high).text);
 	if (decision->verdict == VERDICT_HELPS && decision->capped)
 		SAY("But %s.", cause.text);
 	if (curves->unmet.kind)
@@ -148,36 +153,36 @@ void explain_decision(char *text, size_t size, const struct decision *decision,
 		    curves->unmet.depth, setup_title(&curves->unmet).text);
 }
 
-static void explain_action(char *text, size_t size, const struct decision *decision,
-			   const struct curves *curves)
+static void explain_depth_step(char *text, size_t size, const struct decision *decision,
+			       const struct curves *curves)
 {
 	static const char *const against_raising[] = {
-		[ACTION_KEEP_NOT_SLOWER] = "it is not shown to be slower",
-		[ACTION_KEEP_KNOWN_QUIRK] = "the known-quirk table limits this model",
-		[ACTION_KEEP_NO_WRITES] =
+		[DEPTH_KEEP_NOT_SLOWER] = "it is not shown to be slower",
+		[DEPTH_KEEP_KNOWN_QUIRK] = "the known-quirk table limits this model",
+		[DEPTH_KEEP_NO_WRITES] =
 			"it may be guarding against a write fault, and no writes were measured",
 	};
 	unsigned in_force = curves->in_force, depth = decision->depth;
 
-	if (decision->action == ACTION_RAISE)
+	if (decision->step == DEPTH_RAISE)
 		SAY("Recommended depth: %u, up from %u.", depth, in_force);
-	else if (decision->action <= ACTION_LOWER)
+	else if (decision->step <= DEPTH_LOWER)
 		SAY("Recommended depth: %u.", depth);
-	else if (decision->action == ACTION_KEEP_UNMEASURED)
+	else if (decision->step == DEPTH_KEEP_UNMEASURED)
 		SAY("Nothing is wrong up to depth %u; the depth in force, %u, was not measured, or "
 		    "not on every workload.",
 		    curves->deepest, in_force);
-	else if (decision->action != ACTION_KEEP)
-		SAY("Leave it at %u: %s.", in_force, against_raising[decision->action]);
+	else if (decision->step != DEPTH_KEEP)
+		SAY("Leave it at %u: %s.", in_force, against_raising[decision->step]);
 	else if (decision->capped)
 		SAY("Leave it at %u, which is safe.", in_force);
+	else if (decision->verdict == VERDICT_MEETS_LIMIT)
+		SAY("Leave it at %u.", in_force);
 	else if (depth < curves->deepest)
 		SAY("Leave it at %u; it saturates at %u.", in_force, depth);
 	else
-		SAY("Leave it at %u; nothing shallower than %u, the deepest compared, is shown to "
-		    "be "
-		    "as fast.",
-		    in_force, depth);
+		SAY("Leave it at %u: no shallower depth is shown to be as fast as %u.", in_force,
+		    depth);
 }
 
 /* The price of the advice, what it cannot cure, and what the run has left untried. */
@@ -212,6 +217,13 @@ static void explain_limits(char *text, size_t size, const struct result *result)
 	if (result->curves.shallowest > 1 && !decision->capped)
 		SAY("Harm that sets in below depth %u is not ruled out; add 1 to --depths.",
 		    result->curves.shallowest);
+	uint64_t commands;
+	unsigned deepest = deepest_loaded(&result->run, CHECK_ERRORS, MAX_DEPTH, &commands);
+
+	if (result->run.probe_count && deepest && !advice->judgement.fault)
+		SAY("A rarer fault is not ruled out: at depth %u, %s fail or hang, and a soak "
+		    "tightens that bound.",
+		    deepest, bound_text(commands).text);
 	if (decision->known_quirk_open)
 		SAY("The known-quirk table limits this model, and only a run that writes can "
 		    "confirm or clear that.");
@@ -267,7 +279,7 @@ static void explain_reason(char *text, size_t size, const struct result *result)
 	if (decision->cause == CAUSE_PATH_LIMIT_1 && *result->run.path.limited_by)
 		SAY("That limit is set by %s.", result->run.path.limited_by);
 	if (decision->depth) {
-		explain_action(text, size, decision, &result->curves);
+		explain_depth_step(text, size, decision, &result->curves);
 		explain_limits(text, size, result);
 	}
 	explain_stall_plan(text, size, advice);

@@ -119,9 +119,7 @@ void show_why_untested(struct page *page, const struct result *result)
 	for (unsigned i = 0; i < advice->remedy_count; i++)
 		untested |= !advice->remedies[i].tested && advice->remedies[i].confirmed &&
 			    advice->remedies[i].setting != SETTING_USB_QUIRK;
-	if (untested && result->run.device.simulated)
-		page_say(page, TONE_QUIET, "A simulated drive has no block layer to test in.");
-	else if (untested && !may_try_settings(&result->run))
+	if (untested && !may_try_settings(&result->run))
 		page_say(
 			page, TONE_PLAIN,
 			"The disk is in use, so nothing was changed. With --try-settings, tagdepth "

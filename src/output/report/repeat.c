@@ -217,7 +217,7 @@ struct command_line repeat_command(const struct measurement *run, struct repeat 
 	return line;
 }
 
-struct command_line soak_command(const struct measurement *run, unsigned depth, bool writes)
+struct command_line soak_command(const struct measurement *run, unsigned depth)
 {
 	struct command_line line = start_command("soak", NULL, run);
 
@@ -225,8 +225,7 @@ struct command_line soak_command(const struct measurement *run, unsigned depth, 
 	add_conditions(&line, run, false);
 	if (run->conditions.in_use && !run->conditions.allow_stalls)
 		OPTION(&line, "--allow-stalls");
-	if (writes && writes_raw_disk(run))
-		add_consent(&line, NULL);
+
 	return line;
 }
 

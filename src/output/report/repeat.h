@@ -18,7 +18,7 @@ struct repeat {
 
 /* It has the run's range, load and seed. It is empty for a stripe. */
 struct command_line repeat_command(const struct measurement *run, struct repeat repeat);
-/* A soak over the run's range, at one depth. It writes only if `writes` and the run did. */
-struct command_line soak_command(const struct measurement *run, unsigned depth, bool writes);
+/* A soak that reads the run's range at one depth. */
+struct command_line soak_command(const struct measurement *run, unsigned depth);
 void show_repeat(struct page *page, const struct measurement *run, const char *probe,
 		 const struct setup *load);

@@ -33,6 +33,8 @@ struct line limits_text(const struct path *path);
 
 /* health.c */
 struct line health_text(const struct health *health, const struct drive *drive);
+/* Empty unless either reading of the run is poor. */
+struct line poor_health_text(const struct measurement *run);
 void warn_of_health(struct page *page, const struct health *health);
 
 /* header.c */
@@ -69,6 +71,7 @@ void show_profile(struct page *page, const struct scheduler_profile *profile);
 /* verdict.c */
 /* Comes before all else that is said of a result. */
 void show_damage(struct page *page, const struct measurement *run);
+void show_kernel_events(struct page *page, const struct measurement *run);
 void show_notes(struct page *page, const struct result *result);
 void show_ending(struct page *page, const struct result *result);
 void show_verdict(struct page *page, const struct result *result);

@@ -170,9 +170,7 @@ static unsigned show_layout(struct page *page, const struct layout *layout,
 	page_heading(page, "%s", layout->heading);
 	if (layout->add_readers == add_lmdd && has_buffered_row(&result->run))
 		table_row(table.cells, "buffered");
-	else if (layout->add_readers == add_lmdd && result->run.device.simulated)
-		page_say(page, TONE_QUIET,
-			 "A simulated drive has no block layer, and so no buffered row.");
+
 	for (const struct column *column = layout->columns; column->kind; column++) {
 		for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);) {
 			if (series.setup.kind != column->kind)

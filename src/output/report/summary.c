@@ -22,11 +22,11 @@ static unsigned rank_of(const struct result *result, bool odd)
 		return LOAD_ENDED;
 	if (advice->decision.verdict == VERDICT_HARMS)
 		return HARMED;
-	if (odd || found_trouble(result))
+	if (odd || advice->judgement.trouble)
 		return TROUBLED;
 	if (!result->run.complete)
 		return INCOMPLETE;
-	return compares_depths(&result->run) && !advice->decision.depth ? UNANSWERED : SOUND;
+	return advice->judgement.unanswered ? UNANSWERED : SOUND;
 }
 
 static int worst_first(const void *a, const void *b)
@@ -82,6 +82,10 @@ static struct line findings_cell(const struct result *result, bool odd)
 			TEXT_LIST(line.text, "%s", finding->probe);
 	if (errors && !*line.text)
 		TEXT_LIST(line.text, "%s", counted(errors, "failed command").text);
+	if (kernel_faults(&result->run) && !*line.text)
+		TEXT_LIST(line.text, "%s", "errors in the kernel's log");
+	if (run_health(&result->run) == HEALTH_POOR)
+		TEXT_LIST(line.text, "%s", "poor health");
 	if (!result->run.complete && !result->failure.cause)
 		TEXT_LIST(line.text, "%s", *result->run.device.id ? "ended early" : "not opened");
 	else if (!*line.text && compares_depths(&result->run) && !advice->decision.depth)

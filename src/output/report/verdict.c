@@ -1,7 +1,6 @@
 /* The end of a report: the notes, the reason for the advice, and the remedies. */
 #include <string.h>
 
-#include "output/report/diagnosis.h"
 #include "output/report/sections.h"
 
 const char damage_warning[] =
@@ -14,6 +13,13 @@ void show_damage(struct page *page, const struct measurement *run)
 		return;
 	page_say(page, TONE_WARNING, "%s", damage_warning);
 	page_gap(page);
+}
+
+void show_kernel_events(struct page *page, const struct measurement *run)
+{
+	page_gap(page);
+	for (unsigned i = 0; i < run->kernel_event_count; i++)
+		page_say(page, TONE_PLAIN, "Kernel log: %s", run->kernel_events[i].text);
 }
 
 void show_notes(struct page *page, const struct result *result)
@@ -78,10 +84,12 @@ void show_verdict(struct page *page, const struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
 
+	page_gap(page);
+	if (gives_advice(result))
+		show_reason(page, advice->reason);
+	page_say(page, TONE_WARNING, "%s", poor_health_text(&result->run).text);
 	if (!gives_advice(result))
 		return;
-	page_gap(page);
-	show_reason(page, advice->reason);
 	page_say(page, TONE_PLAIN, "%s", advice->trade);
 	show_unread_health(page, &result->run);
 	if (advice->decision.depth && *advice->workloads)

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "judge/analysis/clean.h"
 #include "judge/analysis/interval.h"
 #include "output/report/sections.h"
 
@@ -108,4 +109,17 @@ bool gives_advice(const struct result *result)
 bool has_interval(const struct point *point)
 {
 	return point->iops > 0 && point->iops_high >= point->iops;
+}
+
+struct line bound_text(uint64_t clean_commands)
+{
+	struct phrase digits = format_phrase("%ju", (uintmax_t)clean_bound(clean_commands));
+	struct line line = {"fewer than 1 in "};
+
+	if (clean_bound(clean_commands) < 2)
+		return (struct line){"an unknown share of commands"};
+	for (size_t left = strlen(digits.text), i = 0; left; left--, i++)
+		TEXT_ADD(line.text, "%s%c", i && left % 3 == 0 ? "," : "", digits.text[i]);
+	TEXT_ADD(line.text, " commands");
+	return line;
 }

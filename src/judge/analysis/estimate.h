@@ -1,0 +1,34 @@
+/* A point's speed, a ratio of speeds, and whether a point is evidence about the drive. */
+#pragma once
+
+#include "core/measurement.h"
+
+/* A value with its 95% interval. */
+struct estimate {
+	bool known;
+	bool cut_off; /* a wait that the end of its trial ended, and so a lower bound */
+	double value, low, high;
+};
+
+/* In bytes a second; 0 for a trial that mostly failed, and so timed the error handling. */
+double trial_rate(const struct trial *trial);
+typedef bool trial_filter(const struct trial *);
+/* Which of a point's trials its speed rests on. */
+trial_filter *timed_trials(const struct point *point);
+/*
+ * Sets the fields of a point that follow from its trials. Each trial is one observation; a lone
+ * trial has the margin of its own batches.
+ */
+void point_summarise(struct point *point);
+/* Half the relative 95% interval. */
+double point_margin(const struct point *point);
+uint64_t point_sent(const struct point *point);
+/* In bytes a second. Every table, export and comparison gives this one. */
+struct estimate point_speed(const struct point *point);
+/* Another figure that is in proportion to the point's speed. */
+struct estimate scaled_speed(const struct point *point, double value);
+/* Its interval spans all the ratios that the two intervals allow. */
+struct estimate estimate_ratio(struct estimate of, struct estimate to);
+struct estimate speed_ratio(const struct point *point, const struct point *reference);
+/* False for NULL, and for a point with no speed or with any flag but the `allowed` ones. */
+bool is_evidence(const struct point *point, unsigned allowed);
