@@ -7,12 +7,7 @@
 #include "core/text.h"
 
 #define LIMIT_KIND(constant, member, ...) \
-	{.name = #member, \
-	 .folder = "queue", \
-	 .tried = true, \
-	 .is_limit = true, \
-	 .exported = true, \
-	 __VA_ARGS__},
+	{.name = #member, .folder = "queue", .is_limit = true, .exported = true, __VA_ARGS__},
 #define OTHER_KIND(constant, member, ...) {.name = __VA_ARGS__},
 #define LIMIT_NAME(constant, member, ...) #member,
 #define OTHER_NAME(constant, member, name, ...) name,

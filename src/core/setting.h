@@ -12,14 +12,13 @@ struct setting_kind {
 	const char *name; /* of its file in sysfs, and in a result */
 	const char *folder; /* under /sys/block/sdX; NULL if it is not set by writing one file */
 	const char *const *choices; /* the names of its values; NULL for a number */
-	bool tried; /* by writing that file, for the test of a remedy */
+	const char *export_key; /* in the JSON of `recommend`, if that is not `name` */
+	const char *noun; /* goes before the value in a list of limits */
+	const char *order, *effect; /* go before and after the value in a remedy */
+	unsigned spares;
 	unsigned unit; /* bytes, for a size */
 	bool is_limit; /* a number of which a lower value is the safer one */
 	bool exported; /* in udev rules */
-	const char *export_key; /* in the JSON of `recommend`, if that is not `name` */
-	unsigned spares;
-	const char *noun; /* goes before the value in a list of limits */
-	const char *order, *effect; /* go before and after the value in a remedy */
 };
 
 /*
@@ -32,15 +31,14 @@ struct setting_kind {
 /* clang-format off */
 #define SETTINGS(QUEUE_LIMIT, OTHER) \
 	OTHER(NONE, none, "none") \
-	OTHER(QUEUE_DEPTH, queue_depth, "queue_depth", .folder = "device", .tried = true, \
-	      .is_limit = true, .exported = true, .export_key = "depth", .noun = "depth", \
+	OTHER(QUEUE_DEPTH, queue_depth, "queue_depth", .folder = "device", .is_limit = true, .exported = true, .export_key = "depth", .noun = "depth", \
 	      .order = "Set the depth to") \
 	QUEUE_LIMIT(MAX_SECTORS, max_sectors_kb, .unit = 1024, .spares = SPARES_RANDOM_READS, \
 		    .noun = "commands of at most", .order = "Keep commands to", \
 		    .effect = "; large transfers then take more of them") \
 	OTHER(WRITE_CACHE, cache_type, "cache_type") \
 	OTHER(SCHEDULER, scheduler, "scheduler", .folder = "queue", \
-	      .choices = scheduler_names, .tried = true, .exported = true, \
+	      .choices = scheduler_names, .exported = true, \
 	      .noun = "scheduler", .order = "Use the scheduler") \
 	QUEUE_LIMIT(READ_AHEAD, read_ahead_kb, .unit = 1024, \
 		    .spares = SPARES_DIRECT_STREAMS | SPARES_RANDOM_READS, \

@@ -39,18 +39,18 @@ enum attribute_type { TYPE_FLAG, TYPE_CHOICE, TYPE_COUNT, TYPE_BYTES };
 struct attribute_kind {
 	const char *option; /* NULL if no option sets it directly */
 	const char *key, *column; /* in JSON, and in CSV */
+	const char *const *choices; /* in the option and in CSV; in JSON too, unless it is a flag */
+	const char *all_choices; /* the option's word for all that it can name */
+	const char *title; /* ends a load's title, before the choice; NULL for a number */
+	const char *applies_to; /* the workloads that have `needs`, in words */
+	unsigned needs; /* the trait of the workloads that it applies to; 0 for all */
 	enum attribute_type type;
 	unsigned most; /* of a number */
-	const char *const *choices; /* in the option and in CSV; in JSON too, unless it is a flag */
-	bool has_unnamed_default; /* the option does not take the first of `choices` */
-	const char *all_choices; /* the option's word for all the others */
-	bool is_list; /* the option takes several values, and a sweep runs each */
-	bool always_saved;
-	unsigned needs; /* the trait of the workloads that it applies to; 0 for all */
-	const char *applies_to; /* those workloads in words */
-	const char *title; /* ends a load's title, before the choice; NULL for a number */
 	unsigned command_flag; /* which goes on each command that changes the medium */
 	bool flags_reads; /* and on the others too */
+	bool has_unnamed_default; /* the option does not take the first of `choices` */
+	bool is_list; /* the option takes several values, and a sweep runs each */
+	bool always_saved;
 };
 
 #define TO_WRITES \

@@ -10,6 +10,8 @@ from documents import finding_of, found, point_of, remedies  # noqa: F401 (for t
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = os.path.abspath(os.environ.get("TAGDEPTH", SOURCE / "tagdepth"))
+# The tests hold for any seed. SEED_OFFSET=1000 runs them with other ones.
+SEED_OFFSET = int(os.environ.get("SEED_OFFSET", 0))
 
 
 class Case(unittest.TestCase):
@@ -24,15 +26,17 @@ class Case(unittest.TestCase):
         """Returns the finished process, having checked its exit status."""
         # A later --seed overrides this one, which keeps every test repeatable.
         if words and words[0] in ("run", "sweep", "hunt", "soak") and seeded:
-            words = words[0], "--seed=1", *words[1:]
+            words = words[0], f"--seed={1 + SEED_OFFSET}", *words[1:]
         done = subprocess.run([PROGRAM, *map(str, words)], cwd=self.folder, text=True,
                               capture_output=True, timeout=300, **how)
-        self.assertEqual(done.returncode, status, f"{words}\n{done.stdout[-2000:]}{done.stderr}")
+        # None stands for any status of a run that measured.
+        self.assertIn(done.returncode, (0, 1, 4, 5) if status is None else (status,),
+                      f"{words}\n{done.stdout[-2000:]}{done.stderr}")
         return done
 
     def results(self, *words, status=0, seed=1):
         """The documents of a measuring command, one for each drive."""
-        done = self.tagdepth(*words, "--json", "--seed", seed, status=status)
+        done = self.tagdepth(*words, "--json", "--seed", seed + SEED_OFFSET, status=status)
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def result(self, *words, **how):

@@ -4,7 +4,7 @@ import json
 import subprocess
 import tempfile
 
-from harness import PROGRAM, Case
+from harness import PROGRAM, SEED_OFFSET, Case
 
 FORMATS = ["text", "json", "udev", "freebsd", "linux"]
 CONSENT = "--destroy-data=SIM0001"
@@ -13,7 +13,7 @@ CONSENT = "--destroy-data=SIM0001"
 @functools.cache
 def measured(*words):
     """The text of a simulated run, which is made once."""
-    seed = () if "--seed" in words else ("--seed", "1")
+    seed = () if "--seed" in words else ("--seed", str(1 + SEED_OFFSET))
     with tempfile.TemporaryDirectory() as folder:
         return subprocess.run([PROGRAM, *words, *seed, "--json"], capture_output=True, text=True,
                               cwd=folder, timeout=300).stdout

@@ -112,7 +112,7 @@ class Verdicts(Case):
     def test_what_is_not_evidence_gives_no_depth(self):
         for drive, words, flag, says in (
                 (DISK, ["--range=0:8MiB"], "cached", "wider --range"),
-                (DISK + ",unwritten=1", [], "cached", "unwritten shingles"),
+                (DISK + ",unwritten=1", [], "cached", "unwritten SMR zones"),
                 ("sim:ssd,unwritten=1", [], "unwritten", "are unwritten"),
                 ("sim:ssd,cpu_us=30", [], "cpu-bound", "CPU set the pace"),
                 (DISK, ["--time=8"], None, "more --time"),

@@ -130,10 +130,25 @@ def slc_cache(random: Random, seed: int) -> Drive:
     return drive
 
 
+def late_gain(random: Random, seed: int) -> Drive:
+    """As the Samsung F1: under 5% gained at depth 4, and about 1.8 times at 32."""
+    drive = any_drive(random, seed, rotating=True)
+    drive.keys["unsorted"] = random.randint(1, 4)
+    return drive
+
+
+def small_gain(random: Random, seed: int) -> Drive:
+    """As the Hitachi HTS72101: 1.1 times at depth 4, and 1.4 at 32."""
+    drive = any_drive(random, seed, rotating=True)
+    drive.keys.update(seek_only=1, unsorted=random.randint(0, 2))
+    return drive
+
+
 KINDS: dict[str, Callable[[Random, int], Drive]] = {
     "plain": any_drive,
     **{make.__name__.replace("_", "-"): make
-       for make in [raid_volume, nv_cache, deep_task_set, dual_actuator, slc_cache]}}
+       for make in [raid_volume, nv_cache, deep_task_set, dual_actuator, slc_cache, late_gain,
+                    small_gain]}}
 
 
 def healthy_drive(seed: int) -> Drive:
@@ -310,4 +325,20 @@ def faulty_drive(seed: int) -> Drive:
     drive = any_drive(random, seed, give in MECHANICAL, BUSES.get(give, ""))
     drive.fault = drive.probe = fault
     drive.writes = give(random, drive) or random.random() < 0.3
+    return drive
+
+
+RARE_FAULTS = ["hang_above", "reset_above", "error_above", "garble_above", "dropped_ncq"]
+
+
+def rare_fault_drive(seed: int) -> Drive:
+    """One command in 1,000 to 100,000 meets the fault, above `depth`."""
+    random = Random(f"rare {seed}")
+    fault = RARE_FAULTS[seed % len(RARE_FAULTS)]
+    drive = any_drive(random, seed, bus="sata" if fault == "dropped_ncq" else "")
+    drive.fault, drive.writes = fault, False
+    edge(random, drive, "error_above" if fault == "dropped_ncq" else fault)
+    drive.keys["fault_rate"] = f"{log_uniform(random, 1e-5, 1e-3):.7f}"
+    if fault == "dropped_ncq":
+        drive.keys["ncq_errors"] = 4
     return drive

@@ -19,7 +19,8 @@ from program import measure
 LEAST_FOUND, LEAST_FOUND_OF_A_KIND, LEAST_EXACT = 0.99, 0.95, 0.9
 LEAST_WITH_VERDICT = 0.97
 EDGES = ("read-collapse", "write-collapse", "depth-ceiling")
-COLUMNS = ("Faults", "Found", "Missed", "Exact depth", "Healthy accused", "Blamed for another")
+COLUMNS = ("Faults", "Found", "Missed", "Exact depth", "Cured", "Not cured", "Healthy accused",
+           "Blamed for another")
 
 
 def words_for(drive: Drive) -> list[str]:
@@ -69,11 +70,19 @@ class Card:
         row.update(["Faults", "Found" if found else "Missed"])
         if not found:
             return [f"missed {drive.fault} ({finding['cause']}): {finding['summary']}"]
+        mistakes = self.enter_remedy(row, result["recommendation"])
         if drive.depth is None:
-            return []
+            return mistakes
         row["Exact depth"] += finding["depth"] == drive.depth
-        return [] if finding["depth"] == drive.depth else [
-            f"{drive.fault} at {finding['depth']}, not {drive.depth}: {finding['summary']}"]
+        return mistakes + [f"{drive.fault} at {finding['depth']}, not {drive.depth}: "
+                           + finding["summary"]] * (finding["depth"] != drive.depth)
+
+    def enter_remedy(self, row: Counter[str], advice: dict[str, Any]) -> list[str]:
+        """Counts what the test through the simulated block layer made of the remedy."""
+        refuted = any(test["outcome"] == "fails" for test in advice.get("tests", []))
+        row["Cured"] += any(remedy["tested"] for remedy in advice["remedies"])
+        row["Not cured"] += refuted
+        return [f"not cured: {advice['reason']}"] * refuted
 
     def shortfalls(self) -> list[str]:
         rows, total = self.rows.items(), sum(self.rows.values(), Counter[str]())

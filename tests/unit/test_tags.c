@@ -144,3 +144,38 @@ TEST(a_source_that_writes_without_consent_is_stopped_by_the_guard)
 	assert_contains(rig.tags.error.message, "no consent");
 	rig_close();
 }
+
+TEST(only_an_operation_of_the_table_is_sent_and_only_with_the_consent_that_it_needs)
+{
+	struct error error;
+
+	rig_open("sim:sata", ":", false, 1);
+	assert_int_equal(volume_reserve(&rig.volume, 1, 4096, &error), 0);
+	assert_int_equal(volume_send(&rig.volume, 0,
+				     &(struct request){.blocks = 8, .operation = OP_COUNT}, &error),
+			 -1);
+	for (enum operation operation = 0; operation < OP_COUNT; operation++) {
+		struct request request = {.blocks = 8 * operation_kind(operation)->has_range,
+					  .operation = operation};
+
+		if (needs_consent(operation))
+			assert_int_equal(volume_send(&rig.volume, 0, &request, &error), -1);
+	}
+	assert_int_equal(rig.spy.in_flight, 0);
+	rig_close();
+}
+
+TEST(an_operation_without_a_block_layer_form_is_refused_there)
+{
+	struct setup direct = setup_of(&workload_randread, 1);
+	struct error error;
+
+	rig_open("sim:sata", ":", false, 1);
+	direct.via = VIA_DIRECT;
+	assert_int_equal(volume_select(&rig.volume, &direct, 0, &error), 0);
+	assert_int_equal(
+		volume_send(&rig.volume, 0, &(struct request){.operation = OP_SMART}, &error), -1);
+	assert_non_null(strstr(error.message, "no such request"));
+	volume_close(&rig.volume);
+	rig_close();
+}

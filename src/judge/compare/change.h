@@ -4,7 +4,7 @@
 #include "judge/compare/figures.h"
 #include "judge/result/result.h"
 
-/* From the worst news down. */
+/* In order of severity, the most severe first. */
 enum metric {
 	METRIC_WRONG_DATA,
 	METRIC_HEALTH,
@@ -40,8 +40,8 @@ struct change {
 	enum kernel_event event; /* with METRIC_KERNEL_EVENTS */
 	bool advised; /* it follows from a remedy that the baseline advised */
 
-	double chance; /* of so large a change by noise; 0 for what is not a matter of chance */
-	double allowed; /* that chance, for all changes of the metric together */
+	double chance; /* the p-value; 0 for a change that noise cannot cause */
+	double allowed; /* the significance level, for all changes of the metric together */
 	enum grade if_real, if_noise;
 	/* Set by grade_changes. */
 	bool real;
@@ -54,7 +54,7 @@ struct changes {
 	unsigned count;
 };
 
-/* What may differ without a fault. */
+/* How much two runs may differ and still pass. */
 struct allowance {
 	double tolerance; /* a share of the throughput */
 	/* Between drives of the model, the variance of the logarithm of each of the earlier run's
@@ -76,7 +76,7 @@ void compare_throughput(struct changes *, const struct run_figures *before,
 /* Whether the deepest queue loses more than the tolerance, beyond what a slower host explains. */
 bool loss_exceeds_host_delay(const struct series_figures *before,
 			     const struct series_figures *after, double tolerance);
-/* The chance of so large a difference at one depth, either way; -1 if it cannot be compared. */
+/* The two-sided p-value of the difference at one depth; -1 if it cannot be compared. */
 double chance_at_level(const struct run_figures *before, const struct run_figures *after,
 		       const struct setup *setup);
 /* The mean logarithm of the ratio of speeds at shared depths. Returns how many those are. */
@@ -87,7 +87,7 @@ unsigned mean_log_ratio(const struct series_figures *before, const struct series
 void compare_latency(struct changes *, const struct run_figures *before,
 		     const struct run_figures *after, struct allowance);
 
-/* The longest wait at which an age limit ended the turns of a run's streams; 0 if none shows. */
+/* The drive's age limit, as the waits of competing streams show it; 0 if they do not. */
 double age_limit_of(const struct run_figures *run);
 
 /* faults.c: wrong data, failed commands and stalls. */

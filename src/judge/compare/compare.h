@@ -39,7 +39,7 @@ struct pair {
 	const struct saved_result *before, *after; /* `before` is NULL with PAIRED_NOT */
 	const struct run_figures *figures_before, *figures_after;
 	enum pairing pairing;
-	unsigned twins; /* the baseline's results that `before` stands for */
+	unsigned twins; /* how many of the baseline's results `before` is the median of */
 	struct changes changes; /* worst first */
 	struct gap *gaps; /* likewise */
 	unsigned gap_count;

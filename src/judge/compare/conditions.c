@@ -6,19 +6,20 @@
 #include "core/random.h"
 #include "judge/compare/thresholds.h"
 
-enum reach { STATED_ONLY, PARTS_TWINS };
+enum relevance { ONLY_REPORTED, AFFECTS_SPEED };
 
 struct condition_list {
 	struct condition items[MAX_CONDITIONS];
 	unsigned count;
 };
 
-static void add(struct condition_list *list, const char *key, enum reach reach, const char *value)
+static void add(struct condition_list *list, const char *key, enum relevance relevance,
+		const char *value)
 {
 	assert(list->count < MAX_CONDITIONS);
 	struct condition *condition = &list->items[list->count++];
 
-	*condition = (struct condition){.key = key, .parts_twins = reach == PARTS_TWINS};
+	*condition = (struct condition){.key = key, .affects_speed = relevance == AFFECTS_SPEED};
 	TEXT_SET(condition->value, "%s", value);
 }
 
@@ -44,43 +45,43 @@ static struct phrase size(uint64_t bytes)
 
 static void add_drive(struct condition_list *list, const struct drive *drive)
 {
-	add(list, "simulated", PARTS_TWINS, truth(drive->simulated));
-	add(list, "model", PARTS_TWINS, drive->model);
-	add(list, "firmware", PARTS_TWINS, drive->firmware);
-	add(list, "blocks", PARTS_TWINS, number(drive->blocks).text);
-	add(list, "block_size", PARTS_TWINS, number(drive->block_size).text);
-	add(list, "write_cache", PARTS_TWINS, state(drive->write_cache));
-	add(list, "read_cache", PARTS_TWINS, state(drive->read_cache));
-	add(list, "read_ahead", PARTS_TWINS, state(drive->read_ahead));
-	add(list, "free_reordering", PARTS_TWINS, state(drive->free_reordering));
+	add(list, "simulated", AFFECTS_SPEED, truth(drive->simulated));
+	add(list, "model", AFFECTS_SPEED, drive->model);
+	add(list, "firmware", AFFECTS_SPEED, drive->firmware);
+	add(list, "blocks", AFFECTS_SPEED, number(drive->blocks).text);
+	add(list, "block_size", AFFECTS_SPEED, number(drive->block_size).text);
+	add(list, "write_cache", AFFECTS_SPEED, state(drive->write_cache));
+	add(list, "read_cache", AFFECTS_SPEED, state(drive->read_cache));
+	add(list, "read_ahead", AFFECTS_SPEED, state(drive->read_ahead));
+	add(list, "free_reordering", AFFECTS_SPEED, state(drive->free_reordering));
 }
 
 static void add_path(struct condition_list *list, const struct path *path)
 {
-	add(list, "bus", PARTS_TWINS, bus_names[path->bus]);
-	add(list, "driver", PARTS_TWINS, path->driver);
-	add(list, "adapter", PARTS_TWINS, path->adapter);
-	add(list, "bridge", PARTS_TWINS, path->bridge);
-	add(list, "ncq", PARTS_TWINS, state(path->ncq));
-	add(list, "kernel", STATED_ONLY, path->kernel);
-	add(list, "depth_limit", STATED_ONLY, number(path->depth_limit).text);
-	add(list, "max_transfer", STATED_ONLY, size(path->max_transfer).text);
-	add(list, "link_power", PARTS_TWINS, path->link_power);
+	add(list, "bus", AFFECTS_SPEED, bus_names[path->bus]);
+	add(list, "driver", AFFECTS_SPEED, path->driver);
+	add(list, "adapter", AFFECTS_SPEED, path->adapter);
+	add(list, "bridge", AFFECTS_SPEED, path->bridge);
+	add(list, "ncq", AFFECTS_SPEED, state(path->ncq));
+	add(list, "kernel", ONLY_REPORTED, path->kernel);
+	add(list, "depth_limit", ONLY_REPORTED, number(path->depth_limit).text);
+	add(list, "max_transfer", ONLY_REPORTED, size(path->max_transfer).text);
+	add(list, "link_power", AFFECTS_SPEED, path->link_power);
 }
 
-/* Pass-through bypasses these. */
+/* The block layer's settings affect only a run that used the block layer. */
 static void add_block_layer(struct condition_list *list, const struct measurement *run)
 {
 	const struct path *path = &run->path;
-	enum reach reach = STATED_ONLY;
+	enum relevance relevance = ONLY_REPORTED;
 
 	for (unsigned i = 0; i < run->point_count; i++)
-		reach = run->points[i]->setup.via == VIA_SG ? reach : PARTS_TWINS;
-	add(list, "scheduler", reach, path->scheduler);
-	add(list, "nr_requests", reach, number(path->nr_requests).text);
+		relevance = run->points[i]->setup.via == VIA_SG ? relevance : AFFECTS_SPEED;
+	add(list, "scheduler", relevance, path->scheduler);
+	add(list, "nr_requests", relevance, number(path->nr_requests).text);
 	for_each_setting (setting)
 		if (is_queue_limit(setting))
-			add(list, setting_names[setting], reach,
+			add(list, setting_names[setting], relevance,
 			    number(queue_limit_of(path, setting)).text);
 }
 
@@ -95,13 +96,13 @@ static void list_conditions(struct condition_list *list, const struct measuremen
 	add_drive(list, &run->device);
 	add_path(list, &run->path);
 	add_block_layer(list, run);
-	add(list, "command", STATED_ONLY, run->command);
-	add(list, "tool", STATED_ONLY, run->tool);
-	add(list, "range", PARTS_TWINS, range->blocks ? blocks.text : "");
-	add(list, "ata_commands", PARTS_TWINS, truth(conditions->ata_commands));
-	add(list, "in_use", PARTS_TWINS, truth(conditions->in_use));
-	add(list, "stripe_members", PARTS_TWINS, number(MAX(conditions->stripe_members, 1)).text);
-	add(list, "stripe_blocks", PARTS_TWINS, number(conditions->stripe_blocks).text);
+	add(list, "command", ONLY_REPORTED, run->command);
+	add(list, "tool", ONLY_REPORTED, run->tool);
+	add(list, "range", AFFECTS_SPEED, range->blocks ? blocks.text : "");
+	add(list, "ata_commands", AFFECTS_SPEED, truth(conditions->ata_commands));
+	add(list, "in_use", AFFECTS_SPEED, truth(conditions->in_use));
+	add(list, "stripe_members", AFFECTS_SPEED, number(MAX(conditions->stripe_members, 1)).text);
+	add(list, "stripe_blocks", AFFECTS_SPEED, number(conditions->stripe_blocks).text);
 }
 
 unsigned changed_conditions(const struct measurement *before, const struct measurement *after,
@@ -132,7 +133,7 @@ uint64_t conditions_digest(const struct measurement *run)
 
 	list_conditions(&list, run);
 	for (unsigned i = 0; i < list.count; i++)
-		if (list.items[i].parts_twins)
+		if (list.items[i].affects_speed)
 			hash = digest(hash, list.items[i].value, strlen(list.items[i].value) + 1);
 	return hash;
 }

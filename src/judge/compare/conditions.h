@@ -7,7 +7,7 @@ enum { MAX_CONDITIONS = 40 };
 
 struct condition {
 	const char *key; /* as in the result file */
-	bool parts_twins; /* drives that differ in it are not expected to be equally fast */
+	bool affects_speed; /* drives that differ in it are not compared as twins */
 	char value[176]; /* empty if the result does not say */
 };
 
@@ -19,7 +19,7 @@ struct condition_change {
 /* Those that both results state, with different values. Returns their number. */
 unsigned changed_conditions(const struct measurement *before, const struct measurement *after,
 			    struct condition_change changes[MAX_CONDITIONS]);
-/* A hash of those that part twins. */
+/* A hash of those that affect speed. */
 uint64_t conditions_digest(const struct measurement *run);
 
 /* Seeks are shorter in a narrow range and outer tracks are faster, so other speeds say nothing. */

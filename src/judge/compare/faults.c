@@ -17,7 +17,7 @@ static double chance_of_more(double before, double after, double share)
 			       (1 - next));
 }
 
-/* The counts are set against how much each run measured. */
+/* Compares the rates: each count over the commands or the seconds of its run. */
 static struct change counted_change(enum metric metric, uint64_t before, uint64_t after,
 				    double volume_before, double volume_after)
 {

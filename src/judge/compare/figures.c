@@ -45,7 +45,7 @@ static struct trial_rates rates_of(const struct point *point)
 	return (struct trial_rates){variance_of(logs, count), count, surplus(count, 1)};
 }
 
-/* Three trials can agree by luck, so no point counts as steadier than is usual in its series. */
+/* Three trials can agree by chance, so a point's variance is at least the median of its series. */
 static struct trial_rates usual_noise(const struct series *series)
 {
 	double variances[MAX_LEVELS];
@@ -261,7 +261,7 @@ const struct point_figures *figures_point(const struct series_figures *series, u
 	return NULL;
 }
 
-/* Whether `cut` is what became of `whole` on the path of `run`. */
+/* Whether `cut` is the load `whole`, with its size cut to the transfer limit of `run`. */
 static bool is_cut_from(const struct run_figures *run, const struct setup *cut, struct setup whole)
 {
 	bool smaller = cut->size < whole.size;

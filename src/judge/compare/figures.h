@@ -31,8 +31,8 @@ struct run_figures {
 	uint64_t stalls; /* while reading */
 	double reading_seconds;
 	double longest_stall; /* as recorded */
-	double longest_stalled_wait; /* stands in for it where a result does not record it */
-	uint64_t conditions; /* equal for runs whose speeds should agree */
+	double longest_stalled_wait; /* used in its place where a result does not record it */
+	uint64_t conditions; /* a hash, which is equal for runs whose speeds should agree */
 };
 
 struct run_figures figures_of(const struct measurement *run);
@@ -40,8 +40,8 @@ void figures_free(struct run_figures *figures);
 /* Each returns NULL if there is none. */
 const struct series_figures *figures_series(const struct run_figures *, const struct setup *);
 const struct point_figures *figures_point(const struct series_figures *, unsigned level);
-/* The series that stands for `wanted`, of `other`: the same one, or else one that differs only in
- * that a path's transfer limit cut the size of its commands. */
+/* The series of `run` to compare with `wanted`, of `other`: the same one, or else one that differs
+ * only in that a path's transfer limit cut the size of its commands. */
 const struct series_figures *matching_series(const struct run_figures *run,
 					     const struct run_figures *other,
 					     const struct series_figures *wanted);

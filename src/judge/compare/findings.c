@@ -26,7 +26,7 @@ static bool rules_out(const struct result *result, const struct finding *own,
 	       series.points[series.count - 1]->setup.depth >= fault->setup.depth;
 }
 
-/* Noise moves the edge of a fault by a few tags, and not by half. */
+/* Noise moves the first bad depth by a few tags, so only a fall by half counts. */
 static bool sets_in_earlier(const struct finding *before, const struct finding *after)
 {
 	return (after->depth && 2 * after->depth <= before->depth) ||
@@ -72,8 +72,8 @@ static int64_t later_count(int64_t at_start, int64_t at_end)
 	return at_end >= 0 ? at_end : at_start;
 }
 
-/* Counters are those of one drive, so another drive's are no baseline for them. A counter that the
- * earlier run also raised is the same fault again. */
+/* A counter is compared with the baseline only for the same drive. If it also rose during the
+ * baseline's run, the fault is not new. */
 static void compare_counter(struct changes *changes, enum metric metric, const int64_t before[2],
 			    const int64_t after[2], bool same_drive)
 {

@@ -5,7 +5,7 @@
 #include "judge/compare/change.h"
 #include "judge/compare/thresholds.h"
 
-/* Over all shared depths, since one point's p99 rests on a few commands. */
+/* Averages over all shared depths, since one point's p99 rests on a few commands. */
 static void compare_p99(struct changes *changes, const struct series_figures *before,
 			const struct series_figures *after, double tolerance, double common)
 {
@@ -123,8 +123,8 @@ static unsigned waits_over(const struct series_figures *series, double least)
 	return count;
 }
 
-/* A turn that the drive's age limit ends has the same length every time. Others end by chance, as
- * when the host is late with a command, and among those two must agree more closely to show it. */
+/* Waits that the drive's age limit ends are all equally long. A late host also ends waits, at
+ * random. If there are such waits, two must agree more closely to show a limit. */
 static bool shows_age_limit(const struct series_figures *series, double longest)
 {
 	unsigned alike = waits_over(series, SAME_WAIT_RATIO * longest);
@@ -145,8 +145,8 @@ static double longest_of_run(const struct run_figures *run)
 	return longest;
 }
 
-/* An age limit bounds the waits of every read, so turns that agree below those agree by chance. */
-static bool bounds_run(const struct run_figures *run, double wait)
+/* Equal waits below the run's maximum do not show an age limit. */
+static bool is_near_longest_wait(const struct run_figures *run, double wait)
 {
 	return wait >= BOUNDING_WAIT_RATIO * longest_of_run(run);
 }
@@ -164,11 +164,11 @@ double age_limit_of(const struct run_figures *run)
 		    longest > LONG_WAIT_SECONDS * 1e6 && shows_age_limit(series, longest))
 			limit = fmax(limit, longest);
 	}
-	return bounds_run(run, limit) ? limit : 0;
+	return is_near_longest_wait(run, limit) ? limit : 0;
 }
 
-/* Streams that take turns wait as long as the drive's age limit lets them, so one depth is enough
- * if the earlier run or its twins showed that limit. If not, it may have been longer all along. */
+/* Competing streams wait until the drive's age limit, so a longer wait at one depth fails the run.
+ * That holds only if the baseline or its twins showed their limit; otherwise it is inconclusive. */
 static void compare_turns(struct changes *changes, const struct run_figures *run_before,
 			  const struct series_figures *before, const struct series_figures *after,
 			  double limit_of_twins)
@@ -179,13 +179,13 @@ static void compare_turns(struct changes *changes, const struct run_figures *run
 		return;
 	double bound = change.before;
 	bool was_short = bound < LONG_WAIT_SECONDS * 1e6;
-	/* A drive that had no long wait must show its new limit. */
+	/* If the baseline had no long wait, the new run has to show an age limit. */
 	bool shown =
 		was_short ? shows_age_limit(after, change.after) : shows_age_limit(before, bound);
 
-	if (!shown || (!was_short && !bounds_run(run_before, bound)))
+	if (!shown || (!was_short && !is_near_longest_wait(run_before, bound)))
 		bound = longest_of_run(run_before);
-	/* Two turns of one run can agree by chance, but those of most twins do not. */
+	/* Two waits of one run can be equal by chance, so the twins' age limit is a lower bound. */
 	bound = fmax(bound, limit_of_twins);
 	if (!shown && limit_of_twins <= 0)
 		change.if_real = GRADE_INCONCLUSIVE;

@@ -7,8 +7,8 @@
 const char *const pairing_names[] = {"none",	       "same-drive", "same-model",
 				     "other-firmware", "as-given",   NULL};
 
-/* Some adapters give an ATA drive another vendor string, so only two real vendors part drives.
- * A RAID volume has its controller's name, and is like no other volume. */
+/* Some adapters give an ATA drive another vendor string, so vendors are compared only for SCSI
+ * drives. A RAID volume has its controller's name, so it matches only itself. */
 static bool same_model(const struct measurement *a, const struct measurement *b)
 {
 	const struct drive *one = &a->device, *other = &b->device;
@@ -25,8 +25,9 @@ bool same_drive(const struct measurement *a, const struct measurement *b)
 	return *a->device.id && !strcmp(a->device.id, b->device.id) && same_model(a, b);
 }
 
-/* What makes a result a good baseline, from the weightiest down. Of equals, the newest is best. */
-static unsigned merit(const struct side *baseline, unsigned index, const struct pair *pair)
+/* Scores a result as a baseline. Each criterion outweighs all later ones, and ties go to the
+ * newest. */
+static unsigned baseline_score(const struct side *baseline, unsigned index, const struct pair *pair)
 {
 	const struct measurement *old = &baseline->saved[index].result->run;
 	const struct measurement *new = &pair->after->result->run;
@@ -34,7 +35,7 @@ static unsigned merit(const struct side *baseline, unsigned index, const struct 
 
 	if (!same_model(old, new))
 		return 0;
-	const bool merits[] = {true,
+	const bool scores[] = {true,
 			       shared_points(figures, pair->figures_after) > 0 &&
 				       same_part_of_drive(old, new),
 			       same_drive(old, new),
@@ -46,22 +47,22 @@ static unsigned merit(const struct side *baseline, unsigned index, const struct 
 			       same_drive(old, new) && !strcmp(old->path.node, new->path.node)};
 	unsigned sum = 0;
 
-	for (size_t i = 0; i < COUNT_OF(merits); i++)
-		sum = 2 * sum + merits[i];
+	for (size_t i = 0; i < COUNT_OF(scores); i++)
+		sum = 2 * sum + scores[i];
 	return sum;
 }
 
-static bool is_better(const struct side *baseline, const unsigned *merits, unsigned one,
+static bool is_better(const struct side *baseline, const unsigned *scores, unsigned one,
 		      unsigned other)
 {
-	if (merits[one] != merits[other])
-		return merits[one] > merits[other];
+	if (scores[one] != scores[other])
+		return scores[one] > scores[other];
 	return strcmp(baseline->saved[one].result->run.started,
 		      baseline->saved[other].result->run.started) > 0;
 }
 
-/* Among the results that are as good as the best, and have its firmware and conditions. */
-static unsigned choose_twin(const struct side *baseline, const unsigned *merits, unsigned best,
+/* Chooses the median among the results that have the best score and the same conditions. */
+static unsigned choose_twin(const struct side *baseline, const unsigned *scores, unsigned best,
 			    struct pair *pair, double spread[MAX_SERIES])
 {
 	const struct run_figures **twins = xcalloc(baseline->count, sizeof(struct run_figures *));
@@ -69,7 +70,7 @@ static unsigned choose_twin(const struct side *baseline, const unsigned *merits,
 
 	pair->twins = 0;
 	for (unsigned i = 0; i < baseline->count; i++)
-		if (merits[i] == merits[best] &&
+		if (scores[i] == scores[best] &&
 		    baseline->figures[i].conditions == baseline->figures[best].conditions)
 			twins[pair->twins++] = &baseline->figures[i];
 	find_typical(twins, pair->twins, &typical);
@@ -82,31 +83,31 @@ static unsigned choose_twin(const struct side *baseline, const unsigned *merits,
 void choose_baseline(const struct side *baseline, struct pair *pair, double spread[MAX_SERIES])
 {
 	const struct measurement *new = &pair->after->result->run;
-	unsigned *merits = xcalloc(baseline->count, sizeof(*merits)), best = 0;
+	unsigned *scores = xcalloc(baseline->count, sizeof(*scores)), best = 0;
 
 	for (unsigned i = 0; i < baseline->count; i++) {
-		merits[i] = merit(baseline, i, pair);
-		best = is_better(baseline, merits, i, best) ? i : best;
+		scores[i] = baseline_score(baseline, i, pair);
+		best = is_better(baseline, scores, i, best) ? i : best;
 	}
 	const struct measurement *old = &baseline->saved[best].result->run;
 
-	if (merits[best] && same_drive(old, new)) {
+	if (scores[best] && same_drive(old, new)) {
 		pair->pairing = PAIRED_DRIVE;
 		pair->twins = 1;
-	} else if (merits[best]) {
+	} else if (scores[best]) {
 		pair->pairing = strcmp(old->device.firmware, new->device.firmware) != 0
 					? PAIRED_OTHER_FIRMWARE
 					: PAIRED_MODEL;
-		best = choose_twin(baseline, merits, best, pair, spread);
+		best = choose_twin(baseline, scores, best, pair, spread);
 	}
 	if (pair->pairing) {
 		pair->before = &baseline->saved[best];
 		pair->figures_before = &baseline->figures[best];
 	}
-	free(merits);
+	free(scores);
 }
 
-/* A drive is not missing if it is among those that stand for the model of another. */
+/* A drive of the baseline is not missing if a new drive was compared with its model. */
 void find_missing(struct regression_test *test)
 {
 	for (unsigned i = 0; i < test->baseline.count; i++) {

@@ -11,9 +11,9 @@
 #define HOST_DELAY_GROWTH 1.5
 /* Ranges that start and end within this share of each other give speeds within about 1%. */
 #define SAME_RANGE_SHARE 0.02
-/* For each metric, the chance that noise fails any drive, however many are compared. */
+/* The significance level of each metric, over all the drives that are compared. */
 #define FALSE_FAILURE 0.005
-/* The chance that noise marks any point of a report as different, which fails nothing. */
+/* The significance level for marking the points of a report as different. That fails no run. */
 #define FALSE_DIFFERENCE 0.05
 /* A loss must exceed the tolerance by this many standard errors. */
 #define ERRORS_BEYOND_TOLERANCE 2
@@ -27,8 +27,8 @@
 #define ASSUMED_RPM 5400
 /* A wait, a p99 or a stall has grown if it is this many times as long. */
 #define LONGER_RATIO 1.5
-/* Waits that an age limit ends agree to within a rotation or two. One pair in a hundred of those
- * that end by chance meets the second ratio. */
+/* Waits that an age limit ends agree to within a rotation or two. Of pairs of waits that end at
+ * random, 1% agree within the second ratio. */
 #define SAME_WAIT_RATIO 0.97
 #define VERY_SAME_WAIT_RATIO 0.992
 /* A random read that reaches the age limit still waits for a few others. */
@@ -39,5 +39,5 @@
 #define FALSE_NEW_STALLS 0.05
 /* In a queue with a shorter mean latency, in microseconds, a stall is nearly all of the wait. */
 #define SHORT_QUEUE_US 1e5
-/* The scatter of fewer drives says nothing about their model. */
+/* The fewest drives from which a model's variance is estimated. */
 #define FEWEST_FOR_SPREAD 4

@@ -77,11 +77,11 @@ static bool is_beyond(struct span span, double tolerance)
 	return loss_of(span) - ERRORS_BEYOND_TOLERANCE * error_of(span) > -log(1 - tolerance);
 }
 
-/* The span with the clearest loss beyond the tolerance; its count is 0 if there is none. */
-static struct span clearest_loss(const struct span *depths, unsigned count, double tolerance,
-				 double common)
+/* The span whose loss beyond the tolerance has the highest t; its count is 0 if there is none. */
+static struct span most_significant_loss(const struct span *depths, unsigned count,
+					 double tolerance, double common)
 {
-	struct span clearest = {0};
+	struct span best = {0};
 
 	for (unsigned first = 0; first < count; first++) {
 		struct span span = {0};
@@ -89,14 +89,14 @@ static struct span clearest_loss(const struct span *depths, unsigned count, doub
 		for (unsigned last = first; last < count; last++) {
 			span = joined(span, depths[last]);
 			if (is_beyond(span, tolerance) &&
-			    (!clearest.count || t_of(span, common) > t_of(clearest, common)))
-				clearest = span;
+			    (!best.count || t_of(span, common) > t_of(best, common)))
+				best = span;
 		}
 	}
-	return clearest;
+	return best;
 }
 
-/* Takes in the neighbouring depths that lose nearly as much, so that the whole loss is stated. */
+/* Extends the span to the neighbouring depths that lose nearly as much. */
 static struct span widened(struct span span, const struct span *depths, unsigned count)
 {
 	const double least = loss_of(span) * 3 / 4;
@@ -128,8 +128,8 @@ static struct change change_of(struct span span, const struct series_figures *be
 			       .after = exp(span.after / span.count)};
 }
 
-/* A loss may be at all depths or at a few. The whole curve gets half of the chance that is allowed,
- * and all the shorter spans share the other half. */
+/* A loss may be at all depths or at a few. The whole curve is tested at half of the significance
+ * level, and the shorter spans share the other half. */
 static void compare_series(struct changes *changes, const struct series_figures *before,
 			   const struct series_figures *after, double tolerance, double common)
 {
@@ -140,7 +140,7 @@ static void compare_series(struct changes *changes, const struct series_figures 
 		whole = joined(whole, depths[i]);
 	if (!count)
 		return;
-	struct span part = clearest_loss(depths, count, tolerance, common), span = whole;
+	struct span part = most_significant_loss(depths, count, tolerance, common), span = whole;
 	double chance = chance_of(whole, common) * MIN(count, 2);
 	double part_chance = part.count ? chance_of(part, common) * count * (count + 1) : 1;
 	/* A loss at every depth is stated as such, and not as a loss at the steadiest ones. */

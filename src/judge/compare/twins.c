@@ -1,4 +1,4 @@
-/* Chooses the run that stands for a model, and measures how much its drives differ. */
+/* Chooses the median run of a model, and measures how much its drives differ. */
 #include "judge/compare/twins.h"
 
 #include <math.h>
@@ -32,8 +32,8 @@ unsigned shared_points(const struct run_figures *before, const struct run_figure
 	return overall_ratio(before, after, &(double){0});
 }
 
-/* Runs with the same extent have the same workloads and depths to compare. 0 if it has none. */
-static unsigned extent_of(const struct run_figures *run)
+/* Equal for runs with as many workloads and the same greatest depth; 0 for a run with none. */
+static unsigned coverage_of(const struct run_figures *run)
 {
 	unsigned workloads = 0, deepest = 0;
 
@@ -46,12 +46,12 @@ static unsigned extent_of(const struct run_figures *run)
 	return workloads ? workloads * MAX_LEVELS + deepest : 0;
 }
 
-/* A run that met errors stands for its model only if most do. */
-static unsigned fitness(const struct run_figures *run)
+/* Runs with errors rank lowest, so the median is one of them only if most runs have errors. */
+static unsigned reference_rank(const struct run_figures *run)
 {
-	bool is_clean = extent_of(run) && !run->errors && !run->wrong;
+	bool is_clean = coverage_of(run) && !run->errors && !run->wrong;
 
-	return extent_of(run) + (is_clean ? (MAX_SERIES + 1) * MAX_LEVELS : 0);
+	return coverage_of(run) + (is_clean ? (MAX_SERIES + 1) * MAX_LEVELS : 0);
 }
 
 struct ranked {
@@ -81,14 +81,14 @@ static size_t median_run(const struct run_figures *const *runs, size_t count)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < count; i++)
-		if (fitness(runs[i]))
-			ranked[kept++] = (struct ranked){fitness(runs[i]), i};
+		if (reference_rank(runs[i]))
+			ranked[kept++] = (struct ranked){reference_rank(runs[i]), i};
 	size_t usual = kept ? middle_index(ranked, kept) : 0;
 
 	kept = 0;
 	for (size_t i = 0; i < count; i++) {
 		ranked[kept].index = i;
-		kept += fitness(runs[i]) == fitness(runs[usual]) &&
+		kept += reference_rank(runs[i]) == reference_rank(runs[usual]) &&
 			overall_ratio(runs[usual], runs[i], &ranked[kept].value);
 	}
 	size_t index = kept ? middle_index(ranked, kept) : usual;
@@ -126,7 +126,7 @@ double usual_age_limit(const struct run_figures *const *runs, size_t count)
 		found += limits[found] > 0;
 	}
 	median(limits, found);
-	/* Of two in the middle, the shorter: one twin with a long limit must not excuse itself. */
+	/* Use the lower median, so that an outlier cannot raise the reference. */
 	double limit = found ? limits[(found - 1) / 2] : 0;
 
 	free(limits);

@@ -4,7 +4,8 @@
 #include "judge/compare/change.h"
 
 struct typical {
-	size_t index; /* of the run with the median speed, among those of the usual extent */
+	size_t index; /* of the run with the median speed, among those with the usual workloads and
+			 depths */
 	double spread[MAX_SERIES]; /* for an allowance, with that run as the earlier one */
 	double age_limit; /* likewise */
 };

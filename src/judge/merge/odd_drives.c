@@ -107,11 +107,11 @@ static const struct run_summary *typical_run(const struct judged *twins, size_t 
 
 /* The drive with the median speed may be the odd one in another respect. It is judged by the next
  * two that are typical, and must be worse than both. */
-static struct change *judge_standard(const struct judged *twins, size_t count,
-				     const struct run_summary *standard,
-				     const unsigned tests[METRIC_COUNT])
+static struct change *judge_median_drive(const struct judged *twins, size_t count,
+					 const struct run_summary *reference,
+					 const unsigned tests[METRIC_COUNT])
 {
-	const struct run_summary *chosen[3] = {standard};
+	const struct run_summary *chosen[3] = {reference};
 	struct change *worst = NULL;
 	struct typical typical;
 
@@ -121,7 +121,7 @@ static struct change *judge_standard(const struct judged *twins, size_t count,
 			break;
 		free(worst);
 		worst = worst_change(
-			&chosen[i]->figures, &standard->figures,
+			&chosen[i]->figures, &reference->figures,
 			(struct allowance){TWIN_TOLERANCE, typical.spread, typical.age_limit},
 			tests);
 	}
@@ -131,22 +131,22 @@ static struct change *judge_standard(const struct judged *twins, size_t count,
 static void judge_twins(struct judged *twins, size_t count)
 {
 	struct typical typical;
-	const struct run_summary *standard = typical_run(twins, count, NULL, 0, &typical);
+	const struct run_summary *reference = typical_run(twins, count, NULL, 0, &typical);
 	unsigned tests[METRIC_COUNT];
 
-	assert(standard);
+	assert(reference);
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-		tests[metric] = count * MAX(standard->figures.series_count, 1);
+		tests[metric] = count * MAX(reference->figures.series_count, 1);
 	tests[METRIC_STALLS] = 0;
 	for (size_t i = 0; i < count; i++)
 		tests[METRIC_STALLS] += twins[i].run->figures.stalls > 0;
 	for (struct judged *twin = twins; twin < twins + count; twin++) {
-		twin->compared = shared_points(&standard->figures, &twin->run->figures);
-		if (twin->run == standard)
-			twin->worst = judge_standard(twins, count, standard, tests);
-		else if (strcmp(twin->run->id, standard->id) != 0)
+		twin->compared = shared_points(&reference->figures, &twin->run->figures);
+		if (twin->run == reference)
+			twin->worst = judge_median_drive(twins, count, reference, tests);
+		else if (strcmp(twin->run->id, reference->id) != 0)
 			twin->worst =
-				worst_change(&standard->figures, &twin->run->figures,
+				worst_change(&reference->figures, &twin->run->figures,
 					     (struct allowance){TWIN_TOLERANCE, typical.spread,
 								typical.age_limit},
 					     tests);

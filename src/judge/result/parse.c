@@ -1,6 +1,6 @@
 /* Splits the bytes of a file into JSON documents, and goes on after a bad one. */
-#include <iconv.h>
 
+#include "core/paste.h"
 #include "core/text.h"
 #include "core/xalloc.h"
 #include "judge/result/read.h"
@@ -195,46 +195,21 @@ static void parse_all(struct parser *parser)
 	reject(parser, parser->name, &error);
 }
 
-/* Windows PowerShell saves a command's output as UTF-16. */
-static const char *wide_encoding(const char *bytes, const char *end)
-{
-	if (STARTS_WITH(bytes, end, "\xff\xfe\0\0") || STARTS_WITH(bytes, end, "\0\0\xfe\xff"))
-		return "UTF-32";
-	if (STARTS_WITH(bytes, end, "\xff\xfe") || STARTS_WITH(bytes, end, "\xfe\xff"))
-		return "UTF-16";
-	if (STARTS_WITH(bytes, end, "{\0"))
-		return "UTF-16LE";
-	return STARTS_WITH(bytes, end, "\0{") ? "UTF-16BE" : NULL;
-}
-
-/* Returns the buffer that the parser then points into, unless the text is damaged. */
-static char *convert(struct parser *parser, const char *encoding)
-{
-	size_t left = parser->end - parser->at, room = 2 * left;
-	char *buffer = xcalloc(room, 1), *out = buffer, *in;
-	iconv_t converter = iconv_open("UTF-8", encoding);
-
-	memcpy(&in, &parser->at, sizeof(in)); /* iconv's prototype lacks the const */
-	parser->at = iconv(converter, &in, &left, &out, &room) == (size_t)-1 ? NULL : buffer;
-	parser->end = out;
-	iconv_close(converter);
-	return buffer;
-}
-
 int parse_results(const char *source, const char *bytes, size_t length,
 		  const struct result_sink *sink)
 {
-	struct parser parser = {source, bytes, bytes + length, .line = 1, .sink = sink};
-	const char *encoding = wide_encoding(bytes, parser.end);
-	char *converted = encoding ? convert(&parser, encoding) : NULL;
+	struct decoded_text wide = decode_wide_text(bytes, length);
+	const char *text = wide.bytes ? wide.bytes : bytes;
+	struct parser parser = {source, text, text + (wide.bytes ? wide.length : length), .line = 1,
+				.sink = sink};
 	struct error error;
 
-	if (encoding && !parser.at) {
-		error_set(&error, ERROR_USAGE, "it is %s, and truncated or damaged", encoding);
+	if (wide.bytes && !wide.whole) {
+		error_set(&error, ERROR_USAGE, "it is %s, and truncated or damaged", wide.encoding);
 		reject(&parser, source, &error);
 	} else {
 		parse_all(&parser);
 	}
-	free(converted);
+	free(wide.bytes);
 	return parser.status;
 }

@@ -3,9 +3,9 @@
 
 #include "core/text.h"
 #include "logs/diagnose/log.h"
-#include "logs/diagnose/paste.h"
 #include "logs/diagnose/pattern.h"
 
+enum { LONGEST_LINE = 4096 };
 enum { WINDOW_SIZE = 65536, RECENT_PORTS = 8, MAX_AWAITING = 64 };
 
 /* A message that names a device or holds numbers, and so needs more than a row of signs. */
@@ -22,7 +22,8 @@ struct matcher;
 
 struct kernel_log {
 	/* scan.c */
-	struct paste paste;
+	char gap; /* the blank or line break that is owed before the next word */
+	bool inside_line; /* the last piece was not the end of its line */
 	char line[LONGEST_LINE + 1], window[WINDOW_SIZE];
 	size_t line_length, window_length;
 	struct matcher *matchers[128]; /* by first character */

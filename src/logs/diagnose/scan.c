@@ -1,6 +1,7 @@
 /*
  * Finds messages in a log. It reads the log as one run of words, so that neither a line's prefix
  * nor the place where it was wrapped matters. */
+#include "core/paste.h"
 #include "core/xalloc.h"
 #include "logs/diagnose/reader.h"
 
@@ -142,11 +143,29 @@ static void scan(struct kernel_log *log, size_t kept)
 	memmove(log->window, at, log->window_length);
 }
 
+/* Words are parted by one blank, or by one '\n' where a line ended without a blank and may have
+ * been broken inside a word. */
 static void take_line(struct kernel_log *log, bool whole)
 {
 	log->line[log->line_length] = '\0';
-	log->window_length += paste_clean(&log->paste, log->line, log->line_length, whole,
-					  log->window + log->window_length);
+	struct cleaned_line line =
+		clean_line(log->line, log->line_length, !log->inside_line, whole, log->line);
+	char *out = log->window + log->window_length;
+
+	for (const char *at = log->line; at < log->line + line.length; at++) {
+		if (*at == ' ') {
+			log->gap = ' ';
+			continue;
+		}
+		if (log->gap)
+			*out++ = log->gap;
+		log->gap = '\0';
+		*out++ = *at;
+	}
+	if (whole && !log->gap)
+		log->gap = line.ended_in_blank ? ' ' : '\n';
+	log->window_length = out - log->window;
+	log->inside_line = !whole;
 	log->line_length = 0;
 	if (log->window_length + LONGEST_LINE + 2 > WINDOW_SIZE)
 		scan(log, LOOKAHEAD);

@@ -1,6 +1,7 @@
 /* Tells the formats of saved identities apart, and finds where each drive starts in a text. */
 #include <ctype.h>
 
+#include "core/paste.h"
 #include "core/xalloc.h"
 #include "logs/dump/internal.h"
 
@@ -93,7 +94,7 @@ int dumps_parse(struct bytes file, struct dumps *dumps, struct error *error)
 		if (read_skdump(&reader, file, error))
 			return -1;
 	} else {
-		char *text = clean_paste(file);
+		char *text = clean_text((const char *)file.data, file.length);
 
 		read_text(&reader, text);
 		free(text);

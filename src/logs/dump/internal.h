@@ -87,9 +87,6 @@ void health_from_record(struct record *record, struct dump *dump);
 bool is_skdump(struct bytes file);
 int read_skdump(struct reader *reader, struct bytes file, struct error *error);
 
-/* paste.c: returns ASCII lines that end in \n, without what editors, mail and forums add. */
-char *clean_paste(struct bytes file);
-
 /* hex.c: each returns whether the line was of its kind. */
 bool read_hdparm_line(struct reader *reader, const char *line);
 bool read_ioctl_line(struct reader *reader, const char *line);

@@ -115,7 +115,7 @@ static const char *const texts[CAUSE_COUNT][2] = {
 	[CAUSE_MEDIA_CACHE_FULL] =
 		{"After {bytes_before:c}, random writes fell from {early_bytes_per_second:m} to "
 		 "{late_bytes_per_second:m} MB/s, at depth 1 too. The drive is zoned, or at first "
-		 "outran its arm.",
+		 "wrote faster than seeks allow.",
 		 "No depth helps. Keep long random writes, such as a RAID rebuild, from this "
 		 "drive."},
 	[CAUSE_SPLIT_REQUESTS] =

@@ -198,7 +198,7 @@ static struct phrase worst_speed(const struct pair *pair)
 	return isfinite(worst) ? percent_text(worst) : (struct phrase){"-"};
 }
 
-/* The two weightiest objections. */
+/* The two most severe reasons. */
 static struct line reasons_of(const struct pair *pair)
 {
 	struct line line = {""};

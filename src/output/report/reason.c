@@ -13,7 +13,7 @@ const char *flag_explanation(unsigned flags)
 		       "or battery-backed, so only reads time the medium";
 	if (flags & FLAG_CACHED)
 		return "commands were answered without the medium, from the cache or from "
-		       "unwritten shingles; use a wider --range, over blocks that have been "
+		       "unwritten SMR zones; use a wider --range, over blocks that have been "
 		       "written, and for writes sweep with --write-cache off";
 	if (flags & FLAG_UNWRITTEN)
 		return "the blocks read are unwritten, so the drive need not look at its medium; "
