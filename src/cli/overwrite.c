@@ -55,17 +55,27 @@ static bool is_dump(const char *text, size_t length)
 	return parsed;
 }
 
-static bool is_kernel_log(const char *text, size_t length)
+static bool reads_as_log(const char *text, size_t length, bool needs_device)
 {
 	struct kernel_log *log = log_new();
 	struct error error;
+	unsigned count;
 
 	log_feed(log, text, length, &error);
 	log_flush(log);
-	bool recognised = log_is_recognised(log);
+	struct logged_device *const *devices = log_devices(log, &count);
+	bool recognised = !needs_device && log_is_recognised(log);
 
+	for (unsigned i = 0; i < count; i++)
+		recognised |= strncmp(devices[i]->name, "unnamed", strlen("unnamed")) != 0;
 	log_free(log);
 	return recognised;
+}
+
+/* A report can quote the kernel's words, but not in its first line, or under a device's name. */
+static bool is_kernel_log(const char *text, size_t length)
+{
+	return reads_as_log(text, strcspn(text, "\n"), false) || reads_as_log(text, length, true);
 }
 
 /* A compressed result, a journal or a disk image. */

@@ -26,6 +26,8 @@ class Overwrite(Case):
                 ("a result", result.replace('"format":1', '"format":2').encode(), "result"),
                 ("a trace", (self.folder / "t.csv").read_bytes(), "trace"),
                 ("a kernel log", "\n".join(made_logs.exception(3, "timeout")).encode(), None),
+                ("a kernel log", b"[    0.000000] Linux version 6.1.0\n", None),
+                ("a kernel log", b"It began at noon:\nata3: hard resetting link\n", None),
                 ("a drive's saved identity", made_dumps.smartctl_i().encode(), None),
                 ("a file that is not text", gzip.compress(result.encode(), mtime=0), None)]
 
