@@ -75,6 +75,7 @@ struct block_ops {
 	int (*collect)(struct block_io *, struct completion *done, uint64_t *when, struct error *);
 	struct block_counts (*read_counts)(struct block_io *);
 	/* Sets all but the depth; a setting of 0 gets back the value that it had. A value that the
-	 * kernel does not take is an ERROR_USAGE. */
+	 * kernel does not take is an ERROR_USAGE. One that someone else has set stays, and is an
+	 * ERROR_FAILED. */
 	int (*set_queue)(struct backend *, const struct queue_settings *, struct error *);
 };

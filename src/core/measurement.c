@@ -123,6 +123,8 @@ unsigned setting_in_force(const struct measurement *run, enum setting setting)
 		return run->device.queue_depth;
 	if (setting == SETTING_WRITE_CACHE)
 		return run->device.write_cache != STATE_OFF;
+	if (setting_kinds[setting].of_volumes)
+		return read_ahead_of_files(&run->path);
 	return queue_limit_of(&run->path, setting);
 }
 

@@ -18,6 +18,60 @@ const char *const setting_names[] = {SETTINGS(LIMIT_NAME, OTHER_NAME) NULL};
 const char *const scheduler_names[] = {"as-found", "none", "mq-deadline", "bfq", NULL};
 static const size_t places[SETTING_COUNT] = {SETTINGS(PLACE, SETTING_OMITTED)};
 
+/* A multipath map also has a scheduler of its own, and sends its requests past that of the path. */
+const struct barrier_kind barrier_kinds[] = {
+	[BARRIER_WHOLE_REQUESTS] =
+		{"a multipath map or a pass-through program sends the disk whole "
+		 "requests, and one over a new limit would fail",
+		 "set it in multipath.conf and create the map anew, or stop that program first",
+		 "ENV{DM_MULTIPATH_DEVICE_PATH}!=\"1\", TEST!=\"holders/*/mq\"",
+		 "the paths of multipath maps, for which multipath.conf has max_sectors_kb"},
+	[BARRIER_ZONES] =
+		{"the disk is host-managed, and writes to a zone could fail or lose their order",
+		 "set it before the disk is mounted", "ATTR{queue/zoned}!=\"host-managed\"",
+		 "host-managed disks"},
+	[BARRIER_OWN_READ_AHEAD] =
+		{"a file system on the disk, such as ZFS, reads ahead by rules of its own, "
+		 "so the figures for a copy do not hold for its files",
+		 "limit the file system's own prefetching", NULL, NULL},
+};
+
+const struct barrier_kind *barrier_to(enum setting setting, const struct drive *drive,
+				      const struct path *path)
+{
+	const bool applies[BARRIER_COUNT] = {
+		[BARRIER_WHOLE_REQUESTS] = path->whole_requests,
+		[BARRIER_ZONES] = drive->zoning == ZONING_HOST_MANAGED,
+		[BARRIER_OWN_READ_AHEAD] = path->read_ahead.out_of_reach,
+	};
+
+	for (enum barrier barrier = 0; barrier < BARRIER_COUNT; barrier++)
+		if (applies[barrier] && (setting_kinds[setting].barriers >> barrier & 1))
+			return &barrier_kinds[barrier];
+	return NULL;
+}
+
+enum setting first_barred(const struct queue_settings *settings, const struct drive *drive,
+			  const struct path *path)
+{
+	for_each_setting (setting)
+		if (settings->of[setting] && barrier_to(setting, drive, path))
+			return setting;
+	return SETTING_NONE;
+}
+
+unsigned read_ahead_of_files(const struct path *path)
+{
+	return path->read_ahead.largest_kb ? path->read_ahead.largest_kb : path->read_ahead_kb;
+}
+
+struct line volume_read_ahead_file(const struct upper_volume *volume)
+{
+	if (!strncmp(volume->name, "btrfs-", strlen("btrfs-")))
+		return format_line("/sys/class/bdi/%s/read_ahead_kb", volume->name);
+	return format_line("/sys/block/%s/queue/read_ahead_kb", volume->name);
+}
+
 bool is_queue_limit(enum setting setting)
 {
 	return places[setting];

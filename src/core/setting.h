@@ -8,17 +8,33 @@ enum scheduler { SCHEDULER_AS_FOUND, SCHEDULER_NONE, SCHEDULER_DEADLINE, SCHEDUL
 /* The loads through the block layer that a setting has no effect on. */
 enum { SPARES_DIRECT_STREAMS = 1 << 0, SPARES_RANDOM_READS = 1 << 1 };
 
+/* What keeps a setting of a disk from being changed, or from having any effect. */
+enum barrier { BARRIER_WHOLE_REQUESTS, BARRIER_ZONES, BARRIER_OWN_READ_AHEAD, BARRIER_COUNT };
+
+struct barrier_kind {
+	const char *reason; /* follows "because" */
+	const char *instead; /* the way to change the setting all the same */
+	const char *udev_keys, *udev_skips; /* keys that skip such disks, and their name for them */
+};
+
+extern const struct barrier_kind barrier_kinds[BARRIER_COUNT];
+
+#define BARRED_BY(barrier) (1U << BARRIER_##barrier)
+
 struct setting_kind {
 	const char *name; /* of its file in sysfs, and in a result */
 	const char *folder; /* under /sys/block/sdX; NULL if it is not set by writing one file */
 	const char *const *choices; /* the names of its values; NULL for a number */
 	const char *export_key; /* in the JSON of `recommend`, if that is not `name` */
+	const char *undone_by; /* what can replace the value that a rule has set */
 	const char *noun; /* goes before the value in a list of limits */
 	const char *order, *effect; /* go before and after the value in a remedy */
 	unsigned spares;
+	unsigned barriers; /* a BARRED_BY for each */
 	unsigned unit; /* bytes, for a size */
 	bool is_limit; /* a number of which a lower value is the safer one */
 	bool exported; /* in udev rules */
+	bool of_volumes; /* each volume above the disk has its own, and files take it from there */
 };
 
 /*
@@ -31,17 +47,25 @@ struct setting_kind {
 /* clang-format off */
 #define SETTINGS(QUEUE_LIMIT, OTHER) \
 	OTHER(NONE, none, "none") \
-	OTHER(QUEUE_DEPTH, queue_depth, "queue_depth", .folder = "device", .is_limit = true, .exported = true, .export_key = "depth", .noun = "depth", \
+	OTHER(QUEUE_DEPTH, queue_depth, "queue_depth", .folder = "device", .is_limit = true, \
+	      .exported = true, .export_key = "depth", .noun = "depth", \
 	      .order = "Set the depth to") \
 	QUEUE_LIMIT(MAX_SECTORS, max_sectors_kb, .unit = 1024, .spares = SPARES_RANDOM_READS, \
+		    .barriers = BARRED_BY(WHOLE_REQUESTS) | BARRED_BY(ZONES), \
 		    .noun = "commands of at most", .order = "Keep commands to", \
 		    .effect = "; large transfers then take more of them") \
 	OTHER(WRITE_CACHE, cache_type, "cache_type") \
 	OTHER(SCHEDULER, scheduler, "scheduler", .folder = "queue", \
 	      .choices = scheduler_names, .exported = true, \
+	      .barriers = BARRED_BY(WHOLE_REQUESTS) | BARRED_BY(ZONES), \
 	      .noun = "scheduler", .order = "Use the scheduler") \
 	QUEUE_LIMIT(READ_AHEAD, read_ahead_kb, .unit = 1024, \
 		    .spares = SPARES_DIRECT_STREAMS | SPARES_RANDOM_READS, \
+		    .barriers = BARRED_BY(OWN_READ_AHEAD), .of_volumes = true, \
+		    .undone_by = "A rescan of the disk, as after a link reset or a resume, can raise " \
+				 "it to 128 KiB with no event for udev, and from Linux 6.17 to twice " \
+				 "max_sectors_kb. tuned's throughput-performance profile raises it " \
+				 "to 4 MiB: set readahead in the profile's [disk] section", \
 		    .noun = "read-ahead of at most", .order = "Read ahead", \
 		    .effect = ", so that a copy queues less at a time") \
 	OTHER(USB_QUIRK, usb_quirks, "usb-storage.quirks")
@@ -70,13 +94,23 @@ extern const char *const setting_names[], *const scheduler_names[];
 #define for_each_setting(setting) \
 	for (enum setting setting = SETTING_NONE + 1; (setting) < SETTING_COUNT; (setting)++)
 
+struct drive;
 struct path;
+struct line;
 struct phrase;
+struct upper_volume;
 
 /* Where a path holds the value in force of a QUEUE_LIMIT; NULL for any other setting. */
 unsigned *queue_limit_in(struct path *path, enum setting setting);
 /* That value; 0 for any other setting. */
 unsigned queue_limit_of(const struct path *path, enum setting setting);
+/* NULL if the setting may be changed on this disk. */
+const struct barrier_kind *barrier_to(enum setting, const struct drive *, const struct path *);
+/* The first of these settings that has a barrier, or SETTING_NONE. */
+enum setting first_barred(const struct queue_settings *, const struct drive *, const struct path *);
+/* What a copy of a file on the disk reads ahead, in KiB. */
+unsigned read_ahead_of_files(const struct path *path);
+struct line volume_read_ahead_file(const struct upper_volume *volume);
 bool is_queue_limit(enum setting setting);
 bool same_settings(const struct queue_settings *a, const struct queue_settings *b);
 bool changes_nothing(const struct queue_settings *settings);

@@ -155,6 +155,60 @@ TEST(the_cheapest_plan_that_holds_replaces_the_depth_from_the_drive)
 	assert_contains(ADVICE.reason, "sync_speed_max");
 }
 
+TEST(a_plan_that_lasts_is_preferred_to_a_slightly_cheaper_read_ahead)
+{
+	start_stalls(2000);
+	measure_plan((struct queue_settings){.queue_depth = 4, .read_ahead_kb = 32}, 100, 0.68);
+	measure_plan((struct queue_settings){.queue_depth = 2, .read_ahead_kb = 256}, 100, 0.64);
+	analyse(result);
+	assert_int_equal(remedy_of(SETTING_READ_AHEAD)->value, 256);
+	measure_plan((struct queue_settings){.queue_depth = 1}, 100, 0.6);
+	analyse(result);
+	assert_int_equal(ADVICE.remedy_count, 1);
+	result->run.path.read_ahead =
+		(struct read_ahead_sources){{{"md0", 2048, true}}, .count = 1};
+	analyse(result);
+	assert_int_equal(remedy_of(SETTING_READ_AHEAD)->value, 32);
+}
+
+TEST(read_ahead_is_lowered_where_files_take_it_from_and_never_raised)
+{
+	start_stalls(2000);
+	result->run.path.read_ahead_kb = 64;
+	result->run.path.read_ahead = (struct read_ahead_sources){{{"dm-1", 512, false},
+								   {"dm-2", 32, false},
+								   {"x;reboot", 512, false},
+								   {"btrfs-1", 4096, true}},
+								  .count = 4,
+								  .largest_kb = 4096};
+	measure_plan(cure, 100, 0.6);
+	analyse(result);
+	explain_result(result);
+	assert_string_equal(remedy_of(SETTING_READ_AHEAD)->apply,
+			    "echo 128 > /sys/block/dm-1/queue/read_ahead_kb; "
+			    "[ $(cat /sys/class/bdi/btrfs-1/read_ahead_kb) -le 128 ] || "
+			    "echo 128 > /sys/class/bdi/btrfs-1/read_ahead_kb");
+	assert_string_equal(remedy_of(SETTING_READ_AHEAD)->undo,
+			    "echo 512 > /sys/block/dm-1/queue/read_ahead_kb; "
+			    "echo 4096 > /sys/class/bdi/btrfs-1/read_ahead_kb");
+}
+
+TEST(a_saved_plan_with_a_barred_setting_is_not_advised)
+{
+	for (enum barrier barrier = 0; barrier < BARRIER_COUNT; barrier++) {
+		start_stalls(2000);
+		result->run.path.whole_requests = barrier == BARRIER_WHOLE_REQUESTS;
+		result->run.path.read_ahead.out_of_reach = barrier == BARRIER_OWN_READ_AHEAD;
+		if (barrier == BARRIER_ZONES)
+			result->run.device.zoning = ZONING_HOST_MANAGED;
+		measure_plan(cure, 100, 0.9);
+		measure_plan((struct queue_settings){.queue_depth = 1}, 50, 0.3);
+		analyse(result);
+		assert_int_equal(ADVICE.remedy_count, 1);
+		assert_int_equal(ADVICE.decision.depth, 1);
+	}
+}
+
 TEST(a_plan_that_misses_the_limit_is_shown_and_not_advised)
 {
 	start_stalls(2000);

@@ -125,7 +125,9 @@ static struct guard range_for(const struct volume *volume, const struct setup *s
 {
 	const struct device *device = volume->members[0];
 	uint64_t page = MAX(1, getpagesize() / volume->block_size);
-	uint64_t reach = read_ahead_reach(device->path.read_ahead_kb) / volume->block_size;
+	uint64_t reach = read_ahead_reach(setup->tests_remedy ? read_ahead_of_files(&device->path)
+							      : device->path.read_ahead_kb) /
+			 volume->block_size;
 	struct guard range = {
 		.may_write = device->guard.may_write, .first = volume->first, .end = volume->end};
 

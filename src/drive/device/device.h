@@ -145,6 +145,8 @@ int device_try_settings(struct device *device, const struct setup *setup, struct
 int device_set_write_cache(struct device *device, enum cache_mode mode, struct error *error);
 /* Puts back a queue_depth that the kernel lowered after `retried` commands. */
 int device_check_depth(struct device *device, bool retried, struct error *error);
+/* Fails if someone else has changed a setting of the queue since the first one was tried. */
+int device_check_queue(struct device *device, struct error *error);
 /* Fails if libata has given up on NCQ since the drive was opened. */
 int device_check_ncq(struct device *device, struct error *error);
 

@@ -124,7 +124,18 @@ static void prepare_ncq_probe(struct device *device)
 int device_try_settings(struct device *device, const struct setup *setup, struct error *error)
 {
 	struct queue_settings wanted = setup->settings;
+	enum setting barred = first_barred(&wanted, &device->drive, &device->path);
 
+	if (barred)
+		return fail(error, ERROR_USAGE, "%s is not changed, because %s",
+			    setting_names[barred],
+			    barrier_to(barred, &device->drive, &device->path)->reason);
+	/* The copy reads the disk's node, which must read ahead as far as a file on the disk would.
+	 */
+	if (setup->tests_remedy && setup->via == VIA_BUFFERED && !wanted.read_ahead_kb &&
+	    !device->path.read_ahead.out_of_reach &&
+	    read_ahead_of_files(&device->path) != device->path.read_ahead_kb)
+		wanted.read_ahead_kb = read_ahead_of_files(&device->path);
 	/* A remedy is compared with the depth that the user has, not with a raised one. */
 	if (setup->tests_remedy && !wanted.queue_depth)
 		wanted.queue_depth = device->drive.queue_depth;
@@ -184,16 +195,24 @@ int device_check_depth(struct device *device, bool retried, struct error *error)
 	unsigned expected = expected_depth(device);
 	unsigned found = device->counters.queue_depth;
 
-	if (found >= expected)
+	/* The kernel never goes above a depth that was written. */
+	if (found == expected || (found > expected && !device->undo->depth_changed))
 		return 0;
-	if (retried && !device->path.libata && device->path.depth_writable)
+	if (found < expected && retried && !device->path.libata && device->path.depth_writable)
 		return set_queue_depth(device, expected, error);
-	if (found <= device->drive.queue_depth) {
+	if (found > expected || found <= device->drive.queue_depth) {
 		device->undo->depth_overruled = true;
 		device->undo->depth_changed = false;
 	}
 	return fail(error, ERROR_FAILED, "queue_depth was changed from %u to %u during the run",
 		    expected, found);
+}
+
+int device_check_queue(struct device *device, struct error *error)
+{
+	const struct block_ops *block = device->backend->block;
+
+	return block ? block->set_queue(device->backend, &device->tried, error) : 0;
 }
 
 static int select_mode(struct device *device, const struct command *command, uint8_t *data,

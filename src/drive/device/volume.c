@@ -118,6 +118,7 @@ int volume_check_settings(struct volume *volume, bool retried, bool failed, stru
 {
 	for (unsigned i = 0; i < volume->count; i++)
 		if (device_check_depth(volume->members[i], retried, error) ||
+		    device_check_queue(volume->members[i], error) ||
 		    (failed && device_check_ncq(volume->members[i], error)))
 			return -1;
 	return 0;

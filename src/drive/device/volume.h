@@ -51,7 +51,8 @@ struct volume {
 int volume_init(struct volume *volume, struct device *const *devices, unsigned count,
 		uint32_t stripe, struct error *error);
 int volume_read_counts(struct volume *volume, struct kernel_counts *counts, struct error *error);
-/* After a trial in which commands were retried or failed, the kernel may have changed them. */
+/* After a trial, an administrator may have changed them; so may the kernel, if commands were
+ * retried or failed. */
 int volume_check_settings(struct volume *volume, bool retried, bool failed, struct error *error);
 int volume_apply(struct volume *volume, const struct setup *setup, struct error *error);
 /* Looks again for who is using it. */

@@ -180,5 +180,6 @@ void guardian_dismiss(struct sg_device *device)
 		usleep(POLL_US);
 	if (WIFSIGNALED(status))
 		restore(device, guardian);
+	release_queue(&guardian->queue);
 	munmap(guardian, sizeof(*guardian));
 }

@@ -25,6 +25,7 @@ struct sg_device {
 	dev_t number;
 	int attributes[ATTR_COUNT];
 	int queue; /* the block node's folder of that name; -1 if there is none */
+	struct read_ahead_sources read_ahead; /* as of the last look for the disk's users */
 
 	int claims[MAX_PATHS]; /* block nodes opened exclusively, this path's first */
 	unsigned claim_count;
@@ -186,19 +187,27 @@ bool read_contents(struct backend *backend, uint64_t offset, uint8_t *data, size
 /* queue_settings.c */
 enum { SAVED_VALUE_SIZE = 32 };
 
-/* The files of a disk's `queue` folder, as they were found. */
+struct saved_file {
+	char name[64]; /* in the disk's `queue` folder, or a volume's whole path */
+	char value[SAVED_VALUE_SIZE]; /* to be restored; empty for none */
+	char left[SAVED_VALUE_SIZE]; /* what it held after our last write */
+	enum setting setting; /* SETTING_NONE for one that a new scheduler resets */
+	bool unsure; /* a write of ours is under way, so `left` may be out of date */
+	int lock; /* of a volume's file, which the runs on its other disks leave alone; or -1 */
+};
+
+/* The files that the test of a remedy can change, in the order of restoring. */
 struct saved_queue {
-	bool changed;
+	bool overruled; /* someone else has changed one, so no more are tried */
 	unsigned count;
-	struct {
-		char name[48], value[SAVED_VALUE_SIZE];
-	} files[24];
+	struct saved_file files[24 + MAX_UPPER_VOLUMES];
 };
 
 void view_queue_settings(const char *sysfs, struct path *path);
 /* These two are async-signal-safe. The first keeps read_ahead_kb, which a rescan can reset. */
 void rescan_disk(const struct sg_device *device);
 void restore_queue(int queue, struct saved_queue *saved);
+void release_queue(struct saved_queue *saved);
 
 /* guardian.c */
 #define GUARDIAN_NAME "td-guardian"

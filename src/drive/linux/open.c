@@ -61,6 +61,12 @@ static int host_set_queue_depth(struct backend *backend, unsigned depth, struct 
 	return 0;
 }
 
+static void host_usage(struct backend *backend, struct usage *usage)
+{
+	find_usage(backend, usage);
+	sg_device(backend)->read_ahead = usage->read_ahead;
+}
+
 static bool host_shares_serial(struct backend *backend, const char *serial, bool from_drive)
 {
 	return serial_is_shared(sg_device(backend)->sysfs, serial, from_drive);
@@ -77,7 +83,7 @@ static const struct host_ops linux_host = {
 	.traffic = host_traffic,
 	.set_queue_depth = host_set_queue_depth,
 	.claim = claim_disk,
-	.usage = find_usage,
+	.usage = host_usage,
 	.watch = watch_disk,
 	.shares_serial = host_shares_serial,
 	.signature = find_signature,

@@ -1,7 +1,9 @@
 /* Changes a disk's scheduler, command size and read-ahead for a moment, and puts them back. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "core/text.h"
@@ -61,58 +63,171 @@ void view_queue_settings(const char *sysfs, struct path *path)
 	globfree(&policy);
 }
 
-static void save_value(int queue, const char *name, struct saved_queue *saved)
+static struct saved_file *save_value(int queue, const char *name, enum setting setting,
+				     struct saved_queue *saved)
 {
-	if (saved->count == COUNT_OF(saved->files))
-		return;
-	TEXT_SET(saved->files[saved->count].name, "%s", name);
-	saved->count += read_value(queue, name, saved->files[saved->count].value);
+	struct saved_file *file = &saved->files[saved->count];
+
+	*file = (struct saved_file){.setting = setting, .lock = -1};
+	TEXT_SET(file->name, "%s", name);
+	if (!read_value(queue, name, file->value))
+		return NULL;
+	memcpy(file->left, file->value, sizeof(file->left));
+	saved->count++;
+	return file;
 }
 
-/* In the order of restoring. A new scheduler resets nr_requests, its own tunables and writeback
- * throttling. */
+/* Two runs on the disks of one volume would each take the other's value for the one to restore. */
+static void save_volume(const struct upper_volume *volume, struct saved_queue *saved)
+{
+	struct line name = volume_read_ahead_file(volume);
+	int lock = open(name.text, O_RDONLY | O_CLOEXEC);
+	struct saved_file *file =
+		flock(lock, LOCK_EX | LOCK_NB)
+			? NULL
+			: save_value(AT_FDCWD, name.text, SETTING_READ_AHEAD, saved);
+
+	if (file)
+		file->lock = lock;
+	else
+		close(lock);
+}
+
+/* A new scheduler resets nr_requests, its own tunables and writeback throttling. */
 static void save_queue(const struct sg_device *device, struct saved_queue *saved)
 {
 	static const char *const later[] = {"nr_requests", "wbt_lat_usec"};
+	size_t room = COUNT_OF(saved->files) - COUNT_OF(later) - SETTING_COUNT - MAX_UPPER_VOLUMES;
 	glob_t tunables;
 
-	saved->count = 0;
-	save_value(device->queue, "scheduler", saved);
+	save_value(device->queue, "scheduler", SETTING_SCHEDULER, saved);
 	sysfs_glob(device->sysfs, "block/*/queue/iosched/*", &tunables);
-	for (size_t i = 0;
-	     i < MIN(tunables.gl_pathc, COUNT_OF(saved->files) - COUNT_OF(later) - SETTING_COUNT);
-	     i++)
+	for (size_t i = 0; i < MIN(tunables.gl_pathc, room); i++)
 		save_value(device->queue,
 			   format_phrase("iosched%s", strrchr(tunables.gl_pathv[i], '/')).text,
-			   saved);
+			   SETTING_NONE, saved);
 	globfree(&tunables);
 	for (size_t i = 0; i < COUNT_OF(later); i++)
-		save_value(device->queue, later[i], saved);
+		save_value(device->queue, later[i], SETTING_NONE, saved);
 	for_each_setting (setting)
 		if (is_queue_limit(setting))
-			save_value(device->queue, setting_names[setting], saved);
+			save_value(device->queue, setting_names[setting], setting, saved);
+	for (unsigned i = 0; i < device->read_ahead.count; i++)
+		save_volume(&device->read_ahead.volumes[i], saved);
+}
+
+/* Whether a write to `written` can change `file`, which comes after it. */
+static bool follows(const struct saved_file *file, const struct saved_file *written)
+{
+	return written->setting == SETTING_SCHEDULER
+		       ? file->setting == SETTING_NONE
+		       : written->setting == SETTING_MAX_SECTORS && file->lock < 0;
+}
+
+/* A value that someone else has set becomes the one to restore. Returns whether there was one. */
+static bool adopt_change(int queue, struct saved_queue *saved, struct saved_file *file)
+{
+	char value[SAVED_VALUE_SIZE];
+
+	if (file->unsure || !*file->value || !read_value(queue, file->name, value) ||
+	    !strcmp(value, file->left))
+		return false;
+	memcpy(file->value, value, sizeof(value));
+	memcpy(file->left, value, sizeof(value));
+	/* The saved tunables were those of another scheduler. */
+	for (struct saved_file *later = file + 1; later < saved->files + saved->count; later++)
+		if (file->setting == SETTING_SCHEDULER && follows(later, file))
+			*later->value = '\0';
+	saved->overruled = true;
+	return true;
+}
+
+/* Writes a file, and records what that leaves in it and in those that follow from it. */
+static bool change_value(int queue, struct saved_queue *saved, struct saved_file *file,
+			 const char *wanted)
+{
+	struct saved_file *end = saved->files + saved->count;
+	char value[SAVED_VALUE_SIZE];
+
+	/* A volume may have been removed, and a tunable goes with its scheduler. */
+	if (!*wanted || !read_value(queue, file->name, value) ||
+	    (!file->unsure && !strcmp(value, wanted)))
+		return true;
+	for (struct saved_file *each = file; each < end; each++)
+		each->unsure |= each == file || follows(each, file);
+	bool written = set_value(queue, file->name, wanted);
+	int cause = errno;
+
+	for (struct saved_file *each = file; each < end; each++) {
+		if (each != file && !follows(each, file))
+			continue;
+		/* A switch of scheduler takes long enough for another to be waiting behind it. */
+		if (written && each->setting == SETTING_SCHEDULER)
+			memmove(each->left, wanted, strlen(wanted) + 1);
+		else
+			read_value(queue, each->name, each->left);
+		each->unsure = false;
+	}
+	errno = cause;
+	return written;
+}
+
+/* All are looked at first, since a write to one can hide a change in another. */
+static struct saved_file *adopt_changes(int queue, struct saved_queue *saved)
+{
+	struct saved_file *first = NULL;
+
+	for (struct saved_file *file = saved->files; file < saved->files + saved->count; file++)
+		if (adopt_change(queue, saved, file) && !first)
+			first = file;
+	return first;
 }
 
 void restore_queue(int queue, struct saved_queue *saved)
 {
-	for (unsigned i = 0; saved->changed && i < saved->count; i++)
-		set_value(queue, saved->files[i].name, saved->files[i].value);
-	saved->changed = false;
+	adopt_changes(queue, saved);
+	for (struct saved_file *file = saved->files; file < saved->files + saved->count; file++)
+		change_value(queue, saved, file, file->value);
+}
+
+void release_queue(struct saved_queue *saved)
+{
+	for (unsigned i = 0; i < saved->count; i++)
+		close(saved->files[i].lock);
 }
 
 void rescan_disk(const struct sg_device *device)
 {
-	struct saved_queue kept = {.changed = true, .count = 1, .files = {{"read_ahead_kb", ""}}};
+	char kept[SAVED_VALUE_SIZE];
+	bool known = read_value(device->queue, "read_ahead_kb", kept);
 
-	kept.count = read_value(device->queue, kept.files->name, kept.files->value);
 	attribute_write(device->attributes[ATTR_RESCAN], 1);
-	restore_queue(device->queue, &kept);
+	if (known)
+		set_value(device->queue, "read_ahead_kb", kept);
 }
 
-/* SETTING_NONE for a file that only follows the scheduler. */
-static enum setting setting_of(const char *name)
+static struct phrase wanted_value(const struct saved_file *file,
+				  const struct queue_settings *settings)
 {
-	return MAX(SETTING_NONE, name_index(setting_names, name));
+	unsigned value = settings->of[file->setting];
+
+	/* Another scheduler is tried with its own defaults, as the user would get it. */
+	if (!file->setting && settings->scheduler)
+		return (struct phrase){""};
+	if (!value || (file->lock >= 0 && value > strtoul(file->value, NULL, 10)))
+		return format_phrase("%s", file->value);
+	return setting_value(file->setting, value);
+}
+
+static int give_way(int queue, struct saved_queue *saved, const struct saved_file *changed,
+		    struct error *error)
+{
+	restore_queue(queue, saved);
+	return fail(
+		error, ERROR_FAILED,
+		"%s was changed to %s during the run, and not by tagdepth; that value stays, and "
+		"the other settings have been put back",
+		changed->name, changed->value);
 }
 
 int block_set_queue(struct backend *backend, const struct queue_settings *settings,
@@ -123,32 +238,26 @@ int block_set_queue(struct backend *backend, const struct queue_settings *settin
 	struct queue_settings but_depth = *settings;
 
 	but_depth.queue_depth = 0;
-	bool changes = !changes_nothing(&but_depth);
-
 	/* Each write waits until the queue is empty, so after a lost command the guardian
 	 * does it. */
-	if (device->in_flight || (!changes && !saved->changed))
+	if (device->in_flight || saved->overruled)
 		return 0;
-	if (!saved->changed)
+	if (!saved->count && !changes_nothing(&but_depth))
 		save_queue(device, saved);
-	saved->changed = true;
-	for (unsigned i = 0; i < saved->count; i++) {
-		const char *name = saved->files[i].name;
-		enum setting setting = setting_of(name);
-		struct phrase wanted = settings->of[setting]
-					       ? setting_value(setting, settings->of[setting])
-					       : (struct phrase){""};
+	const struct saved_file *changed = adopt_changes(device->queue, saved);
 
-		/* Another scheduler is tried with its own defaults, as the user would get it. */
-		if (!*wanted.text && settings->scheduler && !is_queue_limit(setting))
-			continue;
-		if (!set_value(device->queue, name,
-			       *wanted.text ? wanted.text : saved->files[i].value))
+	if (changed)
+		return give_way(device->queue, saved, changed, error);
+	for (struct saved_file *file = saved->files; file < saved->files + saved->count; file++) {
+		struct phrase wanted = wanted_value(file, settings);
+
+		/* The writes before this one may have taken a while. */
+		if (adopt_change(device->queue, saved, file))
+			return give_way(device->queue, saved, file, error);
+		if (!change_value(device->queue, saved, file, wanted.text))
 			return fail(error, errno == EINVAL ? ERROR_USAGE : ERROR_FAILED,
-				    "cannot set %s to %s: %s", name,
-				    *wanted.text ? wanted.text : saved->files[i].value,
+				    "cannot set %s to %s: %s", file->name, wanted.text,
 				    strerror(errno));
 	}
-	saved->changed = changes;
 	return 0;
 }

@@ -79,7 +79,7 @@ struct remedy {
 	bool confirmed;
 	bool tested; /* through the block layer */
 	/* In words; `value_text` is for the settings that take no number. */
-	char value_text[48], what[240], apply[320], undo[320];
+	char value_text[48], what[400], apply[1900], undo[1100];
 };
 
 /* constraint.c */

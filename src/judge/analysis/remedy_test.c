@@ -188,13 +188,19 @@ enum test_outcome judge_remedy(const struct measurement *run, const struct const
 	return outcome;
 }
 
+static bool can_be_set(const struct measurement *run, enum setting setting)
+{
+	return (setting != SETTING_QUEUE_DEPTH || run->path.depth_writable) &&
+	       !barrier_to(setting, &run->device, &run->path);
+}
+
 /* Whether the constraint asks for a change that this path can make. */
 static bool asks_for_change(const struct measurement *run, const struct constraint *constraint)
 {
 	struct queue_settings changed = with_remedy(run, (struct queue_settings){0}, constraint);
 
 	if (!constraint->confirmed || constraint->cause == CAUSE_MAX_LATENCY ||
-	    (constraint->setting == SETTING_QUEUE_DEPTH && !run->path.depth_writable))
+	    !can_be_set(run, constraint->setting))
 		return false;
 	if (constraint->setting == SETTING_WRITE_CACHE)
 		return run->device.write_cache != STATE_OFF;
@@ -207,7 +213,7 @@ static bool has_open_fault(const struct measurement *run, const struct constrain
 	if (!cause_has(constraint->cause, HARMS) || is_harmless(constraint->cause))
 		return constraint->cause < CAUSE_FREEZES;
 	return !constraint->confirmed || !constraint->setting ||
-	       (!run->path.depth_writable && constraint->setting == SETTING_QUEUE_DEPTH);
+	       !can_be_set(run, constraint->setting);
 }
 
 void judge_fault_remedies(const struct measurement *run, struct constraint *constraints,

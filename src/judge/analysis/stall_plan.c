@@ -68,6 +68,9 @@ double plan_cost(const struct measurement *run, struct queue_settings settings,
 {
 	double cost = settings.scheduler ? SCHEDULER_COST : 0;
 
+	/* A rescan of the disk leaves the read-ahead of a volume alone. */
+	if (settings.read_ahead_kb && !run->path.read_ahead.count)
+		cost += (settings.read_ahead_kb < USUAL_READ_AHEAD_KB ? 2 : 1) * READ_AHEAD_COST;
 	for (enum backlog load = 0; load < BACKLOG_COUNT; load++) {
 		const struct point *with = backlog_point(run, load, settings);
 		const struct point *without = backlog_point(run, load, before);
@@ -128,6 +131,9 @@ void judge_stall_plan(const struct measurement *run, struct remedy_tests *tests)
 		bool whole = !same_settings(&settings, &tests->safe) ||
 			     same_settings(&settings, &tests->for_faults);
 
+		/* A saved result may have tried what would not be tried now. */
+		if (first_barred(&settings, &run->device, &run->path))
+			continue;
 		if (copy != run->remedy_points[i] || !whole || !is_confirmed(copy) ||
 		    !is_confirmed(stream))
 			continue;

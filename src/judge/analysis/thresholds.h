@@ -132,6 +132,10 @@
 #define WAIT_MARGIN 0.85
 /* Another scheduler changes loads that were not measured, so it must save this much speed. */
 #define SCHEDULER_COST 0.05
+/* A rescan can undo a disk's read-ahead, so a plan that needs it must save this much too. On more
+ * kernels it undoes a value under the usual one, which must save twice as much. */
+#define READ_AHEAD_COST 0.05
+#define USUAL_READ_AHEAD_KB 128
 /* Without --max-latency, starvation is cured if a read waits under a second. */
 #define CURED_WAIT SECOND
 

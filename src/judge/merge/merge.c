@@ -93,6 +93,8 @@ void merge_add(struct merge *merge, const struct result *result)
 	model->runs = xgrow(model->runs, model->run_count);
 	model->drive.ata |= result->run.device.ata;
 	model->drive.raid_volume |= result->run.device.raid_volume;
+	if (result->run.device.zoning == ZONING_HOST_MANAGED)
+		model->drive.zoning = ZONING_HOST_MANAGED;
 	merge->results++;
 	summarise_run(&model->runs[model->run_count], result);
 	model->runs[model->run_count++].index = index;

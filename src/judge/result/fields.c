@@ -113,6 +113,16 @@ static const struct field limit_item = ITEM(RECORD, OBJECT, .inner = limit_field
 #undef RECORD
 
 #define IN_FORCE(constant, member, ...) NUMBER(UNSIGNED, #member, member, UINT_MAX),
+#define RECORD struct upper_volume
+static const struct field volume_fields[] = {
+	TEXT("name", name),
+	NUMBER(UNSIGNED, "read_ahead_kb", read_ahead_kb, UINT_MAX),
+	BOOL("spans_disks", spans_disks, SPARSE),
+	END,
+};
+static const struct field volume_item = ITEM(RECORD, OBJECT, .inner = volume_fields);
+#undef RECORD
+
 #define RECORD struct path
 const struct field path_fields[] = {
 	TEXT("node", node),
@@ -131,6 +141,11 @@ const struct field path_fields[] = {
 	BOOL("depth_writable", depth_writable),
 	NUMBER(UNSIGNED, "max_transfer", max_transfer, UINT_MAX),
 	SETTINGS(IN_FORCE, SETTING_OMITTED) /* max_sectors_kb and the like */
+	LIST("volumes", read_ahead.volumes, read_ahead.count, MAX_UPPER_VOLUMES, volume_item,
+	     SPARSE),
+	NUMBER(UNSIGNED, "files_read_ahead_kb", read_ahead.largest_kb, UINT_MAX, SPARSE),
+	BOOL("own_read_ahead", read_ahead.out_of_reach, SPARSE),
+	BOOL("whole_requests", whole_requests, SPARSE),
 	NUMBER(UNSIGNED, "nr_requests", nr_requests, UINT_MAX, NULLABLE),
 	TEXT("scheduler", scheduler, NULLABLE),
 	TEXT("link_power_policy", link_power, NULLABLE),

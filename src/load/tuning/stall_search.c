@@ -8,7 +8,7 @@
 /* What it takes to confirm one plan. */
 #define PLAN_TIME (27 * SECOND)
 
-enum { SMALL_COMMAND_KB = 128, USUAL_READ_AHEAD_KB = 128, MOST_DEPTHS = 12 };
+enum { SMALL_COMMAND_KB = 128, MOST_DEPTHS = 12 };
 
 static const unsigned read_ahead_steps[] = {512, 256, 128, 64, 32, 16};
 
@@ -72,6 +72,12 @@ bool confirm_settings(struct session *session, const struct remedy_tests *tests,
 	return true;
 }
 
+/* The value in force, or 0 if the setting may not be lowered. */
+static unsigned room_to_lower(const struct measurement *run, enum setting setting)
+{
+	return barrier_to(setting, &run->device, &run->path) ? 0 : setting_in_force(run, setting);
+}
+
 /* Each load is screened once with each of its settings. */
 static const struct point *screen(struct search *search, enum backlog load,
 				  struct queue_settings settings)
@@ -104,7 +110,7 @@ static bool copy_passes(struct search *search, struct queue_settings settings)
 static bool find_read_ahead(struct search *search, struct queue_settings *settings)
 {
 	struct queue_settings smallest = *settings;
-	unsigned in_force = search->run->path.read_ahead_kb;
+	unsigned in_force = room_to_lower(search->run, SETTING_READ_AHEAD);
 
 	smallest.read_ahead_kb = read_ahead_steps[COUNT_OF(read_ahead_steps) - 1];
 	if (copy_passes(search, *settings))
@@ -141,7 +147,7 @@ static void search_scheduler(struct search *search, enum scheduler scheduler)
 {
 	struct queue_settings settings = search->tests->for_faults, smaller;
 	unsigned size = settings.max_sectors_kb ? settings.max_sectors_kb
-						: search->run->path.max_sectors_kb;
+						: room_to_lower(search->run, SETTING_MAX_SECTORS);
 
 	settings.scheduler = scheduler;
 	for (unsigned i = 0; i < search->depth_count; i++) {
@@ -155,12 +161,14 @@ static void search_scheduler(struct search *search, enum scheduler scheduler)
 	}
 	/* Without this, a search in which the stream never passes would reach no plan at all. */
 	settings.read_ahead_kb =
-		search->run->path.read_ahead_kb > USUAL_READ_AHEAD_KB ? USUAL_READ_AHEAD_KB : 0;
+		room_to_lower(search->run, SETTING_READ_AHEAD) > USUAL_READ_AHEAD_KB
+			? USUAL_READ_AHEAD_KB
+			: 0;
 	if (!search->found)
 		copy_passes(search, settings);
 }
 
-/* The kernel refuses a scheduler that it does not have. */
+/* The kernel refuses a scheduler that it does not have, and the device one that is barred. */
 static bool has_scheduler(struct search *search, enum scheduler scheduler)
 {
 	struct queue_settings settings = search->tests->for_faults;

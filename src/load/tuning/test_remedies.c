@@ -14,6 +14,21 @@ static const struct remedy_tests *analyse_so_far(struct result *result)
 	return &result->recommendation.tests;
 }
 
+static void note_barriers(struct measurement *run)
+{
+	for (const struct barrier_kind *barrier = barrier_kinds;
+	     barrier < barrier_kinds + BARRIER_COUNT; barrier++) {
+		char names[96] = "";
+
+		for_each_setting (setting)
+			if (barrier_to(setting, &run->device, &run->path) == barrier)
+				TEXT_ADD(names, "%s%s", *names ? " or " : "",
+					 setting_names[setting]);
+		if (*names)
+			add_note(run, "No other %s was tried, because %s.", names, barrier->reason);
+	}
+}
+
 void test_remedies(struct session *session, struct result *result)
 {
 	struct volume *volume = session_volume(session);
@@ -34,6 +49,8 @@ void test_remedies(struct session *session, struct result *result)
 		result->run.searched_all_plans = search_stall_plan(session, tests);
 	else if (!tests->blocked && tests->for_faults.queue_depth != tests->safe.queue_depth)
 		confirm_settings(session, tests, tests->for_faults, BACKLOG_RANDOM);
+	if (tests->stalls.limit_us > 0 && result->run.remedy_point_count)
+		note_barriers(&result->run);
 	/* After a failure, closing the drive puts the settings back. */
 	if (result->run.remedy_point_count && session_has_time(session) &&
 	    volume_apply(volume, &as_found, &error))

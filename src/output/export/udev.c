@@ -3,6 +3,7 @@
 
 #include "output/export/comment.h"
 #include "output/export/export.h"
+#include "output/export/udev_volumes.h"
 #include "output/export/usb_quirk.h"
 
 #define ANY_DISK "ACTION==\"add|change\", SUBSYSTEM==\"block\", ENV{DEVTYPE}==\"disk\""
@@ -78,15 +79,9 @@ static void mark_link(FILE *out, const char *off, const struct link *link)
 	fprintf(out, ", ENV{.tagdepth_%s}=\"%s\"\n", scope_names[link->kind], link->id);
 }
 
-/* It only ever lowers: a lower value may guard against another fault, and any write to queue_depth
- * turns on NCQ that libata has dropped after errors. */
-static void print_rule(FILE *out, const char *off, const struct model *model,
+static void match_disk(FILE *out, const char *off, const struct model *model,
 		       const struct constraint *limit, const struct inquiry_name *name)
 {
-	const struct setting_kind *kind = &setting_kinds[limit->setting];
-	struct phrase file = format_phrase("%s/%s", kind->folder, kind->name);
-	const char *attribute = file.text;
-
 	fprintf(out, "%s" ANY_DISK, off);
 	if (limit->scope != SCOPE_MODEL)
 		fprintf(out, ", ENV{.tagdepth_%s}==\"%s\"", scope_names[limit->scope],
@@ -94,20 +89,60 @@ static void print_rule(FILE *out, const char *off, const struct model *model,
 	match_exactly(out, "vendor", model->drive.vendor, 8);
 	match_exactly(out, "model", name->model, 16);
 	match_exactly(out, "rev", name->firmware, 4);
-	if (kind->is_limit) {
-		fprintf(out, ", ATTR{%s}!=\"", attribute);
+	for (enum barrier barrier = 0; barrier < BARRIER_COUNT; barrier++)
+		if ((setting_kinds[limit->setting].barriers >> barrier & 1) &&
+		    barrier_kinds[barrier].udev_keys)
+			fprintf(out, ", %s", barrier_kinds[barrier].udev_keys);
+}
+
+/* It only ever lowers: a lower value may guard against another fault, and any write to queue_depth
+ * turns on NCQ that libata has dropped after errors. */
+static void assign(FILE *out, const char *key, const struct constraint *limit)
+{
+	if (setting_kinds[limit->setting].is_limit) {
+		fprintf(out, ", %s!=\"", key);
 		print_at_most(out, limit->limit);
 		fputc('"', out);
 	}
-	fprintf(out, ", ATTR{%s}=\"%s\"\n", attribute,
-		setting_value(limit->setting, limit->limit).text);
+	fprintf(out, ", %s=\"%s\"\n", key, setting_value(limit->setting, limit->limit).text);
+}
+
+static void print_rule(FILE *out, const char *off, const struct model *model,
+		       const struct constraint *limit, const struct inquiry_name *name)
+{
+	const struct setting_kind *kind = &setting_kinds[limit->setting];
+
+	match_disk(out, off, model, limit, name);
+	assign(out, format_line("ATTR{%s/%s}", kind->folder, kind->name).text, limit);
+	if (!kind->of_volumes)
+		return;
+	match_disk(out, off, model, limit, name);
+	assign(out, "ENV{" READ_AHEAD_PROPERTY "}", limit);
+}
+
+/* Says which disks the rule skips, and what undoes it. */
+static void explain_reach(struct comment *comment, const struct setting_kind *kind)
+{
+	for (enum barrier barrier = 0; barrier < BARRIER_COUNT; barrier++)
+		if ((kind->barriers >> barrier & 1) && barrier_kinds[barrier].udev_skips)
+			comment_say(comment, "The rule skips %s.",
+				    barrier_kinds[barrier].udev_skips);
+	if (kind->undone_by)
+		comment_say(comment, "Warning: this may not last. %s.", kind->undone_by);
 }
 
 static bool explain_no_rule(struct comment *comment, const struct model *model,
 			    const struct constraint *limit)
 {
 	const struct link *link = &source_of(model, limit)->link;
+	const struct barrier_kind *barrier =
+		barrier_to(limit->setting, &model->drive, &(struct path){0});
 
+	if (barrier) {
+		comment_say(comment, "Warning: there is no rule, because %s: %s.", barrier->reason,
+			    barrier->instead);
+		return true;
+	}
 	if (limit->scope == SCOPE_MODEL)
 		return false;
 	if (limit->setting == SETTING_QUEUE_DEPTH && !link->depth_writable) {
@@ -149,6 +184,7 @@ static void print_limit(FILE *out, const struct model *model, const struct const
 	warn_of_blank(&comment, "vendor", model->drive.vendor);
 	warn_of_blank(&comment, "rev", model->drive.inquiry_firmware);
 	list_cut_names(model, comment_sink(&comment));
+	explain_reach(&comment, &setting_kinds[limit->setting]);
 	if (limit->scope != SCOPE_MODEL) {
 		mark_link(out, off, &source_of(model, limit)->link);
 		print_rule(out, off, model, limit, &source_of(model, limit)->name);
@@ -156,6 +192,19 @@ static void print_limit(FILE *out, const struct model *model, const struct const
 	}
 	for (unsigned i = 0; i < model->name_count; i++)
 		print_rule(out, off, model, limit, &model->names[i]);
+}
+
+static bool limits_volumes(const struct merge *merge, bool simulated)
+{
+	for (size_t i = 0; i < merge->model_count; i++) {
+		const struct model *model = merge->models[i];
+
+		for (unsigned limit = 0; limit < model->limits.count; limit++)
+			if (model->drive.simulated == simulated &&
+			    setting_kinds[model->limits.items[limit].setting].of_volumes)
+				return true;
+	}
+	return false;
 }
 
 void export_udev(FILE *out, const struct merge *merge)
@@ -175,6 +224,8 @@ void export_udev(FILE *out, const struct merge *merge)
 					print_limit(out, model, &model->limits.items[limit]);
 		any |= model->limits.count > 0;
 	}
+	if (limits_volumes(merge, false) || limits_volumes(merge, true))
+		print_volume_rules(out, limits_volumes(merge, false) ? "" : "# ");
 	if (!print_omissions(out, merge, false) && !any)
 		fputs("\n# No model needs a change.\n", out);
 }

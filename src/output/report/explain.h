@@ -20,7 +20,7 @@ extern const char damage_warning[];
 void explain_finding(struct finding *finding, const struct measurement *run);
 
 /* remedy_text.c */
-void explain_remedy(struct remedy *remedy, const struct path *path);
+void explain_remedy(struct remedy *remedy, const struct measurement *run);
 
 /* remedy_tests.c */
 struct line settings_text(const struct queue_settings *settings);

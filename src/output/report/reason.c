@@ -326,7 +326,7 @@ void explain_result(struct result *result)
 	for (unsigned i = 0; i < result->finding_count; i++)
 		explain_finding(&result->findings[i], &result->run);
 	for (unsigned i = 0; i < advice->remedy_count; i++)
-		explain_remedy(&advice->remedies[i], &result->run.path);
+		explain_remedy(&advice->remedies[i], &result->run);
 	if (!*advice->reason)
 		explain_reason(advice->reason, sizeof(advice->reason), result);
 	if (!advice->tests.stalls.outcome)

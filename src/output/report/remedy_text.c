@@ -12,6 +12,51 @@ static bool is_plain_word(const char *word)
 	return *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789-")];
 }
 
+/* Lowers the value on the disk, and on each volume from which its files take it. */
+static void set_on_volumes(struct remedy *remedy, const char *disk_file, const struct path *path)
+{
+	const struct read_ahead_sources *sources = &path->read_ahead;
+	char names[160] = "";
+	bool spans_disks = false;
+
+	*remedy->apply = *remedy->undo = '\0';
+	if (path->read_ahead_kb > remedy->value) {
+		TEXT_SET(remedy->apply, "echo %u > %s", remedy->value, disk_file);
+		TEXT_SET(remedy->undo, "echo %u > %s", path->read_ahead_kb, disk_file);
+	}
+	for (const struct upper_volume *volume = sources->volumes;
+	     volume < sources->volumes + sources->count; volume++) {
+		struct line file = volume_read_ahead_file(volume);
+		const char *then = *remedy->apply ? "; " : "";
+
+		if (!is_plain_word(volume->name) || volume->read_ahead_kb <= remedy->value)
+			continue;
+		TEXT_ADD(remedy->apply, "%s", then);
+		/* The plan for another of its disks may have set a lower value. */
+		if (volume->spans_disks)
+			TEXT_ADD(remedy->apply, "[ $(cat %s) -le %u ] || ", file.text,
+				 remedy->value);
+		TEXT_ADD(remedy->apply, "echo %u > %s", remedy->value, file.text);
+		TEXT_ADD(remedy->undo, "%secho %u > %s", then, volume->read_ahead_kb, file.text);
+		TEXT_LIST(names, "%s", volume->name);
+		spans_disks |= volume->spans_disks;
+	}
+	if (*names)
+		TEXT_ADD(remedy->what, ". Files take it from %s%s", names,
+			 spans_disks ? ", whose other disks each need a plan too" : "");
+}
+
+static void explain_barrier(struct remedy *remedy, const struct barrier_kind *barrier)
+{
+	const struct setting_kind *kind = &setting_kinds[remedy->setting];
+
+	TEXT_SET(remedy->what, "%s %s, but do not write %s now, because %s", kind->order,
+		 setting_value_text(remedy->setting, remedy->value).text, kind->name,
+		 barrier->reason);
+	TEXT_SET(remedy->apply, "# %s", barrier->instead);
+	TEXT_SET(remedy->undo, "# take that setting out again");
+}
+
 static void set_by_echo(struct remedy *remedy, const char *block, const struct path *path)
 {
 	const struct setting_kind *kind = &setting_kinds[remedy->setting];
@@ -30,6 +75,8 @@ static void set_by_echo(struct remedy *remedy, const char *block, const struct p
 		TEXT_SET(remedy->undo, "echo %s > %s", old.text, file.text);
 	else
 		TEXT_SET(remedy->undo, NOT_RECORDED);
+	if (kind->of_volumes && path->read_ahead.count)
+		set_on_volumes(remedy, file.text, path);
 	if (kind->choices) {
 		TEXT_SET(remedy->value_text, "%s", value.text);
 		remedy->value = 0;
@@ -51,12 +98,16 @@ static void set_usb_quirk(struct remedy *remedy, const struct link *link)
 		 remedy->value_text);
 }
 
-void explain_remedy(struct remedy *remedy, const struct path *path)
+void explain_remedy(struct remedy *remedy, const struct measurement *run)
 {
+	const struct path *path = &run->path;
+	const struct barrier_kind *barrier = barrier_to(remedy->setting, &run->device, path);
 	const char *block = is_plain_word(path->block) ? path->block : "sdX";
 	struct link link = link_of(path);
 
-	if (setting_kinds[remedy->setting].folder) {
+	if (barrier) {
+		explain_barrier(remedy, barrier);
+	} else if (setting_kinds[remedy->setting].folder) {
 		set_by_echo(remedy, block, path);
 	} else if (remedy->setting == SETTING_WRITE_CACHE) {
 		TEXT_SET(remedy->value_text, "write through");

@@ -58,8 +58,10 @@ void find_read_ahead_sources(const struct layer *disk, const struct layer_list *
 	for (size_t i = 0; disk && i < above->count; i++) {
 		struct layer *layer = above->items[i];
 
+		/* FUSE is mounted from a device, and still has a read-ahead of its own. */
 		if (layer_has(layer, LAYER_FILE_SYSTEM))
-			sources->out_of_reach |= !layer_read_ahead_file(layer, file) ||
+			sources->out_of_reach |= !strncmp(layer->type, "fuse", strlen("fuse")) ||
+						 !layer_read_ahead_file(layer, file) ||
 						 !add_source(sources, disk, volume_of(layer, file));
 	}
 	/* These may be mounted later. */

@@ -1,0 +1,10 @@
+/* The udev rules that carry a disk's read-ahead to the volumes above it. */
+#pragma once
+
+#include <stdio.h>
+
+/* A disk's rule sets this property to the limit. */
+#define READ_AHEAD_PROPERTY "TAGDEPTH_READ_AHEAD_KB"
+
+/* `off` starts each rule. They must follow those that set the property. */
+void print_volume_rules(FILE *out, const char *off);
