@@ -34,7 +34,9 @@ struct block_counts {
 	uint64_t drive_commands, drive_bytes; /* from every user, by the disk's `stat` file */
 	uint64_t busy_sum, busy_samples; /* of the disk's `device_busy` file */
 	uint64_t cpu_time; /* of the threads that do buffered I/O */
-	bool shows_errors; /* each one fails a request, so the count of retries adds nothing */
+	/* Errors fail a request or are in `unexplained`, so the kernel's count adds nothing. */
+	bool shows_errors;
+	uint64_t unexplained; /* failures that no request showed; some may be another user's */
 };
 
 /* How far the kernel reads beyond a sequential reader: two windows, of twice read_ahead_kb. */

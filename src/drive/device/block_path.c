@@ -217,7 +217,8 @@ void block_path_correct_counts(struct volume *volume, struct kernel_counts *coun
 			  ? 0
 			  : MIN(foreign, commands > requests ? commands - requests : commands);
 	if (now.shows_errors)
-		counts->extra_failed = path->counts_before.extra_failed;
+		counts->extra_failed = path->counts_before.extra_failed +
+				       (int64_t)(now.unexplained - path->before.unexplained);
 	counts->extra_done = path->counts_before.extra_done + (int64_t)foreign +
 			     counts->extra_failed - path->counts_before.extra_failed;
 	counts->cpu_time += now.cpu_time;

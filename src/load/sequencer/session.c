@@ -129,7 +129,7 @@ struct setup session_setup(const struct session *session, const struct workload_
 {
 	struct setup setup = {kind, session_fit(session, kind->size), .streams = kind->streams};
 
-	return session_level(session, session_route(session, setup, VIA_SG),
+	return session_level(session, session_route(session, setup, session->options.via),
 			     MIN(level, session_top(session)));
 }
 

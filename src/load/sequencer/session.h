@@ -18,6 +18,7 @@ struct session_options {
 	const atomic_int *stop_signal;
 	unsigned (*times_resumed)(void); /* after the process was stopped, as by Ctrl-Z */
 	struct progress *progress;
+	enum via via; /* the path of the setups that session_setup gives */
 };
 
 /* When a trial stops refilling. All zeroes is what suits the workload. */
