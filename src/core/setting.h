@@ -62,10 +62,11 @@ struct setting_kind {
 	QUEUE_LIMIT(READ_AHEAD, read_ahead_kb, .unit = 1024, \
 		    .spares = SPARES_DIRECT_STREAMS | SPARES_RANDOM_READS, \
 		    .barriers = BARRED_BY(OWN_READ_AHEAD), .of_volumes = true, \
-		    .undone_by = "A rescan of the disk, as after a link reset or a resume, can raise " \
-				 "it to 128 KiB with no event for udev, and from Linux 6.17 to twice " \
-				 "max_sectors_kb. tuned's throughput-performance profile raises it " \
-				 "to 4 MiB: set readahead in the profile's [disk] section", \
+		    .undone_by = "A rescan of the disk, as after a link reset or a resume, can " \
+				 "raise it with no event for udev: to at least 128 KiB, and from " \
+				 "Linux 6.17 to twice max_sectors_kb. tuned's " \
+				 "throughput-performance profile raises it to 4 MiB: set " \
+				 "readahead in the profile's [disk] section", \
 		    .noun = "read-ahead of at most", .order = "Read ahead", \
 		    .effect = ", so that a copy queues less at a time") \
 	OTHER(USB_QUIRK, usb_quirks, "usb-storage.quirks")

@@ -155,8 +155,8 @@ class Mirror(Case):
         plans = [remedies(result) for result in swept.results]
         waits = [job(each, "reader")["read"]["clat_ns"]["percentile"]["99.000000"] / 1e9
                  for each in (*done[:2], *done[4:6])]
-        print(f"\n{swept.seconds:.0f} s: {plans}\np99 beside one copy and two: "
-              "{:.3f} and {:.3f} s before, {:.3f} and {:.3f} s after".format(*waits))
+        print(f"\n{swept.seconds:.0f} s: {plans}\np99 beside one copy and two: {waits[0]:.3f} and "
+              f"{waits[1]:.3f} s before, {waits[2]:.3f} and {waits[3]:.3f} s after")
         self.assertGreater(waits[1], 0.25)
         self.assertLessEqual(max(waits[2:]), 0.25)
         for result in swept.results:
