@@ -71,6 +71,8 @@ bool parse_identify(struct bytes page, struct ata_identity *identity)
 		.smart_enabled = word(p, 82) != 0xffff && (word(p, 82) & word(p, 85) & 0x01),
 		.logs = word_is_valid(p, 84) && (word(p, 84) & 0x20),
 		.phy_counters = sata & 0x400,
+		.reports_sense = (sata && (word(p, 78) & 0x80)) ||
+				 (word_is_valid(p, 119) && (word(p, 119) & 0x40)),
 		.locked = word(p, 128) != 0xffff && (word(p, 128) & 0x07) == 0x07,
 		.cache_known = enabled_known,
 		.write_cache = enabled_known && (word(p, 85) & 0x20),

@@ -11,6 +11,7 @@ struct ata_identity {
 	unsigned ncq_depth; /* 0 without NCQ */
 	enum zoning zoning;
 	bool lba48, fua, smart_enabled, logs, phy_counters;
+	bool reports_sense; /* a failed command comes with sense data */
 	bool locked; /* by the ATA security feature */
 	bool cache_known, write_cache, read_ahead;
 };

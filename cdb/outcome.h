@@ -12,7 +12,7 @@ enum host_status {
 	HOST_TIME_OUT = 0x03,
 	HOST_BAD_TARGET = 0x04,
 	HOST_RESET = 0x08,
-	HOST_SOFT_ERROR = 0x0b, /* from mpt3sas: aborted because another NCQ command failed */
+	HOST_SOFT_ERROR = 0x0b, /* aborted because another NCQ command failed */
 	HOST_TRANSPORT_LOST = 0x0f,
 };
 

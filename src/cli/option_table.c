@@ -148,6 +148,7 @@ static const char *take_commands(struct options *options, const char *value)
 {
 	const char *problem;
 
+	options->commands_chosen = true;
 	options->ata_commands = choose((const char *[]){"scsi", "ata", NULL}, value, &problem);
 	return problem;
 }

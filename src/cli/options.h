@@ -20,6 +20,7 @@ struct options {
 	unsigned serial_count;
 	unsigned probes; /* a bit for each; 0 if none was named */
 	unsigned stripe;
+	bool commands_chosen; /* --commands was given */
 	bool ata_commands, no_verify, raise_depth, allow_stalls, allow_nonblank, allow_degraded;
 
 	double tolerance; /* a share; negative if not given */

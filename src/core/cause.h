@@ -102,6 +102,7 @@
 	X(NEEDS_STALLS,		"needs-allow-stalls",		SKIPPED, NONE, 0) \
 	X(NEEDS_UNUSED_DISK,	"needs-unused-disk",		SKIPPED, NONE, 0) \
 	X(NEEDS_RAW_DISK,	"needs-raw-disk",		SKIPPED, NONE, 0) \
+	X(NEEDS_PASS_THROUGH,	"needs-pass-through",		SKIPPED, NONE, 0) \
 	X(NEEDS_CACHE_SWITCH,	"needs-cache-switch",		SKIPPED, NONE, 0) \
 	X(NEEDS_UNQUEUED,	"needs-unqueued-command",	SKIPPED, NONE, 0) \
 	/* The advice for a drive that needs no limit. */ \

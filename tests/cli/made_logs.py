@@ -90,6 +90,12 @@ def usb_disk(host, block, driver="uas"):
 SMART_READ = "CDB: ATA command pass through(16) 85 08 0e 00 d0 00 01 00 00 00 4f 00 c2 00 b0 00"
 CAPTIVE_TEST = "CDB: ATA command pass through(16) 85 06 0c 00 d4 00 00 00 81 00 4f 00 c2 00 b0 00"
 
+
+def pass_through(outstanding, emask, name):
+    return [f"tagdepth: ata2.00: pass-through command 0x60 failed with {outstanding} outstanding, "
+            f"Emask {emask:#x} ({name})"]
+
+
 # Each has the first cause of its first disk, with that cause's confidence.
 FAULTS = {
     "bad sector": ("media", "certain", exception(3, "unc", count=1, serror="CommWake")),
@@ -135,6 +141,10 @@ FAULTS = {
                    + exception(2, "timeout")),
     "captive self-test": ("unknown", "likely", uas_abort(6, "sdc", CAPTIVE_TEST)),
     "only the result": ("unknown", "possible", failed_read("0:0:0:0", "sda")[-1:]),
+    "pass-through at a bad sector": ("media", "certain", pass_through(1, 0x9, "media error")),
+    "pass-through on a bad cable": ("link", "likely", pass_through(8, 0x10, "ATA bus error")),
+    "pass-through aborted": ("queuing", "possible", pass_through(16, 0x1, "device error") * 2),
+    "pass-through timed out": ("queuing", "possible", pass_through(16, 0x4, "timeout")),
 }
 
 HARMLESS = {

@@ -54,7 +54,7 @@ class Advice(SavedCase):
                 ("sim:hdd,bus=uas,hang_above=16", "time-out",
                  {"usb-storage.quirks": "ffff:0003:u"})):
             with self.subTest(drive):
-                advice = self.advice("hunt", drive, status=4)
+                advice = self.advice("hunt", drive, "--commands=scsi", status=4)
                 self.assertEqual(remedies(self.last), remedy)
                 self.assert_has(advice["remedies"][0], cause=cause, confirmed=False)
 

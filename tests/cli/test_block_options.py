@@ -10,6 +10,8 @@ class Options(Case):
 
     def test_conflicts_are_named(self):
         for words, cause in [(["run", "--via=sg,direct"], "run takes one"),
+                             (["hunt", "--via=sg,direct"], "hunt takes --via sg or"),
+                             (["hunt", "--via=buffered"], "hunt takes --via sg or"),
                              (["run", "--via=nvme"], "sg, direct, buffered"),
                              (["sweep", "--scratch=.", "--destroy-data=SIM0001"], "give one"),
                              (["sweep", "--scratch=.", "--write-cache=off"], "raw disk")]:

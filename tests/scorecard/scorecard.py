@@ -25,6 +25,8 @@ COLUMNS = ("Faults", "Found", "Missed", "Exact depth", "Cured", "Not cured", "He
 
 def words_for(drive: Drive) -> list[str]:
     words = ["hunt", drive.name, f"--seed={drive.seed}"]
+    if "ncq_errors" in drive.keys:  # or else the hunt avoids losing NCQ
+        words.append("--commands=scsi")
     if drive.writes:
         words.append(f"--destroy-data={SERIAL}")
     if drive.shingles_probed:

@@ -40,7 +40,8 @@ replug() {
 	local host
 	host=$(realpath "$(sysfs "$1")"/../../scsi_host/*)
 	echo 1 >"$(sysfs "$1")/delete"
-	await "echo '- - -' >$host/scan; [ -e $(sysfs "$1")/block/*/queue ] && [ -e /dev/sg$1 ]"
+	echo '- - -' >"$host/scan"
+	await "[ -e $(sysfs "$1")/block/*/queue ] && [ -e /dev/sg$1 ]"
 }
 
 export -f await sysfs say_depth await_release await_load fresh_scsi_debug replug

@@ -13,8 +13,10 @@ struct block_result {
 };
 
 struct hidden_faults {
-	int error_ring; /* libata's; -1 on other paths */
-	uint64_t errors, timeouts; /* a digest of that ring, and the kernel's count */
+	bool ring_misses_errors; /* under libata: those with sense data, or all if there is none */
+	uint64_t timeouts; /* the kernel's count */
+	uint64_t unexplained; /* failures that only that count has shown */
+	bool may_be_explained; /* the last of them, by the next check */
 	uint64_t last_progress, last_check;
 };
 
@@ -37,6 +39,8 @@ struct block_io {
 	unsigned in_flight;
 	struct hidden_faults hidden;
 	uint64_t requests_sent, bytes_sent;
+	_Atomic uint64_t flushes_asked; /* since the disk's `stat` file was last read */
+	uint64_t flushes_in_stat, flushes_in_writes; /* its last count; how many were ours */
 	_Atomic uint64_t busy_sum, busy_samples, cpu_time;
 	atomic_bool sampling;
 	pthread_t sampler;
@@ -47,6 +51,9 @@ struct block_io {
 struct block_io *block_open(struct backend *, int fd, bool writes, bool exclusive, struct error *);
 /* Opens the same file again. The new descriptor has its own read-ahead, of the size now set. */
 int block_reopen(const struct block_io *io, int flags);
+
+/* fdatasync, for any thread. Returns -1 with errno set if it fails. */
+int block_flush(struct block_io *io, int fd);
 
 /* direct_io.c and buffered_io.c. Each returns -1 with errno set if it fails. `wait` waits for one
  * tick at most, and returns the number of results. */
@@ -61,7 +68,6 @@ int buffered_wait(struct block_io *io, struct block_result *results);
 void buffered_stop(struct block_io *io);
 
 /* hidden_faults.c */
-void hidden_faults_open(struct hidden_faults *, const struct sg_device *);
 void hidden_faults_begin(struct hidden_faults *, const struct sg_device *, uint64_t now);
 /* Call it when requests have finished; `failed` if one of them shows an error anyway. Returns the
  * errno of a fault that none shows, or 0. */

@@ -25,6 +25,14 @@ int block_reopen(const struct block_io *io, int flags)
 	return open(format_phrase("/proc/self/fd/%d", io->fd).text, flags | O_CLOEXEC);
 }
 
+int block_flush(struct block_io *io, int fd)
+{
+	int status = fdatasync(fd);
+
+	io->flushes_asked++;
+	return status;
+}
+
 struct block_io *block_open(struct backend *backend, int fd, bool writes, bool exclusive,
 			    struct error *error)
 {
@@ -39,7 +47,6 @@ struct block_io *block_open(struct backend *backend, int fd, bool writes, bool e
 				.stat_fd = open(stat, O_RDONLY | O_CLOEXEC),
 				.writes = writes,
 				.exclusive = exclusive};
-	hidden_faults_open(&io->hidden, device);
 	if (writes)
 		io->buffered_fd = block_reopen(io, O_WRONLY);
 	if ((!writes || io->buffered_fd >= 0) && !direct_start(io))
@@ -140,18 +147,24 @@ static int block_send(struct block_io *io, unsigned tag, const struct block_requ
 	return 0;
 }
 
+static void set_sense(struct reply *reply, uint8_t key, uint8_t asc)
+{
+	enum { FIXED_SENSE = 18 };
+
+	reply->status = SAM_STAT_CHECK_CONDITION;
+	reply->sense_length = FIXED_SENSE;
+	sg_build_sense_buffer(false, reply->sense, key, asc, 0);
+}
+
 /* The block layer keeps no sense data, only the kind of the error. False if it is not
  * the disk's. */
-static bool reply_from_errno(int cause, struct reply *reply)
+static bool reply_from_errno(const struct block_io *io, int cause, struct reply *reply)
 {
-	enum { HOST_ERROR = 0x07, UNRECOVERED_READ = 0x11, FIXED_SENSE = 18 };
+	enum { HOST_ERROR = 0x07, UNRECOVERED_READ = 0x11 };
 
 	switch (cause) {
 	case ENODATA:
-		reply->status = SAM_STAT_CHECK_CONDITION;
-		reply->sense_length = FIXED_SENSE;
-		sg_build_sense_buffer(false, reply->sense, SPC_SK_MEDIUM_ERROR, UNRECOVERED_READ,
-				      0);
+		set_sense(reply, SPC_SK_MEDIUM_ERROR, UNRECOVERED_READ);
 		break;
 	case ETIMEDOUT:
 		reply->host_status = HOST_TIME_OUT;
@@ -162,7 +175,11 @@ static bool reply_from_errno(int cause, struct reply *reply)
 	case EIO:
 	case EREMOTEIO:
 	case EILSEQ:
-		reply->host_status = HOST_ERROR;
+		/* That is libata's answer to pass-through, for a link error too. */
+		if (io->device->view.path.libata)
+			set_sense(reply, SPC_SK_ABORTED_COMMAND, 0);
+		else
+			reply->host_status = HOST_ERROR;
 		break;
 	default:
 		return false;
@@ -189,13 +206,13 @@ static int block_collect(struct block_io *io, struct completion *done, uint64_t 
 		failed |= moved < 0;
 		if (moved >= 0)
 			done[i].reply.residual = io->requests[results[i].tag].length - moved;
-		else if (!reply_from_errno((int)-moved, &done[i].reply))
+		else if (!reply_from_errno(io, (int)-moved, &done[i].reply))
 			cause = (int)-moved;
 	}
 	int hidden = count ? hidden_fault(&io->hidden, io->device, *when, failed) : 0;
 
 	if (hidden)
-		reply_from_errno(hidden, &done->reply);
+		reply_from_errno(io, hidden, &done->reply);
 	errno = cause;
 	return cause ? refused("read or write through the block layer", error) : count;
 }
@@ -210,16 +227,21 @@ static struct block_counts block_read_counts(struct block_io *io)
 	text[MAX(length, 0)] = '\0';
 	for (int i = 0; i < FIELDS; i++)
 		fields[i] = strtoull(at, &at, 10);
-	/* A flush counts as a write too. */
+	/* A flush that a program asks for counts as a write too. One that imitates FUA does not. */
+	uint64_t asked = atomic_exchange(&io->flushes_asked, 0);
+
+	io->flushes_in_writes += MIN(asked, surplus(fields[FLUSHES], io->flushes_in_stat));
+	io->flushes_in_stat = fields[FLUSHES];
 	return (struct block_counts){
 		.requests = io->requests_sent,
 		.bytes = io->bytes_sent,
-		.drive_commands = surplus(fields[READS] + fields[WRITES], fields[FLUSHES]),
+		.drive_commands = surplus(fields[READS] + fields[WRITES], io->flushes_in_writes),
 		.drive_bytes = 512 * (fields[READ_SECTORS] + fields[WRITE_SECTORS]),
 		.busy_sum = io->busy_sum,
 		.busy_samples = io->busy_samples,
 		.cpu_time = io->cpu_time,
-		.shows_errors = io->hidden.error_ring >= 0,
+		.shows_errors = io->device->view.path.libata,
+		.unexplained = io->hidden.unexplained,
 	};
 }
 
@@ -233,7 +255,6 @@ void block_close(struct block_io *io)
 		return;
 	direct_stop(io);
 	block_reserve(io, 0, 0, NULL);
-	close(io->hidden.error_ring);
 	close(io->stat_fd);
 	close(io->buffered_fd);
 	close(io->fd);

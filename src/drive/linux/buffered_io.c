@@ -74,7 +74,7 @@ static void *work(void *context)
 	while (!TEMP_FAILURE_RETRY(sem_wait(&worker->go)) && !worker->stops) {
 		long moved = transfer(io, tag);
 
-		if (moved < 0 || (worker->syncs && fdatasync(io->buffered_fd)))
+		if (moved < 0 || (worker->syncs && block_flush(io, io->buffered_fd)))
 			moved = -errno;
 		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
 		io->cpu_time += cpu.tv_sec * SECOND + cpu.tv_nsec - counted;

@@ -106,7 +106,7 @@ int direct_send(struct block_io *io, unsigned tag)
 		if (submit(direct, true))
 			return -1;
 		direct->flushes[direct->flush_count++] =
-			(struct block_result){tag, fdatasync(io->fd) ? -errno : 0};
+			(struct block_result){tag, block_flush(io, io->fd) ? -errno : 0};
 		return 0;
 	}
 	(request->write ? io_prep_pwrite : io_prep_pread)(block, io->fd, io->buffers[tag],

@@ -1,71 +1,78 @@
 /* sd sends a command again after an error or a time-out, so the request succeeds. This
  * sees both. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "core/random.h"
+#include "cdb/ata_reply.h"
 #include "drive/linux/block_internal.h"
+#include "drive/linux/error_ring.h"
 
 /* libata turns NCQ off at the fourth error, so each must be seen before the next comes. */
 #define ERROR_CHECK_PERIOD (20 * MILLISECOND)
 
-/* Unlike ioerr_cnt, libata's ring of errors does not change when smartd asks for a status. */
-static uint64_t digest_errors(const struct hidden_faults *watch)
+static bool reports_sense(const struct host_view *view)
 {
-	char ring[4096];
-	ssize_t length =
-		watch->error_ring < 0 ? 0 : pread(watch->error_ring, ring, sizeof(ring), 0);
+	struct ata_identity identity;
+	struct bytes identify;
+	bool libata;
 
-	return digest(0, ring, MAX(length, 0));
-}
-
-void hidden_faults_open(struct hidden_faults *watch, const struct sg_device *device)
-{
-	glob_t rings;
-
-	watch->error_ring =
-		sysfs_glob(device->sysfs, "../../../link*/dev*/ata_device/*/ering", &rings)
-			? open(rings.gl_pathv[0], O_RDONLY | O_CLOEXEC)
-			: -1;
-	/* Behind a port multiplier the first may be another drive's, and ioerr_cnt has to do. */
-	if (rings.gl_pathc > 1) {
-		close(watch->error_ring);
-		watch->error_ring = -1;
-	}
-	globfree(&rings);
+	return parse_ata_information((struct bytes){view->ata_information, ATA_INFORMATION_SIZE},
+				     &libata, &identify) &&
+	       parse_identify(identify, &identity) && identity.reports_sense;
 }
 
 void hidden_faults_begin(struct hidden_faults *watch, const struct sg_device *device, uint64_t now)
 {
+	error_ring_news(device->ring);
+	watch->ring_misses_errors =
+		device->view.path.libata && (!device->ring || reports_sense(&device->view));
 	watch->timeouts = sysfs_number(device->sysfs, "iotmo_cnt");
-	watch->errors = digest_errors(watch);
+	watch->may_be_explained = false;
 	watch->last_progress = watch->last_check = now;
 }
 
-/* Before Linux 6.1 only the silence shows it: refilling stops at 10 s, and sd's limit is 30 s. */
+/* iotmo_cnt is missing before Linux 6.1, and under libata every error raises it. There only the
+ * silence tells: refilling stops at 10 s, and sd's usual limit is 30 s. */
 static bool timed_out(const struct hidden_faults *watch, const struct sg_device *device,
 		      uint64_t silence)
 {
 	char count[32];
 
-	if (!sysfs_text(device->sysfs, "iotmo_cnt", count, sizeof(count)))
-		return silence > 18 * SECOND;
+	if (device->view.path.libata ||
+	    !sysfs_text(device->sysfs, "iotmo_cnt", count, sizeof(count)))
+		return silence > MAX(1, sysfs_number(device->sysfs, "timeout")) * SECOND * 3 / 5;
 	return strtoull(count, NULL, 0) != watch->timeouts;
+}
+
+/* iotmo_cnt rises when libata starts its recovery, which is before the ring or a request shows why.
+ * It rises once for each command in the drive, so a rise of any size is one failure. */
+static void count_unexplained(struct hidden_faults *watch, const struct sg_device *device,
+			      bool explained)
+{
+	uint64_t timeouts = sysfs_number(device->sysfs, "iotmo_cnt");
+
+	watch->unexplained -= watch->may_be_explained && explained;
+	watch->may_be_explained = timeouts != watch->timeouts && !explained;
+	watch->unexplained += watch->may_be_explained;
+	watch->timeouts = timeouts;
 }
 
 int hidden_fault(struct hidden_faults *watch, const struct sg_device *device, uint64_t now,
 		 bool failed)
 {
-	uint64_t silence = now - watch->last_progress, errors = watch->errors;
+	uint64_t silence = now - watch->last_progress;
 
 	watch->last_progress = now;
-	if (silence > SECOND && timed_out(watch, device, silence))
+	if (silence > SECOND && !device->ring && timed_out(watch, device, silence))
 		return ETIMEDOUT;
-	if (watch->error_ring < 0 || (!failed && now - watch->last_check < ERROR_CHECK_PERIOD))
+	if (!failed && now - watch->last_check < ERROR_CHECK_PERIOD)
 		return 0;
+	unsigned emask = error_ring_news(device->ring);
+
 	watch->last_check = now;
-	watch->errors = digest_errors(watch);
-	return watch->errors != errors && !failed ? EIO : 0;
+	if (watch->ring_misses_errors)
+		count_unexplained(watch, device, emask || failed);
+	if (emask & EMASK_TIMEOUT)
+		return ETIMEDOUT;
+	return emask && !failed ? EIO : 0;
 }

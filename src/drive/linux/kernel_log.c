@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "core/text.h"
+
 int kernel_log_open(bool only_new)
 {
 	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -33,4 +35,14 @@ size_t kernel_log_next(int fd, char text[KERNEL_MESSAGE_SIZE])
 		memmove(text, start + 1, end - start);
 		return end - start;
 	}
+}
+
+bool kernel_log_warn(const char *text)
+{
+	struct line message = format_line("<4>tagdepth: %s\n", text);
+	int fd = open("/dev/kmsg", O_WRONLY | O_CLOEXEC);
+	bool written = fd >= 0 && write(fd, message.text, strlen(message.text)) > 0;
+
+	close(fd);
+	return written;
 }

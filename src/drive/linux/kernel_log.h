@@ -1,4 +1,4 @@
-/* Reads the running kernel's messages from /dev/kmsg. */
+/* The running kernel's messages, through /dev/kmsg. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,3 +10,5 @@ enum { KERNEL_MESSAGE_SIZE = 8192 };
 int kernel_log_open(bool only_new);
 /* Gives the next message with its line break, or returns 0 if there is none yet. */
 size_t kernel_log_next(int fd, char text[KERNEL_MESSAGE_SIZE]);
+/* Adds a warning under the name of this program. False if the log cannot be written. */
+bool kernel_log_warn(const char *text);

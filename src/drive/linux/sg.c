@@ -17,8 +17,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cdb/decode.h"
+#include "core/text.h"
 #include "core/xalloc.h"
+#include "drive/linux/error_ring.h"
 #include "drive/linux/internal.h"
+#include "drive/linux/kernel_log.h"
 
 /* glibc's header lacks these. Without the second, commands that wait in the host leave newest
  * first, which looks like starvation in the drive. */
@@ -32,6 +36,7 @@ enum { FLAG_MAPPED = 0x04, FLAG_AT_TAIL = 0x10 };
 struct slot {
 	int fd;
 	uint16_t tag;
+	bool met_reset; /* its command was outstanding when libata reset the link */
 	struct sg_device *device;
 	sg_io_hdr_t header;
 	struct cdb cdb;
@@ -179,6 +184,7 @@ static int sg_reserve(struct backend *backend, unsigned tags, uint32_t bytes, st
 	struct sg_device *device = sg_device(backend);
 	uint32_t page = getpagesize(), size = roundup(MAX(bytes, 1), page);
 
+	error_ring_news(device->ring);
 	for (unsigned tag = 0; !tags && tag < MAX_DEPTH; tag++)
 		close_slot(device, tag);
 	for (unsigned tag = 0; tag < tags; tag++) {
@@ -204,6 +210,7 @@ static int sg_send(struct backend *backend, unsigned tag, const struct command *
 	struct slot *slot = device->slots[tag];
 
 	slot->cdb = command->cdb;
+	slot->met_reset = false;
 	set_command(&slot->header, command);
 	if (syscall(SYS_write, slot->fd, &slot->header, sizeof(slot->header)) < 0)
 		return refused("send a command", error);
@@ -218,6 +225,45 @@ static uint64_t sg_now(struct backend *backend)
 	(void)backend;
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+/* libata logs nothing when ATA PASS-THROUGH fails, not even a reset of the link. src/logs/diagnose
+ * reads this line as it would libata's exception. */
+static void log_failure(const struct slot *slot, unsigned emask)
+{
+	const struct sg_device *device = slot->device;
+	struct cdb_meaning meaning;
+
+	cdb_decode(&slot->cdb, &meaning);
+	if (meaning.ata)
+		kernel_log_warn(format_line("%s: pass-through command 0x%02x failed with %u "
+					    "outstanding, Emask 0x%x (%s)",
+					    device->view.path.ata_port, meaning.ata_command,
+					    device->in_flight + 1, emask, emask_name(emask))
+					.text);
+}
+
+/* After a link error, libata fails every outstanding command with the same sense data. All but the
+ * first are marked as aborted, or else a bad cable would seem to fail more in a deep queue. */
+static void examine_libata_failure(struct slot *slot, struct reply *reply)
+{
+	struct sg_device *device = slot->device;
+	enum outcome outcome = reply_outcome(reply);
+
+	if (outcome != OUTCOME_FAILED && outcome != OUTCOME_MEDIUM_ERROR)
+		return;
+	if (slot->met_reset && outcome == OUTCOME_FAILED) {
+		reply->host_status = HOST_SOFT_ERROR;
+		return;
+	}
+	unsigned emask = error_ring_news(device->ring) & ~(unsigned)EMASK_DEVICE;
+
+	for (unsigned tag = 0; emask && tag < MAX_DEPTH; tag++)
+		if (device->slots[tag])
+			device->slots[tag]->met_reset = true;
+	if (!emask)
+		emask = EMASK_DEVICE | (outcome == OUTCOME_MEDIUM_ERROR ? EMASK_MEDIUM : 0);
+	log_failure(slot, emask);
 }
 
 static int sg_collect(struct backend *backend, struct completion *done, uint64_t *when,
@@ -253,8 +299,11 @@ static int sg_collect(struct backend *backend, struct completion *done, uint64_t
 		completion->tag = slot->tag;
 		completion->member = slot->device->member;
 		set_reply(&completion->reply, &header);
-		if (header.sb_len_wr)
-			memcpy(completion->reply.sense, slot->sense, SENSE_SIZE);
+		if (!header.sb_len_wr)
+			continue;
+		memcpy(completion->reply.sense, slot->sense, SENSE_SIZE);
+		if (slot->device->ring)
+			examine_libata_failure(slot, &completion->reply);
 	}
 	return count;
 }
@@ -271,6 +320,7 @@ int sg_start(struct sg_device *device, struct error *error)
 	struct epoll_event event = {EPOLLIN, {.ptr = NULL}};
 
 	device->leader = device;
+	device->ring = error_ring_open(device->sysfs);
 	device->poller = epoll_create1(EPOLL_CLOEXEC);
 	if (device->poller >= 0)
 		device->ticker = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
@@ -284,6 +334,7 @@ void sg_stop(struct sg_device *device)
 {
 	for (unsigned tag = 0; tag < MAX_DEPTH; tag++)
 		close_slot(device, tag);
+	error_ring_close(device->ring);
 	close(device->poller);
 	close(device->ticker);
 }

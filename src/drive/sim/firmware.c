@@ -174,6 +174,7 @@ static void load(struct task *task)
 	double place = ratio_of(task->meaning.lba, sim->blocks);
 
 	if (place >= sim->spec.bad_from && place < sim->spec.bad_to) {
+		freeze(sim, from_seconds(sim->spec.bad_s));
 		sim->firmware.media_errors++;
 		sim->firmware.last_error_lba = task->meaning.lba;
 		set_sense(task, SPC_SK_MEDIUM_ERROR, 0x11, 0);
@@ -250,6 +251,7 @@ static bool link_fails(const struct task *task)
 static void report_link_error(struct task *task)
 {
 	task->sim->firmware.link_errors++;
+	task->link_failed = true;
 	set_sense(task, SPC_SK_ABORTED_COMMAND, 0x47, 0);
 }
 

@@ -32,6 +32,7 @@ struct task {
 	unsigned depth; /* commands in the drive when it came, itself included */
 	bool in_drive;
 	bool aborted; /* by the failure of another command */
+	bool link_failed;
 	struct task *whole; /* the command of which this is one arm's piece */
 	unsigned pieces; /* of this command, that the arms have yet to finish */
 	uint64_t arrived;

@@ -120,6 +120,35 @@ static bool abort_or_retry(struct task *task)
 	return true;
 }
 
+/* After a link error libata resets the link, and fails all that was outstanding. It counts toward
+ * turning NCQ off only the reads and writes that it translated, and that the drive aborted. */
+static void recover_in_libata(struct task *task)
+{
+	struct sim *sim = task->sim;
+
+	if (task->aborted) {
+		task->reply = (struct reply){.host_status = HOST_SOFT_ERROR};
+	} else if (task->link_failed) {
+		for (struct task *other = sim->tasks; other < sim->tasks + MAX_DEPTH; other++)
+			other->aborted = other->in_drive;
+	} else if (reply_outcome(&task->reply) == OUTCOME_FAILED && !task->meaning.ata &&
+		   ++sim->kernel.unexplained_errors == sim->spec.ncq_errors) {
+		sim->kernel.ncq_dropped = true;
+	}
+	task->aborted = task->link_failed = false;
+}
+
+/* A command that goes through libata's recovery is left out of ioerr_cnt. */
+static bool counts_as_failed(const struct task *task)
+{
+	enum outcome outcome = reply_outcome(&task->reply);
+
+	if (task->sim->spec.bus == SIM_SATA &&
+	    (outcome == OUTCOME_FAILED || outcome == OUTCOME_MEDIUM_ERROR))
+		return false;
+	return task->reply.status || task->reply.host_status;
+}
+
 void kernel_complete(void *subject)
 {
 	struct task *task = subject;
@@ -128,18 +157,15 @@ void kernel_complete(void *subject)
 
 	if (sim->spec.aborts && abort_or_retry(task))
 		return;
+	if (sim->spec.bus == SIM_SATA)
+		recover_in_libata(task);
 	task->in_drive = false;
 	if (is_removed(sim))
 		task->reply = (struct reply){.host_status = HOST_NO_CONNECT};
 	kernel->issued--;
 	kernel->blocked = kernel->exclusive = false;
 	kernel->done++;
-	if (task->reply.status || task->reply.host_status) {
-		kernel->failed++;
-		if (reply_outcome(&task->reply) == OUTCOME_FAILED &&
-		    ++kernel->unexplained_errors == sim->spec.ncq_errors)
-			kernel->ncq_dropped = true;
-	}
+	kernel->failed += counts_as_failed(task);
 	task_ready(task);
 	dispatch(sim);
 }

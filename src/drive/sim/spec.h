@@ -108,6 +108,7 @@ enum { MAX_ARMS = 32 };
 	X(unwritten, 0, 1) \
 	X(bad_from, 0, 1) \
 	X(bad_to, 0, 1) \
+	X(bad_s, 0, 50) \
 	X(link_error_rate, 0, 1) \
 	X(link_errors_a_gib, 0, 1e6) \
 	X(recovered_rate, 0, 1) \

@@ -26,7 +26,7 @@ uint64_t count_freezes(const struct measurement *run)
 	for (unsigned i = 0; i < run->point_count; i++)
 		if (has_trait(&run->points[i]->setup, TRAIT_BY_DEPTH) &&
 		    !has_trait(&run->points[i]->setup, TRAIT_WRITES))
-			freezes += run->points[i]->faults.stalls;
+			freezes += unexplained_stalls(&run->points[i]->faults);
 	return freezes;
 }
 

@@ -19,6 +19,11 @@ uint64_t fault_events(enum check check, const struct trial *trial)
 	}
 }
 
+uint64_t unexplained_stalls(const struct faults *faults)
+{
+	return faults->media_errors ? 0 : faults->stalls;
+}
+
 static struct count count_of(enum check check, const struct trial *trial)
 {
 	double commands = (double)(check == CHECK_WRONG_DATA ? trial->faults.checked : trial->sent);

@@ -72,6 +72,8 @@ void analyse_trials(const struct measurement *run, struct evidence *evidence);
 
 /* counted_fault.c. Depths from `below` up are left out, here and in find_loss. */
 uint64_t fault_events(enum check check, const struct trial *trial);
+/* A drive stops for seconds at a bad sector, so stalls beside one say nothing more. */
+uint64_t unexplained_stalls(const struct faults *faults);
 void find_counted_fault(const struct measurement *, enum check, unsigned below,
 			struct counted_fault *, struct trial_requests *);
 

@@ -35,6 +35,12 @@ struct finding conclude_failure(const struct measurement *run)
 
 	TEXT_SET(finding.probe, "%s",
 		 by_depth || !*failure->probe ? probe_queued_errors.name : failure->probe);
+	/* libata also counts other users' errors, and then the load's depth says nothing. */
+	if (failure->cause == CAUSE_NCQ_DROPPED && !total_faults(run).errors) {
+		finding.not_queuing = false;
+		finding_set_cause(&finding, failure->cause);
+		return finding;
+	}
 	/* Loads of large or unqueued commands can fail at any depth, so they give no
 	 * clean depth. */
 	if ((by_depth || run->soaked_depth_count ||

@@ -16,6 +16,11 @@ const struct probe *const probes[PROBE_COUNT] = {
 	&probe_cache_inversion, &probe_smr_cliff,
 };
 
+static bool by_pass_through(const struct measurement *run)
+{
+	return !plan_asks(&run->conditions.plan, ATTRIBUTE_VIA);
+}
+
 static enum cause reason_to_skip(const struct session *session, const struct probe *probe,
 				 unsigned chosen)
 {
@@ -23,6 +28,8 @@ static enum cause reason_to_skip(const struct session *session, const struct pro
 
 	if ((probe->needs & NEEDS_NAMING) && !chosen)
 		return CAUSE_NEEDS_NAMING;
+	if (!probe->works_in_file && !by_pass_through(run))
+		return CAUSE_NEEDS_PASS_THROUGH;
 	if (!probe->read && !run->conditions.writes)
 		return CAUSE_NEEDS_WRITES;
 	if (run->conditions.scratch_bytes && !probe->works_in_file &&
@@ -113,7 +120,7 @@ void run_hunt(struct session *session, struct measurement *run, unsigned chosen)
 	for (unsigned i = 0; i < run->probe_count; i++)
 		run->probes[i].omitted = run->probes[i].omitted ? run->probes[i].omitted : cut;
 	run_stage(session, run, STAGE_READING);
-	if (measures_one_drive(run))
+	if (measures_one_drive(run) && by_pass_through(run))
 		session_run_step(session, probe_starvation.name, measure_scheduler, PROBE_TIME);
 	run_stage(session, run, STAGE_WRITING);
 	session_run_step(session, probe_read_collapse.name, settle_depth, PROBE_TIME / 2);

@@ -36,7 +36,7 @@ static struct mix_counts counts_of(const struct evidence *evidence,
 		for (unsigned t = 0; t < point->trial_count; t++) {
 			const struct trial *trial = &point->trials[t];
 			uint64_t events = fault_events(CHECK_ERRORS, trial) + trial->faults.wrong +
-					  trial->faults.stalls;
+					  unexplained_stalls(&trial->faults);
 
 			sample_add(&samples[mixed ? MIXED : CONTROL], trial,
 				   (struct count){events, (double)trial->sent, (double)trial->sent,
@@ -47,8 +47,8 @@ static struct mix_counts counts_of(const struct evidence *evidence,
 			faults_add(&counts.faults, &point->faults);
 	}
 	/* A single stall may be the host's. */
-	if (counts.faults.stalls == samples[MIXED].all.events &&
-	    counts.faults.stalls < FEWEST_FREEZES)
+	if (unexplained_stalls(&counts.faults) == samples[MIXED].all.events &&
+	    samples[MIXED].all.events < FEWEST_FREEZES)
 		return counts;
 	counts.onset = find_onset(samples, CONTROL, MIXED);
 	return counts;

@@ -35,7 +35,8 @@ static struct count count_of(const struct point *point, const struct trial *tria
 		MIN(point->latency.p50 / point->setup.depth, 20e3 + point->setup.size / 10.0);
 
 	if (symptom == STALLS)
-		return (struct count){trial->faults.stalls, sent * usual_us, bytes, 1};
+		return (struct count){unexplained_stalls(&trial->faults), sent * usual_us, bytes,
+				      1};
 	return (struct count){fault_events(CHECK_ERRORS, trial) + trial->faults.wrong, sent, bytes,
 			      1};
 }

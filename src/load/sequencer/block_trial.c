@@ -3,6 +3,11 @@
 
 #include "load/sequencer/internal.h"
 
+void session_set_path(struct session *session, enum via via)
+{
+	session->options.via = via;
+}
+
 int select_load_path(struct session *session, const struct setup *setup, struct error *error)
 {
 	return volume_select(session->volume, setup, random_streams(setup), error);

@@ -42,6 +42,8 @@ void session_fail(struct session *session, const struct error *error);
 const struct evidence *session_evidence(const struct session *session);
 struct volume *session_volume(const struct session *session);
 bool session_may_stall(const struct session *session);
+/* Sets the path of the setups that session_setup gives, which is pass-through at first. */
+void session_set_path(struct session *session, enum via via);
 /* Returns the greatest depth that was asked for and has shown no fault. */
 unsigned session_top(const struct session *session);
 /* The nearest size of command that this volume takes. */

@@ -106,11 +106,12 @@ void count_errors(struct session *session, const struct io_stats *stats, struct 
 	faults->errors += load.fatal;
 	if (!load.errors)
 		return;
-	session->drive.last_failure = load.last_failure;
-	uint64_t aborted =
-		aborted_by_others(session, depth, load.errors - load.aborted, load.aborted);
-	uint64_t errors = load.errors - aborted;
+	uint64_t aborted = aborted_in_load(session, depth, &load);
+	uint64_t refused = refused_without_ncq(session, &load);
+	uint64_t errors = surplus(load.errors, aborted + refused);
 
+	if (errors)
+		session->drive.last_failure = load.last_failure;
 	faults->aborted += aborted;
 	faults->errors += errors;
 	stats = run_untimed_io(session, (struct untimed_io){.name = "recheck",

@@ -328,6 +328,16 @@ static void take_end(struct kernel_log *log, const struct captures *got)
 			log->recent_ports[i]->recovering = false;
 }
 
+/* tagdepth's own line, for an exception that libata does not log. */
+static void take_pass_through(struct kernel_log *log, const struct captures *got)
+{
+	close_failure(current(log));
+	add_facts(log, F_COMMAND | facts_of_opcode((unsigned)got->numbers[0]) |
+			       (got->numbers[1] == 1 ? F_ALONE : 0) |
+			       facts_of_bits(emask_flags, got->numbers[2]));
+	take_end(log, got);
+}
+
 uint64_t closed_exception_facts(struct logged_device *device)
 {
 	uint64_t facts = device->open_facts, lone = 0;
@@ -416,6 +426,8 @@ const struct message_form ata_forms[] = {
 	{"exception Emask 0x%x SAct 0x%x SErr 0x%x action 0x%x", take_exception, false},
 	{"cmd %2/%2:%2:%2:%2:%2/%2:%2:%2:%2:%2/%2 tag", take_command, false},
 	{"res %2/%2:%s/%s/%2 Emask 0x%x (", take_result, false},
+	{"pass-through command 0x%2 failed with %u outstanding, Emask 0x%x (", take_pass_through,
+	 false},
 	{"Emask 0x%x (", take_emask, false},
 	{"SError: {%s}", take_serror, false},
 	{"error: {%s}", take_error, false},

@@ -191,6 +191,7 @@ static const char *const texts[CAUSE_COUNT][2] = {
 		{"It is long and wears the drive, so it runs only when --probe names it."},
 	[CAUSE_NEEDS_WRITES] = {"It needs to write: --destroy-data, or for some probes --scratch."},
 	[CAUSE_NEEDS_RAW_DISK] = {"It cannot work in a scratch file."},
+	[CAUSE_NEEDS_PASS_THROUGH] = {"It cannot work through the block layer: --via sg."},
 	[CAUSE_NEEDS_QUEUE] = {"It needs a queue, and the depth here is limited to 1."},
 	[CAUSE_NEEDS_PLATTER] = {"It applies to rotating drives."},
 	[CAUSE_NEEDS_STALLS] = {"It stalls other users, and the disk is in use: --allow-stalls."},
