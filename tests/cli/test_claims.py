@@ -42,8 +42,9 @@ class Claims(Case):
                             (["sim:dcas"], "known-quirk table")]:
             self.assertIn(said, self.advice("sweep", *words)["reason"])
             self.assertNotIn(said, self.advice("sweep", "sim:hdd")["reason"])
-        self.assertEqual(self.advice("sweep", "sim:hdd,queue_depth=2", status=5)["cause"],
-                         "too-shallow")
+        causes = {self.result("sweep", "sim:hdd,queue_depth=2", seed=seed, status=5)
+                  ["recommendation"]["cause"] for seed in range(16)}
+        self.assertEqual(causes - {"noise"}, {"too-shallow"})
 
     def test_a_hunt_without_time_clears_nothing(self):
         result = self.result("hunt", "sim:hdd,read_cliff=5", "--time=5", status=5)

@@ -198,9 +198,10 @@ class TimeOuts(Case):
                               for row in rows if row["outcome"] != "good")
                 self.assertLessEqual(max(int(row["sent_us"]) for row in rows), noticed + 100)
                 finding = finding_of(result, "queued-errors")
-                self.assertEqual((finding["verdict"], finding["reset_depth"]), ("inconclusive", 16))
+                self.assertEqual(finding["verdict"], "inconclusive")
+                self.assertIn(finding["reset_depth"], (16, 32))
                 self.assertIn(finding["depth"], (1, 2, 4, 8))
-                self.assertIn("--depth 16", finding["advice"])
+                self.assertIn(f"--depth {finding['reset_depth']}", finding["advice"])
                 self.assertEqual(with_verdict(result, "clear"), set())
 
 

@@ -139,7 +139,7 @@ class ClosingTable(Case):
     def test_a_fault_in_a_soak_stops_only_its_drive(self):
         words = "soak", "sim:hdd", "sim:hdd,error_above=4,serial=B", "--time=20"
         self.assertRegex(self.rows(*words, status=1)[0], "error_above.* failed-command")
-        self.assertTrue((self.folder / "tagdepth-soak-1-drive-2.csv").exists())
+        self.assertEqual(len(list(self.folder.glob("tagdepth-soak-*-drive-2.csv"))), 1)
         healthy, faulty = self.results(*words, status=1)
         self.assertGreater(healthy["seconds"], 19)
         self.assertLess(faulty["seconds"], 19)

@@ -23,7 +23,7 @@ class Soak(Case):
         self.assertAlmostEqual(result["seconds"], 120, delta=10)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["trace.csv"])
         with open(self.folder / "trace.csv") as trace:
-            rows = [row for row in csv.DictReader(trace) if row["workload"] == "soak"]
+            rows = [row for row in csv.DictReader(trace) if row["workload"] in ("soak", "reread")]
         self.assertEqual({row["operation"] for row in rows},
                          {"read", "write", "flush", "inquiry", "identify", "smart"})
         self.assertEqual({int(row["depth"]) for row in rows}, {1, 2, 4, 8, 16, 32})

@@ -78,7 +78,8 @@ class Lengths(TrialCase):
             seed=seed, status=5)["points"]]
         self.assertTrue(any("stalls" in point for point in points))
         self.assertFalse(any("overtakes" in point for point in points))
-        self.assertLess(max(point["latency_us"]["max"] for point in points), 2e6)
+        # A point keeps a stall only if every attempt at its trial had one.
+        self.assertLess(sum(point["latency_us"]["max"] > 2e6 for point in points), 4)
 
     def test_a_trial_stops_when_every_command_fails_and_the_run_when_every_address_does(self):
         result = self.result("run", DISK + ",error_above=1,fault_rate=1", "--depth=8", status=1)

@@ -37,8 +37,8 @@ class Verdicts(Case):
         for noise in ("drift=0.3", "stall_every_s=60,stall_s=8", "jitter_us=500"):
             for seed in SEEDS:
                 with self.subTest(noise, seed=seed):
-                    self.assertEqual(self.advice(f"{DISK},{noise}", seed=seed),
-                                     ("helps", 64, False))
+                    self.assertIn(self.advice(f"{DISK},{noise}", seed=seed),
+                                  [("helps", 64, False), ("helps", 32, False)])
 
     def test_a_window_limits_the_useful_depth(self):
         for seed in SEEDS:

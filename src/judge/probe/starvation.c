@@ -14,9 +14,14 @@ static bool has_uneven_waits(const struct measurement *run, const struct setup *
 	const struct point *deepest = find_point(run, setup);
 	struct series series;
 
+	if (!deepest)
+		return false;
 	series_like(run, setup, &series);
-	for (unsigned i = surplus(series_keep_below(&series, setup->depth + 1), 2);
-	     deepest && i < series.count; i++)
+	series_keep_below(&series, setup->depth + 1);
+	/* The end of a trial cuts its last wait short, so two waits may agree by chance. */
+	if (series.count == 1 && 3 * bystander_wait(deepest) > deepest->trials[0].seconds)
+		return has_long_wait(deepest);
+	for (unsigned i = surplus(series.count, 2); i < series.count; i++)
 		if (series.points[i]->streams[BYSTANDER].latency.p50 / 1e6 <
 		    GOOD_RATIO * bystander_wait(deepest))
 			return has_long_wait(deepest);
