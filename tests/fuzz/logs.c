@@ -1,4 +1,5 @@
-/* Takes the input for a file given to `diagnose --log`. */
+/* Takes the input for a file given to `diagnose --log`, and for libata's error ring. */
+#include "drive/linux/error_ring.h"
 #include "output/report/diagnosis.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -19,6 +20,19 @@ static void check_disk(const struct disk_diagnosis *disk)
 	}
 }
 
+static void check_error_ring(const uint8_t *data, size_t size)
+{
+	struct error_ring ring = {.fd = -1};
+
+	for (int reading = 0; reading < 2; reading++) {
+		char *text = strndup((const char *)data, size);
+		unsigned emask = error_ring_take(&ring, text);
+
+		assert(*emask_name(emask) && !(reading && emask));
+		free(text);
+	}
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct kernel_log *log = log_new();
@@ -26,6 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct machine machine = {0};
 	struct error error;
 
+	check_error_ring(data, size);
 	if (!log_feed(log, data, size, &error)) {
 		log_flush(log);
 		diagnose(log, &machine, &diagnosis);

@@ -9,11 +9,6 @@
 #include "core/xalloc.h"
 #include "drive/linux/internal.h"
 
-struct error_ring {
-	int fd;
-	char newest[160];
-};
-
 static const struct {
 	unsigned bit;
 	const char *in_ring, *in_log;
@@ -54,21 +49,27 @@ static unsigned emask_of(char *line)
 	return emask;
 }
 
+unsigned error_ring_take(struct error_ring *ring, char *text)
+{
+	struct error_ring before = *ring;
+	unsigned emask = 0;
+
+	TEXT_SET(ring->newest, "%.*s", (int)strcspn(text, "\n"), text);
+	for (char *line; (line = strsep(&text, "\n")) &&
+			 strncmp(line, before.newest, sizeof(before.newest) - 1) != 0;)
+		emask |= emask_of(line);
+	return emask;
+}
+
 unsigned error_ring_news(struct error_ring *ring)
 {
-	char text[4096], *rest = text;
+	char text[4096];
 	ssize_t length = ring ? pread(ring->fd, text, sizeof(text) - 1, 0) : 0;
-	unsigned emask = 0;
 
 	if (length <= 0)
 		return 0;
-	struct error_ring before = *ring;
-
 	text[length] = '\0';
-	TEXT_SET(ring->newest, "%.*s", (int)strcspn(text, "\n"), text);
-	for (char *line; (line = strsep(&rest, "\n")) && strcmp(line, before.newest) != 0;)
-		emask |= emask_of(line);
-	return emask;
+	return error_ring_take(ring, text);
 }
 
 void error_ring_close(struct error_ring *ring)

@@ -13,12 +13,18 @@ enum {
 	EMASK_HOST_BUS = 0x20,
 };
 
-struct error_ring;
+struct error_ring {
+	int fd;
+	char newest[160]; /* the first line, when it was last read */
+};
 
 /* `sysfs` is the SCSI device's folder. NULL if it has no ring that is known to be its own. */
 struct error_ring *error_ring_open(const char *sysfs);
-/* Returns the Emask of the entries that are new since the last call. Both of these take NULL. */
-unsigned error_ring_news(struct error_ring *ring);
+/* These two take NULL. */
 void error_ring_close(struct error_ring *ring);
+/* Returns the Emask of the entries that are new since the last call. */
+unsigned error_ring_news(struct error_ring *ring);
+/* The same for the text of the file, which is cut up. */
+unsigned error_ring_take(struct error_ring *ring, char *text);
 /* The most telling of an Emask's bits, in the words of libata's log. */
 const char *emask_name(unsigned emask);
