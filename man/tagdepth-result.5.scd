@@ -30,8 +30,9 @@ again. It holds no serial number, WWN or host name, and so can be shared.
 	its cause, depth and evidence.
 
 *recommendation*
-	The verdict (helps, no-effect, harms or inconclusive), the depth, whether to
-	change it, the cause and the reason, and remedies with their undo.
+	The verdict (helps, no-effect, harms, meets-limit or inconclusive), the action
+	(keep, limit, return or retest), the depth, whether to change it, the cause and
+	the reason, and remedies with their undo.
 
 # FILES
 

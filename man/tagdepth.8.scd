@@ -252,7 +252,7 @@ With several drives, the highest applies, but any other failure outranks 5.
 
 *1*
 	Finished, and found a quirk, harm from queuing, failed commands, wrong data,
-	a bad link or a failing drive. For *diagnose*, any cause; for *compare*, a
+	a fault in the kernel's log, a bad link or a failing drive. For *diagnose*, any cause; for *compare*, a
 	regression.
 
 *2*

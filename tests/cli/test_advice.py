@@ -77,7 +77,7 @@ class Advice(SavedCase):
         for words, status, cause, headline in (
                 (("hunt", "sim:sata,failing=1,bad_sectors=4000"), 1, "failing-drive", "failing"),
                 (("sweep", "sim:sata,link_error_rate=0.002"), 1, "bad-link", "link is bad"),
-                (("sweep", "sim:sata,stall_every_s=4,stall_s=8"), 0, "freezes", "freezes")):
+                (("sweep", "sim:sata,stall_every_s=4,stall_s=8"), None, "freezes", "freezes")):
             with self.subTest(words):
                 advice = self.advice(*words, status=status)
                 self.assert_has(advice, cause=cause, alerts=[cause])

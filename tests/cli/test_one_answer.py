@@ -73,7 +73,9 @@ class Latency(Comparing):
         self.assertLess(advised["reader-wait"]["new"], 250e3)
         self.assertGreater(advised["reader-wait"]["baseline"], 1e6)
         self.assertLess(advised["depth-limit"]["new"], 0.7 * advised["depth-limit"]["baseline"])
-        self.assertIn("price", self.tagdepth("compare", "0.json", "1.json").stdout)
+        text = " ".join(self.tagdepth("compare", "0.json", "1.json").stdout.split())
+        self.assertEqual(text.count("That is the price"), 1)
+        self.assertIn("in force: the limit is met", self.tagdepth("report", "1.json").stdout)
         self.compare(sweep(), sweep("queue_depth=2"), 1)
 
 

@@ -108,8 +108,9 @@ static struct line throughput_text(const struct change *change, const char *refe
 
 	if (change->metric == METRIC_DEPTH_LIMIT)
 		TEXT_ADD(line.text, " at depth %u%s", change->first,
-			 change->advised ? ". That is the price of the advised depth"
-					 : ", which this path does not allow");
+			 change->advised && change->real
+				 ? ". That is the price of the advised depth"
+				 : ", which this path does not allow");
 	if (is_cut(change))
 		TEXT_ADD(line.text, ", whose commands had %s: a transfer limit cut the size",
 			 size_text(change->size_before).text);

@@ -89,7 +89,7 @@ static void gather_remarks(struct remarks *remarks, const struct pair *pair)
 	for (unsigned i = 0; i < pair->changes.count; i++) {
 		const struct change *change = &pair->changes.items[i];
 
-		if (change->advised)
+		if (change->advised && change->real)
 			add_remark(remarks, pair, REMARK_ADVISED,
 				   change_text(change, "the baseline"));
 		else if (!change->grade && change->metric <= METRIC_STALLS &&

@@ -84,7 +84,10 @@ static void show_group(struct page *page, const struct remedy_tests *tests,
 			  change_text(&row->ratio).text);
 	page_gap(page);
 	page_say(page, TONE_PLAIN, "Through the block layer, with %s: %s.", remedy.text,
-		 outcomes[first->outcome]);
+		 first->outcome == TEST_CURES && changes_nothing(&first->setup.settings) &&
+				 first->figure >= FIGURE_WAIT_BESIDE_COPY
+			 ? "the limit is met"
+			 : outcomes[first->outcome]);
 	if (first->before.known && !changes_nothing(&tests->safe))
 		page_say(page, TONE_QUIET, "Before is with %s, so that no fault is provoked again.",
 			 settings_text(&tests->safe).text);
