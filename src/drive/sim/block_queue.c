@@ -78,8 +78,10 @@ static void dispatch(struct block_io *io, struct block_command *command)
 		.command = {scsi_flush(), .length = command->blocks * sim->block_size}};
 	if (command->blocks)
 		scsi_transfer_16(&task->command.cdb,
-				 &(struct transfer){command->first->lba, command->blocks, job->data,
-						    job->fua && kernel_sends_fua(sim)});
+				 &(struct transfer){.lba = command->first->lba,
+						    .blocks = command->blocks,
+						    .write = job->data,
+						    .fua = job->fua && kernel_sends_fua(sim)});
 	if (job->data)
 		task->data = gather_data(command, sim->block_size);
 	cdb_decode(&task->command.cdb, &task->meaning);
