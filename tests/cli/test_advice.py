@@ -15,7 +15,8 @@ class Advice(SavedCase):
         self.assertEqual(finding_of(result, "read-collapse")["depth"], 8)
         self.assertEqual(result["recommendation"]["depth"], 8)
         self.assertEqual(remedies(result), {"queue_depth": 8})
-        self.assert_has(self.row(result), depth=8, limits=[{"depth": 8, "tested": True, "scope": "model"}])
+        self.assert_has(self.row(result), depth=8,
+                        limits=[{"depth": 8, "tested": True, "scope": "model"}])
 
     def test_what_a_run_does_not_advise_is_not_exported(self):
         for words in (("sweep", "sim:hdd,bus=uas,task_set=8"), ("hunt", "sim:hdd,window=1"),

@@ -45,7 +45,8 @@ class Paths(Case):
             for workload in "write", "randwrite", "rewrite", "seeks", "clients":
                 with self.subTest(via=via, workload=workload):
                     words = f"--via={via}", f"--workload={workload}", "--depth=2", CONSENT
-                    point = self.point(DISK + ",queue_depth=2,max_kib=256", "--range=0:64MiB", *words)
+                    point = self.point(DISK + ",queue_depth=2,max_kib=256", "--range=0:64MiB",
+                                       *words)
                     self.assertGreater(point["checked"], 0)
                     self.assertNotIn("wrong", point)
             lossy = self.result("run", DISK + ",lose_write=0.5", f"--via={via}", "--workload=write",
@@ -56,7 +57,8 @@ class Paths(Case):
         words = "--via=sg,direct", "--workload=read", "--depths=1,8"
         split = self.result("sweep", "sim:hdd,max_kib=8,overhead_us=200", *words, status=1)
         self.assertEqual(finding_of(split, "block-layer")["cause"], "split-by-block-layer")
-        self.assertEqual(finding_of(self.result("sweep", "sim:hdd", *words), "block-layer")["cause"],
+        self.assertEqual(finding_of(self.result("sweep", "sim:hdd", *words),
+                                    "block-layer")["cause"],
                          "paths-agree")
 
 
@@ -68,9 +70,11 @@ class Remedies(Case):
                                       ("size_kib=128", "size-fault", "max_sectors_kb"),
                                       ("media_cache=1", "cache-inversion", "cache_type")):
             with self.subTest(fault):
-                result = self.result("hunt", f"{DISK},{fault}", f"--probe={probe}", CONSENT, status=1)
+                result = self.result("hunt", f"{DISK},{fault}", f"--probe={probe}", CONSENT,
+                                     status=1)
                 self.assertIn(setting, remedies(result))
-                self.assertTrue(all(each["tested"] for each in result["recommendation"]["remedies"]))
+                advised = result["recommendation"]["remedies"]
+                self.assertTrue(all(each["tested"] for each in advised))
 
     def test_a_disk_in_use_is_tested_only_with_try_settings(self):
         for words, tested in ([], False), (["--try-settings"], True):

@@ -30,7 +30,8 @@ class RareFaults(SavedCase):
                     self.assertLessEqual(int(depth), 8)
 
     def test_a_hang_is_one_finding(self):
-        for result in self.hunts("sim:sata,hang_above=8,fault_rate=0.0002", "--probe=queued-errors"):
+        for result in self.hunts("sim:sata,hang_above=8,fault_rate=0.0002",
+                                 "--probe=queued-errors"):
             self.assertEqual([finding["cause"] for finding in result["findings"]], ["time-out"])
 
     def test_many_separate_hangs_show_a_clean_depth_with_its_bound(self):
@@ -75,12 +76,14 @@ class Unmeasured(SavedCase):
         for drive in "sim:hdd,queue_depth=1", "sim:hdd,queue_depth=4,unsorted=3":
             done = self.tagdepth("hunt", drive, "--probe=inert-queue", status=5)
             self.assertNotIn("Reordering window", done.stdout)
-        self.assertNotIn("in order", self.tagdepth("sweep", "sim:hdd,queue_depth=1", status=5).stdout)
+        self.assertNotIn("in order",
+                         self.tagdepth("sweep", "sim:hdd,queue_depth=1", status=5).stdout)
         self.assertIn("serves commands in order", self.tagdepth("sweep", "sim:hdd,window=1").stdout)
 
     def test_a_read_only_hunt_says_that_it_sent_no_flush(self):
         words = "hunt", "sim:sata", "--probe=mixed-commands"
-        self.assertIn("not tested: flush", finding_of(self.result(*words), "mixed-commands")["summary"])
+        self.assertIn("not tested: flush",
+                      finding_of(self.result(*words), "mixed-commands")["summary"])
         self.assertNotIn("not tested",
                          finding_of(self.result(*words, CONSENT), "mixed-commands")["summary"])
 

@@ -70,7 +70,8 @@ class Counting(SavedCase):
 class Faults(SavedCase):
     def test_one_data_fault_outweighs_any_speed(self):
         row = self.row(garbled(id="bad"), *(sweep(id=str(n), adapter=AMD) for n in range(5)))
-        self.assert_has(row, verdict="harms", depth=1, limits=[{"depth": 1, "tested": True, "scope": "model"}])
+        self.assert_has(row, verdict="harms", depth=1,
+                        limits=[{"depth": 1, "tested": True, "scope": "model"}])
 
     def test_lowest_limit_wins_and_twins_are_shown(self):
         row = self.row(sweep("read_cliff=9", id="a"), sweep("read_cliff=5", id="b"), sweep(id="c"))
@@ -82,7 +83,8 @@ class Faults(SavedCase):
         streams = sweep("read_cliff=5", "--workload", "read")
         self.assertEqual(streams["recommendation"]["depth"], 5)
         for results in [streams], [streams, sweep("read_cliff=5")]:
-            self.assert_has(self.row(*results), limits=[{"depth": 5, "tested": True, "scope": "model"}])
+            self.assert_has(self.row(*results),
+                            limits=[{"depth": 5, "tested": True, "scope": "model"}])
             self.assertNotIn("BLIST_NOTQ", self.export("linux", *results))
 
     def test_wrong_data_at_depth_1(self):
@@ -117,7 +119,8 @@ class Faults(SavedCase):
 
     def test_reads_do_not_dispute_a_write_fault(self):
         row = self.row(sweep("write_cliff=2", CONSENT, id="a"), sweep(id="b", adapter=AMD))
-        self.assert_has(row, limits=[{"depth": 2, "tested": True, "scope": "model"}], disagreements=[])
+        self.assert_has(row, limits=[{"depth": 2, "tested": True, "scope": "model"}],
+                        disagreements=[])
 
     def test_firmwares(self):
         old, new = self.rows(sweep("read_cliff=5"), sweep("firmware=S002"))
@@ -129,15 +132,18 @@ class Faults(SavedCase):
     def test_fault_that_follows_an_adapter(self):
         results = [sweep("read_cliff=5", adapter=AMD), sweep(adapter=INTEL)]
         row = self.row(*results)
-        self.assert_has(row, limits=[{"depth": 5, "tested": True, "scope": "adapter", "adapter": AMD}])
+        self.assert_has(row,
+                        limits=[{"depth": 5, "tested": True, "scope": "adapter", "adapter": AMD}])
         self.assertEqual(disputes(row), ["adapters"])
         for third in sweep("read_cliff=5", adapter=INTEL, id="b"), sweep(adapter=AMD, id="b"):
-            self.assert_has(self.row(*results, third), limits=[{"depth": 5, "tested": True, "scope": "model"}])
+            self.assert_has(self.row(*results, third),
+                            limits=[{"depth": 5, "tested": True, "scope": "model"}])
 
     def test_errors_belong_to_their_adapter(self):
         row = self.row(sweep("error_above=4", adapter=AMD), sweep("read_cliff=5", adapter=INTEL))
         self.assert_has(row, depth=4, limits=[{"depth": 5, "tested": True, "scope": "model"},
-                                              {"depth": 4, "tested": True, "scope": "adapter", "adapter": AMD}])
+                                              {"depth": 4, "tested": True, "scope": "adapter",
+                                               "adapter": AMD}])
 
     def test_reset_is_confirmed_by_a_second_run(self):
         first = sweep("reset_above=9,fault_rate=1")
@@ -183,7 +189,8 @@ class WeakEvidence(SavedCase):
 
     def test_capped_run_does_not_lift_a_limit(self):
         row = self.row(sweep("read_cliff=5"), sweep("read_cliff=5,queue_depth=5", adapter=AMD))
-        self.assert_has(row, limits=[{"depth": 5, "tested": True, "scope": "model"}], disagreements=[])
+        self.assert_has(row, limits=[{"depth": 5, "tested": True, "scope": "model"}],
+                        disagreements=[])
 
     def test_interrupted_run_counts_only_for_faults(self):
         self.assert_has(self.row({**sweep(), "complete": False}), verdict="inconclusive")

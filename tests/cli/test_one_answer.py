@@ -95,7 +95,8 @@ class Agreement(Comparing):
         for settings, action, mood in (
                 ("", "keep", "good"), ("read_cliff=5", "limit", "bad"),
                 ("bad_sectors=5", "retest", "bad"), ("hang_above=8", "retest", "bad"),
-                ("queue_depth=2", "retest", "unsure"), ("bad_from=0.4,bad_to=0.45", "return", "bad"),
+                ("queue_depth=2", "retest", "unsure"),
+                ("bad_from=0.4,bad_to=0.45", "return", "bad"),
                 ("failing=1", "return", "bad")):
             with self.subTest(settings):
                 result = sweep(settings)

@@ -50,7 +50,8 @@ class Repeat(SavedCase):
                         self.assertEqual(again["conditions"][key], result["conditions"][key])
 
     def test_a_loss_that_a_sweep_found(self):
-        result = self.result("sweep", "sim:hdd,media_mb_s=40,write_cliff=2", "--workload=read,write",
+        result = self.result("sweep", "sim:hdd,media_mb_s=40,write_cliff=2",
+                             "--workload=read,write",
                              "--size=128k", "--depths=1,2,4", "--range=1%:9%", CONSENT, status=1)
         [words] = self.commands(result)
         again = self.again(words)
@@ -61,7 +62,8 @@ class Repeat(SavedCase):
     def test_a_soak_and_a_hunt_repeat_whole(self):
         for words in (["soak", "--time=7m", "--size=8k,1M", "--depths=2,16", "--fua"],
                       ["hunt", "--time=4m", "--depths=4,16", "--probe=wrong-data"]):
-            result = self.result(*words, "sim:hdd,lose_write=8", "--range=0:1GiB", CONSENT, status=1)
+            result = self.result(*words, "sim:hdd,lose_write=8", "--range=0:1GiB", CONSENT,
+                                 status=1)
             self.assertTrue(self.commands(result))
             for command in self.commands(result):
                 self.assertEqual(self.again(command), result)

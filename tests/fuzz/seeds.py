@@ -44,7 +44,8 @@ def logs():
 
 
 def options():
-    keys = re.findall(r"X\((\w+), ([\d.]+), ([\d.e]+)\)", (SOURCE / "src/drive/sim/spec.h").read_text())
+    keys = re.findall(r"X\((\w+), ([\d.]+), ([\d.e]+)\)",
+                      (SOURCE / "src/drive/sim/spec.h").read_text())
     texts = ["64K", "1.5 MiB", "1h30m", "250ms", "10%:20%", "1GiB:", "sim:ssd", "sim:ide",
              "sim:hdd,bus=uas,vendor=A,model=B,firmware=C,serial=D,mixed=smart,effect=stall"]
     texts += [f"sim:sata,{key}={least}" for key, least, _ in keys]
