@@ -121,11 +121,14 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 *--commands* scsi|ata
 	READ and WRITE (10 or 16), the default, or READ and WRITE FPDMA QUEUED in ATA
 	PASS-THROUGH (16).
+	Under libata, a *hunt* without this option changes to the second after a failed
+	command, so that the kernel does not turn NCQ off.
 
 *--via* _A_,_B_
 	*sg* is pass-through, the default. *direct* is the block node with O_DIRECT,
 	and *buffered* the page cache. A sweep sets several side by side, and says
 	which layer a loss is in.
+	A *hunt* takes *sg* or *direct*.
 
 *--max-latency* _T_
 	The p99 that a random reader must stay under, with a unit: 250ms. tagdepth
