@@ -92,6 +92,15 @@ bool reply_is_unsupported(const struct reply *reply)
 	       (sense.asc == 0x20 || sense.asc == 0x24);
 }
 
+bool reply_is_link_error(const struct reply *reply)
+{
+	enum { CRC_OR_PARITY = 0x47 };
+	struct sg_scsi_sense_hdr sense;
+
+	return reply->host_status == HOST_LINK_ERROR ||
+	       (sense_of(reply, &sense) && sense.asc == CRC_OR_PARITY);
+}
+
 const char *reply_obstacle(const struct reply *reply)
 {
 	static const struct {
@@ -177,6 +186,8 @@ void reply_describe(const struct reply *reply, char *text, size_t size)
 		snprintf(text, size, "the command timed out");
 	else if (reply->host_status == HOST_RESET)
 		snprintf(text, size, "the bus was reset");
+	else if (reply->host_status == HOST_LINK_ERROR)
+		snprintf(text, size, "an error on the link");
 	else if (reply->host_status && reply_outcome(reply) == OUTCOME_GONE)
 		snprintf(text, size, "the drive was removed or set offline");
 	else if (reply->host_status)

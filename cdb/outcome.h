@@ -11,6 +11,7 @@ enum host_status {
 	HOST_NO_CONNECT = 0x01,
 	HOST_TIME_OUT = 0x03,
 	HOST_BAD_TARGET = 0x04,
+	HOST_LINK_ERROR = 0x06, /* DID_PARITY */
 	HOST_RESET = 0x08,
 	HOST_SOFT_ERROR = 0x0b, /* aborted because another NCQ command failed */
 	HOST_TRANSPORT_LOST = 0x0f,
@@ -58,6 +59,8 @@ static inline bool outcome_is_reset(enum outcome outcome)
 enum outcome reply_outcome(const struct reply *reply);
 /* The opcode or a field of the CDB was refused, so the command never reached the medium. */
 bool reply_is_unsupported(const struct reply *reply);
+/* Whether the transfer was damaged on its way, which says nothing of the drive. */
+bool reply_is_link_error(const struct reply *reply);
 
 #define OBSTACLE_LOCKED \
 	"the drive is locked with a password; unlock it with 'hdparm --security-unlock' or " \

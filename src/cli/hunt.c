@@ -35,7 +35,7 @@ static void measure(struct job *job)
 	struct faults faults = total_faults(&job->result->run);
 
 	if (device->ata_after_failure && device->ata_commands && faults.errors > faults.fatal)
-		add_note(&job->result->run, "After the first failure, reads and writes went by ATA "
+		add_note(&job->result->run, "After the first abort, reads and writes went by ATA "
 					    "PASS-THROUGH, so that "
 					    "libata would not turn NCQ off.");
 }

@@ -16,6 +16,7 @@ class Libata(Case):
     def test_a_hunt_keeps_to_scsi_commands_unless_it_gains_and_may_change(self):
         for drive, words, status in (("sim:sata", (), 0),
                                      ("sim:sata,bad_from=0.5,bad_to=0.51", (), 1),
+                                     ("sim:sata,link_error_rate=0.002", (), 1),
                                      ("sim:sata,error_above=8", ("--commands=scsi",), 1),
                                      ("sim:sata,error_above=8,bus=hba", (), 1),
                                      ("sim:sata,error_above=8,mounted=1", (), 4)):
@@ -29,6 +30,11 @@ class Libata(Case):
         self.assertEqual(result["recommendation"]["cause"], "bad-link")
         self.assertLessEqual(point["errors"], result["health_after"]["crc_errors"])
         self.assertGreater(point["aborted"], 20 * point["errors"])
+
+    def test_a_link_error_in_the_second_try_is_no_bad_sector(self):
+        for bus in "sata", "hba", "uas":
+            result = self.result("run", f"sim:sata,bus={bus},link_error_rate=0.3", status=1)
+            self.assertEqual(result["recommendation"]["alerts"], ["bad-link"])
 
     def test_a_hunt_through_the_block_layer(self):
         result = self.result("hunt", "sim:sata,error_above=8", "--via=direct", status=1)

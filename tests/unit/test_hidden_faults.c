@@ -47,6 +47,8 @@ TEST(only_a_new_entry_in_the_ring_is_an_error_or_a_time_out)
 	assert_int_equal(fault_after(2, "0x9", false), 0);
 	put(DRIVE, "ering", "[   31.000000000]BusError\n[   30.000000000]Timeout\n" ABORT OLD);
 	assert_int_equal(fault_after(1, "0xc", false), ETIMEDOUT);
+	put(DRIVE, "ering", "[   32.000000000]BusError\n[   31.000000000]BusError\n");
+	assert_int_equal(fault_after(1, "0xd", false), ECOMM);
 	assert_int_equal(watch.unexplained, 0);
 }
 

@@ -41,7 +41,7 @@ struct device {
 	bool identified; /* `ata` is from the drive, and not from the kernel's copy */
 	bool ata_answers; /* to ATA PASS-THROUGH */
 	bool ata_commands; /* reads and writes go that way */
-	bool ata_after_failure; /* they will, once one has failed for another cause than the medium
+	bool ata_after_failure; /* they will, once the drive has aborted one
 				 */
 	char ata_withheld[160]; /* why no ATA query is sent */
 
@@ -83,7 +83,8 @@ static inline void device_count(struct device *device, const struct reply *reply
 
 	device->own_failed++;
 	device->drive_erred |= outcome == OUTCOME_MEDIUM_ERROR || outcome == OUTCOME_FAILED;
-	device->ata_commands |= device->ata_after_failure && outcome == OUTCOME_FAILED;
+	device->ata_commands |=
+		device->ata_after_failure && outcome == OUTCOME_FAILED && !reply->host_status;
 	/* The consent was for the medium that was there before. */
 	if (device->settled && outcome == OUTCOME_CHANGED)
 		device->guard.may_write = false;

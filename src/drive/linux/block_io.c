@@ -172,10 +172,13 @@ static bool reply_from_errno(const struct block_io *io, int cause, struct reply 
 	case ENOLINK:
 		reply->host_status = HOST_TRANSPORT_LOST;
 		break;
+	case ECOMM:
+		reply->host_status = HOST_LINK_ERROR;
+		break;
 	case EIO:
 	case EREMOTEIO:
 	case EILSEQ:
-		/* That is libata's answer to pass-through, for a link error too. */
+		/* That is libata's answer to pass-through. */
 		if (io->device->view.path.libata)
 			set_sense(reply, SPC_SK_ABORTED_COMMAND, 0);
 		else

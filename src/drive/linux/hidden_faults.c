@@ -74,5 +74,7 @@ int hidden_fault(struct hidden_faults *watch, const struct sg_device *device, ui
 		count_unexplained(watch, device, emask || failed);
 	if (emask & EMASK_TIMEOUT)
 		return ETIMEDOUT;
-	return emask && !failed ? EIO : 0;
+	if (!emask || failed)
+		return 0;
+	return emask & EMASK_LINK ? ECOMM : EIO;
 }

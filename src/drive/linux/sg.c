@@ -243,8 +243,9 @@ static void log_failure(const struct slot *slot, unsigned emask)
 					.text);
 }
 
-/* After a link error, libata fails every outstanding command with the same sense data. All but the
- * first are marked as aborted, or else a bad cable would seem to fail more in a deep queue. */
+/* After a link error, libata fails every outstanding command as if the drive had aborted it. The
+ * first is marked as the link's error and the others as aborted, or else a bad cable would seem to
+ * fail more in a deep queue. */
 static void examine_libata_failure(struct slot *slot, struct reply *reply)
 {
 	struct sg_device *device = slot->device;
@@ -261,6 +262,8 @@ static void examine_libata_failure(struct slot *slot, struct reply *reply)
 	for (unsigned tag = 0; emask && tag < MAX_DEPTH; tag++)
 		if (device->slots[tag])
 			device->slots[tag]->met_reset = true;
+	if (emask & EMASK_LINK)
+		reply->host_status = HOST_LINK_ERROR;
 	if (!emask)
 		emask = EMASK_DEVICE | (outcome == OUTCOME_MEDIUM_ERROR ? EMASK_MEDIUM : 0);
 	log_failure(slot, emask);

@@ -129,6 +129,7 @@ static void recover_in_libata(struct task *task)
 	if (task->aborted) {
 		task->reply = (struct reply){.host_status = HOST_SOFT_ERROR};
 	} else if (task->link_failed) {
+		task->reply.host_status = HOST_LINK_ERROR;
 		for (struct task *other = sim->tasks; other < sim->tasks + MAX_DEPTH; other++)
 			other->aborted = other->in_drive;
 	} else if (reply_outcome(&task->reply) == OUTCOME_FAILED && !task->meaning.ata &&

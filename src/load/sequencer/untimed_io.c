@@ -89,10 +89,12 @@ static void see_recheck(struct untimed_io *io, unsigned index, enum outcome outc
 	bool small =
 		(uint64_t)io->requests[index].blocks * io->session->volume->block_size <= 4 * KIB;
 	bool translated = io->session->run->path.bus != BUS_SCSI;
+	bool by_drive = outcome == OUTCOME_FAILED &&
+			!reply_is_link_error(&io->session->engine.tags.stats->last_failure);
 
 	(void)data;
-	*(uint64_t *)io->context += outcome == OUTCOME_MEDIUM_ERROR ||
-				    (outcome == OUTCOME_FAILED && small && translated);
+	*(uint64_t *)io->context +=
+		outcome == OUTCOME_MEDIUM_ERROR || (by_drive && small && translated);
 }
 
 void count_errors(struct session *session, const struct io_stats *stats, struct faults *faults)
