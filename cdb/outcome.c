@@ -188,6 +188,10 @@ void reply_describe(const struct reply *reply, char *text, size_t size)
 		snprintf(text, size, "the bus was reset");
 	else if (reply->host_status == HOST_LINK_ERROR)
 		snprintf(text, size, "an error on the link");
+	else if (reply->host_status == HOST_SOFT_ERROR)
+		snprintf(text, size, "aborted along with another command");
+	else if (reply->host_status == HOST_RETRIED)
+		snprintf(text, size, "an error after which the kernel sent it again");
 	else if (reply->host_status && reply_outcome(reply) == OUTCOME_GONE)
 		snprintf(text, size, "the drive was removed or set offline");
 	else if (reply->host_status)

@@ -14,6 +14,7 @@ enum host_status {
 	HOST_LINK_ERROR = 0x06, /* DID_PARITY */
 	HOST_RESET = 0x08,
 	HOST_SOFT_ERROR = 0x0b, /* aborted because another NCQ command failed */
+	HOST_RETRIED = 0x0d, /* DID_REQUEUE; here, an error that the block layer hid */
 	HOST_TRANSPORT_LOST = 0x0f,
 };
 

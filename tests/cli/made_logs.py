@@ -91,9 +91,9 @@ SMART_READ = "CDB: ATA command pass through(16) 85 08 0e 00 d0 00 01 00 00 00 4f
 CAPTIVE_TEST = "CDB: ATA command pass through(16) 85 06 0c 00 d4 00 00 00 81 00 4f 00 c2 00 b0 00"
 
 
-def pass_through(outstanding, emask, name):
-    return [f"tagdepth: ata2.00: pass-through command 0x60 failed with {outstanding} outstanding, "
-            f"Emask {emask:#x} ({name})"]
+def pass_through(outstanding, emask, name, size=4096, block=1000):
+    return [f"tagdepth: ata2.00: pass-through command 0x60 of {size} bytes at block {block} failed "
+            f"with {outstanding} outstanding, Emask {emask:#x} ({name})"]
 
 
 # Each has the first cause of its first disk, with that cause's confidence.
@@ -143,7 +143,11 @@ FAULTS = {
     "only the result": ("unknown", "possible", failed_read("0:0:0:0", "sda")[-1:]),
     "pass-through at a bad sector": ("media", "certain", pass_through(1, 0x9, "media error")),
     "pass-through on a bad cable": ("link", "likely", pass_through(8, 0x10, "ATA bus error")),
-    "pass-through aborted": ("queuing", "possible", pass_through(16, 0x1, "device error") * 2),
+    "pass-through aborted": ("queuing", "possible", pass_through(16, 0x1, "device error")
+                             + pass_through(16, 0x1, "device error", block=2000)),
+    "pass-through aborted at one address": ("media", "possible",
+                                            pass_through(16, 0x1, "device error") * 2),
+    "large pass-through": ("transfer-size", "likely", pass_through(1, 0x4, "timeout", 4 << 20)),
     "pass-through timed out": ("queuing", "possible", pass_through(16, 0x4, "timeout")),
 }
 

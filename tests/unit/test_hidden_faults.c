@@ -69,13 +69,22 @@ TEST(a_port_multipliers_rings_are_not_used)
 TEST(without_a_ring_a_recovery_is_a_retry_unless_a_request_then_fails)
 {
 	begin(true, false);
-	assert_int_equal(fault_after(3, "0x20", false), 0);
-	assert_int_equal(fault_after(1, "0x20", false), 0);
+	assert_int_equal(fault_after(3, "0x1", false), 0);
+	assert_int_equal(fault_after(1, "0x1", false), 0);
 	assert_int_equal(watch.unexplained, 1);
 	assert_int_equal(fault_after(3, "0x40", false), 0);
 	assert_int_equal(fault_after(0, "0x40", true), 0);
 	assert_int_equal(watch.unexplained, 1);
 	assert_int_equal(fault_after(20, "0x60", false), ETIMEDOUT);
+}
+
+TEST(the_recovery_of_a_whole_queue_is_no_failed_query)
+{
+	begin(true, false);
+	assert_int_equal(fault_after(1, "0x10", false), 0);
+	assert_int_equal(fault_after(1, "0x10", false), EIO);
+	assert_int_equal(fault_after(1, "0x10", false), 0);
+	assert_int_equal(watch.unexplained, 0);
 }
 
 TEST(elsewhere_the_count_is_of_time_outs)

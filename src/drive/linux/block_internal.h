@@ -16,7 +16,7 @@ struct hidden_faults {
 	bool ring_misses_errors; /* under libata: those with sense data, or all if there is none */
 	uint64_t timeouts; /* the kernel's count */
 	uint64_t unexplained; /* failures that only that count has shown */
-	bool may_be_explained; /* the last of them, by the next check */
+	uint64_t last_rise; /* of that count, if the next check may yet explain it */
 	uint64_t last_progress, last_check;
 };
 

@@ -27,7 +27,7 @@ void hidden_faults_begin(struct hidden_faults *watch, const struct sg_device *de
 	watch->ring_misses_errors =
 		device->view.path.libata && (!device->ring || reports_sense(&device->view));
 	watch->timeouts = sysfs_number(device->sysfs, "iotmo_cnt");
-	watch->may_be_explained = false;
+	watch->last_rise = 0;
 	watch->last_progress = watch->last_check = now;
 }
 
@@ -45,16 +45,20 @@ static bool timed_out(const struct hidden_faults *watch, const struct sg_device 
 }
 
 /* iotmo_cnt rises when libata starts its recovery, which is before the ring or a request shows why.
- * It rises once for each command in the drive, so a rise of any size is one failure. */
-static void count_unexplained(struct hidden_faults *watch, const struct sg_device *device,
+ * It rises by the number of commands in the drive. A small rise may be another user's failed query,
+ * and is only counted. Returns whether a whole queue was aborted for no cause that has shown. */
+static bool count_unexplained(struct hidden_faults *watch, const struct sg_device *device,
 			      bool explained)
 {
+	enum { SEVERAL = 4 };
 	uint64_t timeouts = sysfs_number(device->sysfs, "iotmo_cnt");
+	bool queue_aborted = watch->last_rise >= SEVERAL && !explained;
 
-	watch->unexplained -= watch->may_be_explained && explained;
-	watch->may_be_explained = timeouts != watch->timeouts && !explained;
-	watch->unexplained += watch->may_be_explained;
+	watch->unexplained -= watch->last_rise && (explained || queue_aborted);
+	watch->last_rise = explained ? 0 : timeouts - watch->timeouts;
+	watch->unexplained += watch->last_rise > 0;
 	watch->timeouts = timeouts;
+	return queue_aborted;
 }
 
 int hidden_fault(struct hidden_faults *watch, const struct sg_device *device, uint64_t now,
@@ -70,8 +74,8 @@ int hidden_fault(struct hidden_faults *watch, const struct sg_device *device, ui
 	unsigned emask = error_ring_news(device->ring);
 
 	watch->last_check = now;
-	if (watch->ring_misses_errors)
-		count_unexplained(watch, device, emask || failed);
+	if (watch->ring_misses_errors && count_unexplained(watch, device, emask || failed))
+		return EIO;
 	if (emask & EMASK_TIMEOUT)
 		return ETIMEDOUT;
 	if (!emask || failed)

@@ -236,9 +236,10 @@ static void log_failure(const struct slot *slot, unsigned emask)
 
 	cdb_decode(&slot->cdb, &meaning);
 	if (meaning.ata)
-		kernel_log_warn(format_line("%s: pass-through command 0x%02x failed with %u "
-					    "outstanding, Emask 0x%x (%s)",
+		kernel_log_warn(format_line("%s: pass-through command 0x%02x of %u bytes at block "
+					    "%ju failed with %u outstanding, Emask 0x%x (%s)",
 					    device->view.path.ata_port, meaning.ata_command,
+					    slot->header.dxfer_len, (uintmax_t)meaning.lba,
 					    device->in_flight + 1, emask, emask_name(emask))
 					.text);
 }

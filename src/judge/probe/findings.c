@@ -23,6 +23,15 @@ static void add_clean_depth(const struct measurement *run, enum check check,
 	add_figure(finding, "chance_at_depth_1", clean.chance_at_1);
 }
 
+/* libata also counts other users' errors, and a bad link fails commands at any depth. */
+static bool has_cause_outside_load(const struct measurement *run)
+{
+	if (run->failure.cause == CAUSE_NCQ_DROPPED)
+		return !total_faults(run).errors;
+	return run->failure.cause == CAUSE_FAILED_COMMAND &&
+	       run->kernel_counts.of[EVENT_LINK_ERROR];
+}
+
 struct finding conclude_failure(const struct measurement *run)
 {
 	const struct failure *failure = &run->failure;
@@ -35,8 +44,7 @@ struct finding conclude_failure(const struct measurement *run)
 
 	TEXT_SET(finding.probe, "%s",
 		 by_depth || !*failure->probe ? probe_queued_errors.name : failure->probe);
-	/* libata also counts other users' errors, and then the load's depth says nothing. */
-	if (failure->cause == CAUSE_NCQ_DROPPED && !total_faults(run).errors) {
+	if (has_cause_outside_load(run)) {
 		finding.not_queuing = false;
 		finding_set_cause(&finding, failure->cause);
 		return finding;

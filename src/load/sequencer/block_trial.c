@@ -82,6 +82,8 @@ void count_hidden_errors(struct session *session, struct attempt *attempt)
 	session->drive.hidden_errors += (int64_t)faults->retries;
 	if (session->drive.hidden_errors < FEWEST_RETRIES)
 		return;
+	if (faults->retries)
+		session->drive.last_failure = (struct reply){.host_status = HOST_RETRIED};
 	faults->errors += faults->retries;
 	faults->retries = 0;
 }

@@ -228,6 +228,18 @@ static uint64_t facts_of_opcode(unsigned opcode)
 	return F_QUERY;
 }
 
+static void add_command(struct kernel_log *log, uint64_t facts, uint64_t address, uint64_t bytes)
+{
+	struct logged_device *device = current(log);
+
+	if (facts & F_IO) {
+		device->addresses[device->address_count++ % KEPT_ADDRESSES] = address;
+		facts |= (bytes > 512 * KIB ? F_LARGE : 0) | (bytes > 1280 * KIB ? F_HUGE : 0);
+	}
+	device->failed_commands++;
+	add_facts(log, facts);
+}
+
 /* command/feature:count:low:mid:high/the same five registers' upper halves/device */
 static void take_command(struct kernel_log *log, const struct captures *got)
 {
@@ -241,16 +253,10 @@ static void take_command(struct kernel_log *log, const struct captures *got)
 	/* Only one such command is outstanding, so a second is of another exception. */
 	if (!(facts & F_QUEUED) && device->failed_commands)
 		close_failure(device);
-	if (facts & F_IO) {
-		if (facts & F_UNQUEUED && !(address >> 24))
-			address |= (bytes[11] & 0xf) << 24;
-		device->addresses[device->address_count++ % KEPT_ADDRESSES] = address;
-		facts |= (sectors * 512 > 512 * KIB ? F_LARGE : 0) |
-			 (sectors * 512 > 1280 * KIB ? F_HUGE : 0);
-	}
-	device->failed_commands++;
+	if (facts & F_UNQUEUED && !(address >> 24))
+		address |= (bytes[11] & 0xf) << 24;
 	device->awaits_result = true;
-	add_facts(log, facts);
+	add_command(log, facts, address, sectors * 512);
 }
 
 /* A command's Emask includes its exception's, and only a reset ends a time-out. */
@@ -331,10 +337,14 @@ static void take_end(struct kernel_log *log, const struct captures *got)
 /* tagdepth's own line, for an exception that libata does not log. */
 static void take_pass_through(struct kernel_log *log, const struct captures *got)
 {
+	enum { OPCODE, BYTES, BLOCK, OUTSTANDING, EMASK };
+
 	close_failure(current(log));
-	add_facts(log, F_COMMAND | facts_of_opcode((unsigned)got->numbers[0]) |
-			       (got->numbers[1] == 1 ? F_ALONE : 0) |
-			       facts_of_bits(emask_flags, got->numbers[2]));
+	add_command(log,
+		    F_COMMAND | facts_of_opcode((unsigned)got->numbers[OPCODE]) |
+			    (got->numbers[OUTSTANDING] == 1 ? F_ALONE : 0) |
+			    facts_of_bits(emask_flags, got->numbers[EMASK]),
+		    got->numbers[BLOCK], got->numbers[BYTES]);
 	take_end(log, got);
 }
 
@@ -426,8 +436,9 @@ const struct message_form ata_forms[] = {
 	{"exception Emask 0x%x SAct 0x%x SErr 0x%x action 0x%x", take_exception, false},
 	{"cmd %2/%2:%2:%2:%2:%2/%2:%2:%2:%2:%2/%2 tag", take_command, false},
 	{"res %2/%2:%s/%s/%2 Emask 0x%x (", take_result, false},
-	{"pass-through command 0x%2 failed with %u outstanding, Emask 0x%x (", take_pass_through,
-	 false},
+	{"pass-through command 0x%2 of %u bytes at block %u failed with %u outstanding, Emask 0x%x "
+	 "(",
+	 take_pass_through, false},
 	{"Emask 0x%x (", take_emask, false},
 	{"SError: {%s}", take_serror, false},
 	{"error: {%s}", take_error, false},
