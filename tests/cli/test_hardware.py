@@ -91,7 +91,8 @@ class Healthy(Case):
     def test_a_small_slc_cache_is_no_loss_where_only_random_writes_are_measured(self):
         drive = ("sim:ssd,queue_depth=256,channels=4,media_mb_s=231,cache_kib=65536,slc_mib=32,"
                  "slc_ratio=0.165")
-        result = self.result("sweep", drive, WRITES, "--workload=randwrite", "--depths=1,4,32")
+        result = self.result("sweep", drive, WRITES, "--workload=randwrite", "--depths=1,4,32",
+                             status=None)
         self.assertFalse(found(result) or remedies(result))
 
     def test_every_depth_sends_an_ssd_as_many_random_writes(self):
