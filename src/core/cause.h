@@ -30,6 +30,7 @@
 	X(LONG_WAIT,		"long-wait",			INCONCLUSIVE, NONE, 0) \
 	/* Limits on the depth. */ \
 	X(TASK_SET_FULL,	"task-set-full",		FOUND, DEPTH, 0) \
+	X(RETRIED_UNSEEN,	"retried-unseen",		FOUND, DEPTH, 0) \
 	X(ERRORS_QUEUED,	"errors-when-queued",		FOUND, DEPTH, HARMS | OF_ADAPTER) \
 	X(STARVED_READ,		"starved-read",			FOUND, DEPTH, HARMS) \
 	X(LOSS_STEP,		"throughput-step",		FOUND, DEPTH, HARMS) \

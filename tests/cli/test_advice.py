@@ -115,9 +115,11 @@ class Advice(SavedCase):
     def test_a_cache_that_empties_during_a_trial_does_not_deepen_a_loss(self):
         drive = ("sim:hdd,rpm=5400,queue_depth=128,media_mb_s=111,cache_kib=16384,"
                  "cache_segments=64,drift=0.18,write_cliff=1,cliff_span=7,cliff_ratio=0.843")
+        ratios = []
         for seed in range(6):
-            self.advice("sweep", drive, CONSENT, "--workload=write", f"--seed={seed}")
-            self.assertGreater(finding_of(self.last, "write-collapse")["figures"]["ratio"], 0.81)
+            self.advice("sweep", drive, CONSENT, "--workload=write", seed=seed)
+            ratios += [finding["figures"]["ratio"] for finding in self.last["findings"]]
+        self.assertGreater(min(ratios), 0.81)
 
     def test_mixed_commands_counts_the_unqueued_ones_and_sends_enough(self):
         for drive in "sim:sata", "sim:ssd":

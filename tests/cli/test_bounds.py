@@ -29,6 +29,35 @@ class RareFaults(SavedCase):
                 for depth in re.findall(r'queue_depth}="(\d+)"', rule):
                     self.assertLessEqual(int(depth), 8)
 
+    def test_a_long_clean_run_of_the_failing_load_raises_the_cap(self):
+        drive, load = "sim:hdd,hang_above=8,fault_rate=0.01", ("--workload=randread", "--time=1h")
+        hangs = [self.result("run", drive, *load, "--depth=16", seed=seed, status=4)
+                 for seed in (1, 2)]
+        clean = self.result("run", drive, *load, "--depth=8")
+        self.assertEqual([limit["depth"] for limit in self.row(*hangs, clean)["limits"]], [8])
+        other_load = self.result("run", drive, "--workload=read", "--time=1m", "--depth=8")
+        twin = dict(clean, device=dict(clean["device"], id="twin"))
+        self.assertEqual(self.row(*hangs, other_load, twin)["limits"], [])
+
+    def test_a_cap_of_1_is_not_worded_as_an_edge(self):
+        row = self.row(*(real("sweep", "sim:hdd,hang_above=8", "--workload=randread",
+                              "--depths=1,16", "--time=10m", "--seed", seed) for seed in "123456"))
+        self.assertIn("at depth 16, a command timed out, and no depth above 1", row["reason"])
+        self.assertNotIn("no limit is shown to cure", str(row))
+
+    def test_a_hang_belongs_to_the_probe_that_met_it(self):
+        for fault, probe in ("size_kib=256", "size-fault"), ("mixed=smart", "mixed-commands"):
+            result = self.result("hunt", f"sim:sata,{fault},effect=hang,fault_rate=1", status=4)
+            self.assertEqual(result["failure"]["probe"], probe)
+            self.assertIn("--probe " + probe, finding_of(result, probe)["advice"])
+
+    def test_failed_commands_without_a_cause_lead_the_reason(self):
+        result = self.result("hunt", "sim:hdd", "--probe=mixed-commands")
+        [point] = [point for point in result["points"] if point["workload"] == "with-inquiry"]
+        point["trials"][0]["errors"] = 1
+        [path] = self.save(result)
+        self.assertIn("1 command failed, too few", self.tagdepth("report", path).stdout)
+
     def test_a_hang_is_one_finding(self):
         for result in self.hunts("sim:sata,hang_above=8,fault_rate=0.0002",
                                  "--probe=queued-errors"):
@@ -71,6 +100,13 @@ class Unmeasured(SavedCase):
                                  "--seed", seed, status=5)
             self.assertIn("--max-latency could not be checked", flat(done.stdout))
             self.assertNotIn("Age limit", done.stdout)
+            self.assertRegex(done.stdout, r"\n +64 .* over \d+ ms")
+
+    def test_retries_through_the_block_layer_are_not_laid_to_a_full_queue(self):
+        result = self.result("hunt", "sim:hdd,error_above=4", "--via=direct",
+                             "--probe=depth-ceiling", status=1)
+        self.assertEqual(finding_of(result, "depth-ceiling")["cause"], "retried-unseen")
+        self.assertNotIn("At the drive", str(result["recommendation"]))
 
     def test_a_shallow_queue_says_nothing_of_the_window(self):
         for drive in "sim:hdd,queue_depth=1", "sim:hdd,queue_depth=4,unsorted=3":

@@ -64,7 +64,7 @@ class Healthy(Case):
     def test_a_delay_in_the_host_does_not_hide_instant_flushes(self):
         drive = "sim:hdd,nv_cache=1,wce=0,queue_depth=16,jitter_us=400"
         for seed in range(3):
-            result = self.result("hunt", drive, WRITES, "--probe=write-collapse", f"--seed={seed}")
+            result = self.result("hunt", drive, WRITES, "--probe=write-collapse", seed=seed)
             self.assertEqual(result["findings"][0]["cause"], "cache-hides-writes")
 
     def test_cached_reads_are_named_before_cached_writes(self):
@@ -188,7 +188,8 @@ class AsTheKernelDoes(Case):
         hunt = "hunt", "--probe=size-fault"
         result = self.result(*hunt, "sim:sata,max_kib=4096,size_kib=1280", status=1)
         self.assertEqual(finding_of(result, "size-fault")["size"], 2**20)
-        result = self.result(*hunt, "sim:sata,max_kib=4096,size_kib=2048,effect=stall", status=1)
+        result = self.result(*hunt, "sim:sata,max_kib=4096,size_kib=2048,effect=stall,"
+                             "fault_rate=0.2", status=1)
         self.assertEqual(finding_of(result, "size-fault")["cause"], "stalls-when-large")
         result = self.result(*hunt, "sim:sata,max_kib=5376")
         self.assertIn("up to 5376 KiB", finding_of(result, "size-fault")["summary"])

@@ -69,6 +69,21 @@ class Format1(SavedCase):
         saved = json.loads((FOLDER / "29c9c6d-hunt-time-out.json").read_text())
         self.assertEqual([quirk["probe"] for quirk in self.row(saved)["quirks"]], ["queued-errors"])
 
+    def test_a_saved_soak_counts_its_time_out_and_keeps_its_depth(self):
+        saved = FOLDER / "29c9c6d-soak-time-out.json"
+        self.assertIn("1 error", self.tagdepth("report", saved).stdout)
+        self.assertIn("--depth 16", self.tagdepth("report", saved, "--format=html").stdout)
+
+    def test_the_same_time_out_is_no_worse_than_a_saved_one(self):
+        saved = json.loads((FOLDER / "29c9c6d-hunt-time-out.json").read_text())
+        again = json.loads(json.dumps(saved))
+        for point in saved["points"]:
+            for trial in point["trials"]:
+                trial.pop("overtakes", None), trial.pop("stalls", None)
+        done = self.tagdepth("compare", *self.save(saved, again), "--json", status=5)
+        [drive] = json.loads(done.stdout)["drives"]
+        self.assertNotIn("errors", [change["metric"] for change in drive["changes"]])
+
     def test_saved_mismatches_beside_another_users_commands_accuse_no_drive(self):
         saved = json.loads((FOLDER / "hunt-wrong-data.json").read_text())
         for trial in (t for point in saved["points"] for t in point["trials"] if "wrong" in t):

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "core/random.h"
+#include "core/xalloc.h"
 #include "judge/analysis/thresholds.h"
 
 static uint64_t events_in(const struct point *point, enum check check)
@@ -14,45 +16,78 @@ static uint64_t events_in(const struct point *point, enum check check)
 	return events;
 }
 
-static void add_commands(const struct measurement *run, const struct point *point, enum check check,
-			 uint64_t commands[MAX_LEVELS])
+/* Another load may not provoke the fault at all. All the loads of a soak count as one. */
+uint64_t load_of(const struct measurement *run, const struct setup *setup)
 {
-	if (!has_trait(&point->setup, TRAIT_MIXES_DEPTHS))
-		commands[point->setup.depth] +=
-			check == CHECK_WRONG_DATA ? point->faults.checked : point_sent(point);
-	else if (check != CHECK_WRONG_DATA)
-		for (unsigned i = 0; i < run->soaked_depth_count; i++)
-			commands[i + 1] += run->sent_by_depth[i];
+	bool soak = run->point_count && has_trait(&run->points[0]->setup, TRAIT_MIXES_DEPTHS);
+	const struct setup *load = soak ? &run->points[0]->setup : setup;
+	unsigned facts[ATTRIBUTE_COUNT + 2] = {[ATTRIBUTE_COUNT] = run->conditions.ata_commands,
+					       soak && run->conditions.writes};
+
+	for_each_attribute (attribute)
+		facts[attribute] = attribute_of(load, attribute);
+	return digest(digest(0, facts, sizeof(facts)), load->kind->name, strlen(load->kind->name));
 }
 
-/*
- * Another load may not provoke the fault at all, so only the failing one's commands count. A depth
- * is taken to be no worse than a deeper one.
- */
-struct clean_depth find_clean_depth(const struct measurement *run, const struct setup *failing,
-				    enum check check)
+static void add_count(struct load_counts *counts, struct load_count count)
 {
-	uint64_t commands[MAX_LEVELS] = {0}, events = 0, with = 0, without = 0;
-	struct clean_depth clean = {.depth = 1, .chance_at_1 = 1};
-	unsigned bad = failing->depth;
+	if (!count.commands && !count.events)
+		return;
+	counts->items = xgrow(counts->items, counts->count);
+	counts->items[counts->count++] = count;
+}
+
+struct load_counts count_loads(const struct measurement *run, enum check check)
+{
+	struct load_counts counts = {0};
 
 	for (unsigned i = 0; i < run->point_count; i++) {
 		const struct point *point = run->points[i];
-		bool sums_up = has_trait(&point->setup, TRAIT_MIXES_DEPTHS);
+		uint64_t load = load_of(run, &point->setup), events = events_in(point, check);
+		uint64_t commands =
+			check == CHECK_WRONG_DATA ? point->faults.checked : point_sent(point);
 
-		if (events_in(point, check) && !sums_up)
-			bad = MIN(bad, point->setup.depth);
-		if (!sums_up && !same_series(&point->setup, failing))
+		if (!has_trait(&point->setup, TRAIT_MIXES_DEPTHS)) {
+			commands = has_trait(&point->setup, TRAIT_BY_DEPTH) ? commands : 0;
+			add_count(&counts,
+				  (struct load_count){load, commands, events, point->setup.depth});
 			continue;
-		events += events_in(point, check);
-		add_commands(run, point, check, commands);
+		}
+		add_count(&counts, (struct load_count){.load = load, .events = events});
+		for (unsigned k = 0; check != CHECK_WRONG_DATA && k < run->soaked_depth_count; k++)
+			add_count(&counts,
+				  (struct load_count){load, run->sent_by_depth[k], 0, k + 1});
 	}
-	for (unsigned depth = bad; depth <= MAX_DEPTH; depth++)
-		with += commands[depth];
-	for (unsigned depth = bad - 1; depth && with && events; depth--) {
-		without += commands[depth];
-		clean.chance_at_1 = chance_of_missing(events, (double)with, (double)without);
-		if (clean.commands || clean.chance_at_1 > FALSE_DEPTH_TO_TRY)
+	return counts;
+}
+
+void add_exposure(struct exposure *exposure, struct load_counts counts, uint64_t load)
+{
+	for (const struct load_count *each = counts.items; each < counts.items + counts.count;
+	     each++) {
+		/* A depth at which any load met the fault is not clean. */
+		if (each->events && each->depth)
+			exposure->bad = MIN(exposure->bad, each->depth);
+		if (each->load != load)
+			continue;
+		exposure->events += each->events;
+		exposure->commands[each->depth] += each->commands;
+	}
+}
+
+/* A depth is taken to be no worse than a deeper one. */
+struct clean_depth clean_depth_of(const struct exposure *exposure, double risk)
+{
+	struct clean_depth clean = {.depth = 1, .chance_at_1 = 1};
+	uint64_t with = 0, without = 0;
+
+	for (unsigned depth = exposure->bad; depth <= MAX_DEPTH; depth++)
+		with += exposure->commands[depth];
+	for (unsigned depth = exposure->bad - 1; depth && with && exposure->events; depth--) {
+		without += exposure->commands[depth];
+		clean.chance_at_1 =
+			chance_of_missing(exposure->events, (double)with, (double)without);
+		if (clean.commands || clean.chance_at_1 > risk)
 			continue;
 		clean.depth = depth;
 		clean.commands = without;
@@ -60,15 +95,27 @@ struct clean_depth find_clean_depth(const struct measurement *run, const struct 
 	return clean;
 }
 
+struct clean_depth find_clean_depth(const struct measurement *run, const struct setup *failing,
+				    enum check check)
+{
+	struct load_counts counts = count_loads(run, check);
+	struct exposure exposure = {.bad = failing->depth};
+
+	add_exposure(&exposure, counts, load_of(run, failing));
+	free(counts.items);
+	return clean_depth_of(&exposure, FALSE_DEPTH_TO_TRY);
+}
+
 unsigned deepest_loaded(const struct measurement *run, enum check check, unsigned up_to,
 			uint64_t *commands)
 {
+	struct load_counts counts = count_loads(run, check);
 	uint64_t at[MAX_LEVELS] = {0};
 	unsigned depth = MIN(up_to, MAX_DEPTH);
 
-	for (unsigned i = 0; i < run->point_count; i++)
-		if (has_trait(&run->points[i]->setup, TRAIT_BY_DEPTH | TRAIT_MIXES_DEPTHS))
-			add_commands(run, run->points[i], check, at);
+	for (unsigned i = 0; i < counts.count; i++)
+		at[counts.items[i].depth] += counts.items[i].commands;
+	free(counts.items);
 	while (depth && !at[depth])
 		depth--;
 	*commands = at[depth];

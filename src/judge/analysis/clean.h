@@ -10,6 +10,31 @@ struct clean_depth {
 	double chance_at_1;
 };
 
+/* The commands that one load sent at one depth, and how often it met the fault there. */
+struct load_count {
+	uint64_t load; /* equal for the same load in different runs */
+	uint64_t commands, events;
+	unsigned depth; /* 0 for a soak's events, whose depths are not recorded */
+};
+
+struct load_counts {
+	struct load_count *items;
+	unsigned count;
+};
+
+/* The sum of such counts for one load. It starts as {.bad = the depth at which the fault came}. */
+struct exposure {
+	uint64_t commands[MAX_LEVELS], events;
+	unsigned bad; /* the least depth that had the fault */
+};
+
+/* The `load` whose commands count for a fault that came with this setup. */
+uint64_t load_of(const struct measurement *run, const struct setup *setup);
+/* The caller frees `items`. */
+struct load_counts count_loads(const struct measurement *run, enum check check);
+void add_exposure(struct exposure *exposure, struct load_counts counts, uint64_t load);
+/* `risk` is the chance that the depth has the fault after all. */
+struct clean_depth clean_depth_of(const struct exposure *exposure, double risk);
 /* For a fault that came in this load, at its depth, and that was not provoked until it was shown.
  */
 struct clean_depth find_clean_depth(const struct measurement *, const struct setup *failing,

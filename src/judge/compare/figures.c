@@ -199,7 +199,8 @@ static void take_faults(struct run_figures *figures, const struct measurement *r
 	struct faults faults = total_faults(run);
 	double timed = 0, reading = 0;
 
-	figures->errors = faults.errors;
+	/* A time-out or a reset is compared as a finding. */
+	figures->errors = surplus(faults.errors, faults.fatal);
 	figures->wrong = faults.wrong;
 	figures->recovered = faults.recovered;
 	figures->kernel_counts = run->kernel_counts;

@@ -14,6 +14,29 @@ static struct constraint *constraint_from(const struct run_summary *run, const c
 	return NULL;
 }
 
+static bool is_same_unit(const struct run_summary *a, const struct run_summary *b)
+{
+	return a == b || (*a->id && !strcmp(a->id, b->id) && !compare_links(&a->link, &b->link));
+}
+
+/* Other runs of the failing load on the same drive can show a deeper queue to be clean. */
+static unsigned clean_limit(const struct model *model, const struct run_summary *failed,
+			    const struct constraint *own)
+{
+	struct exposure exposure = {.bad = MAX(own->setup.depth, 1)};
+
+	if (own->setting != SETTING_QUEUE_DEPTH)
+		return own->limit;
+	for_each_run (run, model) {
+		if (!is_same_unit(run, failed))
+			continue;
+		add_exposure(&exposure, run->loads, failed->failed_load);
+		if (run->failed_depth)
+			exposure.bad = MIN(exposure.bad, run->failed_depth);
+	}
+	return MAX(own->limit, clean_depth_of(&exposure, FALSE_CAP).depth);
+}
+
 /* A time-out or reset is never provoked twice in one run, so it takes two runs to confirm it. */
 static void confirm_repeats(struct model *model, const char *probe)
 {
@@ -26,11 +49,11 @@ static void confirm_repeats(struct model *model, const char *probe)
 		if (!own || !cause_has(own->cause, REPEAT_CONFIRMS) || own->not_queuing)
 			continue;
 		repeats++;
-		least = own->setting ? MIN(least, own->limit) : least;
+		least = own->setting ? MIN(least, clean_limit(model, run, own)) : least;
 		chance_at_1 *= own->chance_at_1 > 0 ? own->chance_at_1 : 1;
 	}
 	/* Unless the runs together show depth 1 to be clean, queuing may not be the cause. */
-	if (repeats < 2 || chance_at_1 * CONTRAST > 1)
+	if (repeats < 2 || (chance_at_1 * CONTRAST > 1 && least == 1))
 		return;
 	for_each_run (run, model) {
 		struct constraint *own = constraint_from(run, probe);

@@ -91,7 +91,8 @@ static void summarise_points(struct run_summary *summary, const struct result *r
 
 		summary->caveats[CAVEAT_FLAGGED] |= (point->flags & ~FLAG_TASK_SET_FULL) != 0;
 		summary->caveats[CAVEAT_FAILED_COMMANDS] |=
-			point->faults.errors && !is_ruled_out(result, &point->setup);
+			point->faults.errors > point->faults.fatal &&
+			!is_ruled_out(result, &point->setup);
 		if (is_evidence(point, 0))
 			*deepest = MAX(*deepest, point->setup.depth);
 	}
@@ -128,6 +129,11 @@ void summarise_run(struct run_summary *summary, const struct result *result)
 	if (!measures_one_drive(run))
 		return;
 	summarise_points(summary, result);
+	summary->loads = count_loads(run, CHECK_ERRORS);
+	if (run->failure.cause && run->failure.setup.kind) {
+		summary->failed_load = load_of(run, &run->failure.setup);
+		summary->failed_depth = run->failure.setup.depth;
+	}
 	summary->caveats[CAVEAT_WRONG_DATA] = advice->alerts & UNEXPLAINED_WRONG_DATA;
 	summary->caveats[CAVEAT_FAILING_DRIVE] = advice->alerts & CAUSE_BIT(CAUSE_FAILING_DRIVE);
 	summary->caveats[CAVEAT_BAD_MEDIA] = advice->alerts & CAUSE_BIT(CAUSE_BAD_MEDIA);

@@ -1,6 +1,7 @@
 /* What one result says about its model, small enough to keep for many thousands. */
 #pragma once
 
+#include "judge/analysis/clean.h"
 #include "judge/compare/figures.h"
 #include "judge/result/result.h"
 
@@ -38,6 +39,9 @@ struct run_summary {
 	unsigned alerts;
 	struct constraint *constraints;
 	unsigned constraint_count;
+	struct load_counts loads;
+	uint64_t failed_load; /* of those, the one that a fault ended */
+	unsigned failed_depth; /* 0 if no fault ended the run */
 	struct curves curves;
 	struct decision decision;
 	double gain, price;

@@ -13,6 +13,9 @@ static enum cause conclude(const struct evidence *evidence, struct finding *find
 
 	if (evidence->faults[CHECK_RETRIES].onset.state == ONSET_EVERYWHERE)
 		return CAUSE_RETRIES_UNQUEUED;
+	/* The block layer retries a failed command too, and keeps no status. */
+	if (cause == CAUSE_TASK_SET_FULL && finding->setup.via != VIA_SG)
+		return CAUSE_RETRIED_UNSEEN;
 	return finding->depth >= NORMAL_TASK_SET ? CAUSE_DEEP_TASK_SET : cause;
 }
 

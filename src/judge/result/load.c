@@ -84,18 +84,32 @@ static void tidy_names(struct measurement *run)
 	lower_case(run->path.bridge);
 }
 
-/* Earlier results do not count a time-out in its trial, where the hung command looks starved. */
+/* Earlier results do not count a time-out or a reset. A sweep or hunt may have dropped the trial in
+ * which it came; one that it kept shows a hung command as a stall or as starved. */
 static void migrate_time_out(struct measurement *run)
 {
-	struct point *point =
-		run->failure.cause == CAUSE_TIMEOUT ? find_point(run, &run->failure.setup) : NULL;
+	enum cause cause = run->failure.cause;
+	bool one_trial = !compares_depths(run) && run->point_count == 1;
+	struct point *point = one_trial ? run->points[0] : find_point(run, &run->failure.setup);
 
-	if (point && point->trial_count && !point->faults.fatal) {
-		struct faults *last = &point->trials[point->trial_count - 1].faults;
+	if ((cause != CAUSE_TIMEOUT && cause != CAUSE_RESET) || !point || !point->trial_count ||
+	    point->faults.fatal)
+		return;
+	struct faults *last = &point->trials[point->trial_count - 1].faults;
 
-		last->fatal = last->overtakes > 0;
-		last->errors += last->fatal;
-	}
+	last->fatal = one_trial || (cause == CAUSE_TIMEOUT && (last->overtakes || last->stalls));
+	last->errors += last->fatal;
+}
+
+/* Earlier soaks do not record --depths. One that stayed under the depth in force had the option. */
+static void migrate_soak_depth(struct measurement *run)
+{
+	struct plan *plan = &run->conditions.plan;
+
+	if (run->point_count == 1 && has_trait(&run->points[0]->setup, TRAIT_MIXES_DEPTHS) &&
+	    !run->soaked_depth_count && !plan->depth_count &&
+	    run->points[0]->setup.depth < run->device.queue_depth)
+		plan->depths[plan->depth_count++] = run->points[0]->setup.depth;
 }
 
 /* A probe is only ever skipped or cut short. The other causes need figures. */
@@ -122,6 +136,7 @@ static int decode_result(json_object *document, struct result *result, struct er
 	if (decode_fields(document, measurement_fields, run, error) || check_probes(run, error))
 		return -1;
 	migrate_time_out(run);
+	migrate_soak_depth(run);
 	if (!json_object_object_get(document, "kernel_event_counts"))
 		count_worded_events(run);
 	tidy_names(run);

@@ -65,9 +65,12 @@ bool session_add_step(struct session *session, const char *name, uint64_t time)
 		if (session->stop == STOP_OUT_OF_TIME)
 			session->stop = STOP_NONE;
 	}
+	/* A fault that has ended the load stays with the step in which it came. */
+	if (!session_has_time(session))
+		return false;
 	atomic_store(&session->options.progress->activity, name);
 	session->schedule.step = "";
-	return session_has_time(session);
+	return true;
 }
 
 uint64_t session_step_time_left(const struct session *session)

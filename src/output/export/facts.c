@@ -75,7 +75,10 @@ static struct line outcome_text(const struct run_summary *run)
 			 run->caveats[CAVEAT_LOWER_BOUND] ? " or more" : "");
 	if (decision->verdict == VERDICT_HELPS && run->gain > 0)
 		TEXT_ADD(line.text, " (%.2f times)", run->gain);
-	TEXT_ADD(line.text, ", with no fault to depth %u", deepest_of(run, NULL));
+	if (run->caveats[CAVEAT_FAILED_COMMANDS])
+		TEXT_ADD(line.text, ", with failed commands whose cause is not confirmed");
+	else
+		TEXT_ADD(line.text, ", with no fault to depth %u", deepest_of(run, NULL));
 	return line;
 }
 

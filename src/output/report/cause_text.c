@@ -78,6 +78,10 @@ static const char *const texts[CAUSE_COUNT][2] = {
 	[CAUSE_TASK_SET_FULL] =
 		{"From depth {at} the drive answers TASK SET FULL or BUSY: the kernel retried "
 		 "{events} times for {commands} commands, and never at depth {depth}."},
+	[CAUSE_RETRIED_UNSEEN] = {"From depth {at} the kernel retried {events} times for "
+				  "{commands} commands, and never at depth {depth}.",
+				  "The block layer does not show whether the drive's queue was "
+				  "full or commands failed. --via sg does."},
 	[CAUSE_ERRORS_QUEUED] = {"From depth {at}, commands of {load} fail: " AGAINST
 				 " at depth 1. At depth {depth}, {bound} fail.",
 				 "If errors remain at depth {depth}, turn queuing off."},

@@ -95,15 +95,23 @@ static struct phrase shares_text(const struct point *point)
 	return phrase;
 }
 
-static struct phrase wait_text(const struct point *point)
+/* tagdepth stops the stream to end a starved read's wait, or a trial on a disk in use. Such a wait
+ * is a lower bound. */
+static void fill_waits(struct depth_table *table, const struct measurement *run,
+		       const struct series *series)
 {
-	struct phrase phrase = {""};
+	for (unsigned row = 0; row < table->levels.count; row++) {
+		const struct point *point = series_at(series, table->levels.values[row]);
 
-	/* tagdepth stops the stream to end a starved read's wait, so the wait is a lower bound. */
-	if (bystander_wait(point) > 0)
-		TEXT_SET(phrase.text, "%s%s", point->faults.overtakes ? "over " : "",
-			 duration_text(bystander_wait(point)).text);
-	return phrase;
+		if (point && !is_refused(point) && bystander_wait(point) > 0)
+			table_cell(table->cells, row, 0,
+				   format_phrase("%s%s",
+						 point->faults.overtakes || is_cut_off(run, point)
+							 ? "over "
+							 : "",
+						 duration_text(bystander_wait(point)).text)
+					   .text);
+	}
 }
 
 static struct phrase p99_text(const struct point *point)
@@ -158,7 +166,8 @@ void add_shares(struct depth_table *table, const struct series *series)
 	fill(table, series, shares_text);
 }
 
-static void add_series(struct depth_table *table, const struct series *series)
+static void add_series(struct depth_table *table, const struct measurement *run,
+		       const struct series *series)
 {
 	const struct setup *setup = &series->setup;
 	bool first = scols_table_get_ncols(table->cells) == 1;
@@ -167,7 +176,7 @@ static void add_series(struct depth_table *table, const struct series *series)
 	add_shares(table, series);
 	if (has_trait(setup, TRAIT_BYSTANDER)) {
 		table_column(table->cells, COLUMN_JOINED, "", "longest", "wait");
-		fill(table, series, wait_text);
+		fill_waits(table, run, series);
 	} else if (setup->streams < 2 && (first || has_trait(setup, TRAIT_SHOWS_ORDER))) {
 		table_column(table->cells, COLUMN_JOINED, "", "", "p99");
 		fill(table, series, p99_text);
@@ -181,7 +190,7 @@ static void show_depths(struct page *page, const struct result *result)
 
 	for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);)
 		if (has_trait(&series.setup, TRAIT_PUBLIC))
-			add_series(&table, &series);
+			add_series(&table, &result->run, &series);
 	show_depth_table(&table, result);
 }
 

@@ -78,6 +78,8 @@ static struct line limit_cause(const struct constraint *limit)
 		[CAUSE_SUSPECTED] = "commands failed or a read starved",
 		[CAUSE_TASK_SET_FULL] =
 			"the drive answers TASK SET FULL, and the kernel retries unseen",
+		[CAUSE_RETRIED_UNSEEN] =
+			"the kernel retries commands unseen, after TASK SET FULL or after errors",
 		[CAUSE_ERRORS_QUEUED] = "commands fail that succeed at depth 1",
 		[CAUSE_STARVED_READ] = "a distant read waits for as long as a stream lasts",
 	};
@@ -85,7 +87,12 @@ static struct line limit_cause(const struct constraint *limit)
 	struct line title = load ? setup_title(&limit->setup) : (struct line){"a workload"};
 	struct line line = format_line("above %s, ", counted(limit->limit, "tag").text);
 
-	if (!limit->confirmed && limit->limit == 1 && limit->setup.depth > 1)
+	/* Depth 1 is then only the depth that is left, and no measured edge. */
+	bool no_edge = limit->limit == 1 && limit->setup.depth > 1 &&
+		       (!limit->confirmed || cause_has(limit->cause, REPEAT_CONFIRMS) ||
+			limit->cause == CAUSE_ERRORS_QUEUED);
+
+	if (no_edge)
 		TEXT_SET(line.text, "at depth %u, ", limit->setup.depth);
 	if (is_wrong_data(limit->cause))
 		TEXT_SET(line.text,
@@ -104,6 +111,12 @@ static struct line limit_cause(const struct constraint *limit)
 	else
 		TEXT_ADD(line.text, "%s %sloses %.0f%%", title.text,
 			 limit->cause == CAUSE_LOSS_SLOPE ? "gradually " : "", 100 * limit->loss);
+	if (no_edge && limit->confirmed && limit->setup.depth > 2)
+		TEXT_ADD(line.text, ", and no depth above 1 is shown to be clean. %s can show one",
+			 limit->cause == CAUSE_ERRORS_QUEUED
+				 ? "A longer --time"
+				 : format_line("A long run of %s at a lower depth", title.text)
+					   .text);
 	return line;
 }
 
@@ -185,6 +198,20 @@ static void explain_depth_step(char *text, size_t size, const struct decision *d
 		    depth);
 }
 
+/* A run that measured only through the block layer has no figures from the drive. */
+static bool measured_at_drive(const struct measurement *run)
+{
+	struct series series;
+	unsigned cursor = 0;
+
+	return !next_series(run, &cursor, &series) || series.setup.via == VIA_SG;
+}
+
+static const char *place_text(const struct measurement *run)
+{
+	return measured_at_drive(run) ? "At the drive" : "Through the block layer";
+}
+
 /* The price of the advice, what it cannot cure, and what the run has left untried. */
 static void explain_limits(char *text, size_t size, const struct result *result)
 {
@@ -193,7 +220,7 @@ static void explain_limits(char *text, size_t size, const struct result *result)
 	bool to_one = advice->remedies->setting == SETTING_USB_QUIRK;
 
 	if (advice->price >= 0.005 && advice->price_against && !advice->price_tested)
-		SAY("At the drive, %s costs random reads %.0f%% against depth %u.",
+		SAY("%s, %s costs random reads %.0f%% against depth %u.", place_text(&result->run),
 		    to_one ? "the only lower depth on USB, 1," : "it", 100 * advice->price,
 		    advice->price_against);
 	if (decision->change && !to_one && advice->remedies->setting != SETTING_QUEUE_DEPTH)
@@ -254,6 +281,21 @@ static void explain_stall_plan(char *text, size_t size, const struct recommendat
 		    "scrub's is scrub_speed_max on btrfs, and zfs_vdev_scrub_max_active on ZFS.");
 }
 
+/* Failed commands that no cap, alert or finding accounts for. */
+static void explain_failures(char *text, size_t size, const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+	uint64_t errors = total_faults(&result->run).errors;
+
+	for (unsigned i = 0; i < result->finding_count; i++)
+		if (result->findings[i].verdict == FINDING_FOUND)
+			return;
+	if (errors && advice->decision.depth && !advice->decision.capped && !advice->alerts)
+		SAY("%s failed, too few to tell the cause. Test this drive again with 'tagdepth "
+		    "soak' before relying on it.",
+		    counted(errors, "command").text);
+}
+
 static void explain_reason(char *text, size_t size, const struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
@@ -274,6 +316,7 @@ static void explain_reason(char *text, size_t size, const struct result *result)
 		    counted(total_faults(&result->run).stalls, "time").text,
 		    result->run.longest_stall_us > 0 ? "up to" : "over",
 		    duration_text(MAX(result->run.longest_stall_us / 1e6, 1)).text);
+	explain_failures(text, size, result);
 	if (!decision_first)
 		explain_decision(text, size, decision, &result->curves);
 	if (decision->cause == CAUSE_PATH_LIMIT_1 && *result->run.path.limited_by)
@@ -292,21 +335,21 @@ static void explain_reason(char *text, size_t size, const struct result *result)
 }
 
 static void explain_wait(char *text, size_t size, const struct wait_trade *wait,
-			 const struct decision *decision, bool depth_writable)
+			 const struct decision *decision, const struct measurement *run)
 {
 	if (wait->wait <= 0)
 		return;
-	SAY("At the drive, a bystander waits %s %s beside a stream, %s %u%s.",
+	SAY("%s, a bystander waits %s %s beside a stream, %s %u%s.", place_text(run),
 	    wait->cut_off	? "over"
 	    : wait->short_depth ? "about"
 				: "at most",
 	    duration_text(wait->wait).text, wait->short_depth ? "unless the depth is" : "at depth",
 	    wait->short_depth ? wait->short_depth : wait->depth,
 	    wait->short_depth > 1 ? " or less" : "");
-	if (!wait->short_depth || !depth_writable ||
+	if (!wait->short_depth || !run->path.depth_writable ||
 	    (decision->capped && decision->depth <= wait->short_depth))
 		return;
-	SAY("At the drive, depth %u cuts that to %s", wait->short_depth,
+	SAY("%s, depth %u cuts that to %s", place_text(run), wait->short_depth,
 	    duration_text(wait->short_wait).text);
 	if (wait->stream_loss > 0)
 		text_add(text, size, "; the stream beside it loses %.0f%%",
@@ -315,8 +358,8 @@ static void explain_wait(char *text, size_t size, const struct wait_trade *wait,
 		text_add(text, size, "; random reads lose %.0f%% against depth %u",
 			 100 * wait->random_loss, wait->against);
 	text_add(text, size, ".");
-	SAY("The block layer may undo that: if stalls are your complaint, --max-latency finds and "
-	    "tests a cure.");
+	SAY("%s stalls are your complaint, --max-latency finds and tests a cure.",
+	    measured_at_drive(run) ? "The block layer may undo that: if" : "If");
 }
 
 void explain_result(struct result *result)
@@ -331,6 +374,6 @@ void explain_result(struct result *result)
 		explain_reason(advice->reason, sizeof(advice->reason), result);
 	if (!advice->tests.stalls.outcome)
 		explain_wait(advice->trade, sizeof(advice->trade), &advice->wait, &advice->decision,
-			     result->run.path.depth_writable);
+			     &result->run);
 	TEXT_SET(advice->workloads, "%s", workload_names(&result->curves.workloads).text);
 }
