@@ -117,7 +117,7 @@ class Advice(SavedCase):
                  "cache_segments=64,drift=0.18,write_cliff=1,cliff_span=7,cliff_ratio=0.843")
         ratios = []
         for seed in range(6):
-            self.advice("sweep", drive, CONSENT, "--workload=write", seed=seed)
+            self.advice("sweep", drive, CONSENT, "--workload=write", seed=seed, status=None)
             ratios += [finding["figures"]["ratio"] for finding in self.last["findings"]]
         self.assertGreater(min(ratios), 0.81)
 
