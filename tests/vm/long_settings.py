@@ -118,7 +118,7 @@ class Administrator(Case):
 
 
 class Mirror(Case):
-    """A reader of one file beside copies of others, far from it. This runs in real time."""
+    """A reader of one file beside a copy of another, far from it. This runs in real time."""
 
     disks = [Drive(), Drive(serial="SN0002")]
     prepare = f"""
@@ -129,34 +129,33 @@ class Mirror(Case):
         {MKFS} /dev/md0; mount -o noatime,noinit_itable /dev/md0 /run/fs; cd /run/fs
         mkdir d{{1..20}}; set -- $(ls -id d* | sort -n | cut -c1-10 | awk '{{ print $2 }}')
         mv $1 near; mv ${{20}} far
-        for file in near/a:128 near/b:128 far/c:32; do
+        for file in near/copied:256 far/read:32; do
             dd if=/dev/zero of=${{file%:*}} bs=1M count=${{file#*:}} oflag=direct
         done; sync"""
     READ_AHEAD = "echo md0=$(</sys/block/md0/queue/read_ahead_kb)"
 
-    # md sends the reader to the idle disk, so it takes a copy on each to make it wait.
-    def beside(*files):
-        return f"""for file in {" ".join(files)}; do
+    # md mostly sends the reader to the idle disk. With a write-mostly member, there is none.
+    BESIDE_COPY = [f"""echo {state} >/sys/block/md0/md/dev-sdb/state
                        while :; do
-                           dd if=/run/fs/near/$file iflag=nocache count=0 status=none
-                           cp /run/fs/near/$file /dev/null
-                       done & copies+=(-$!)
-                   done; sleep 1
-                   fio --filename=/run/fs/far/c --readonly --time_based --runtime=20 \
-                       --output-format=json {READER}; kill -- ${{copies[@]}}; sleep 2"""
+                           dd if=/run/fs/near/copied iflag=nocache count=0 status=none
+                           cp /run/fs/near/copied /dev/null
+                       done & sleep 1
+                       fio --filename=/run/fs/far/read --readonly --time_based --runtime=20 \
+                           --output-format=json {READER}; kill -- -$!; sleep 2"""
+                   for state in ("-writemostly", "writemostly")]
 
-    @steps(beside("a"), beside("a", "b"),
+    @steps(*BESIDE_COPY,
            Step(f"""tagdepth sweep /run/fs --max-latency 250ms --allow-stalls --try-settings \
                         --output results/ >&2; cat results/*; {READ_AHEAD}""", limit=900),
-           commands("now") + READ_AHEAD, beside("a"), beside("a", "b"),
+           commands("now") + READ_AHEAD, *BESIDE_COPY,
            commands("undo") + READ_AHEAD, "set -e" + START_UDEV + APPLY + READ_AHEAD)
     def test_files_get_the_promised_wait(self, *done):
         swept, applied, undone, by_udev = done[2], done[3], done[6], done[7]
         plans = [remedies(result) for result in swept.results]
         waits = [job(each, "reader")["read"]["clat_ns"]["percentile"]["99.000000"] / 1e9
                  for each in (*done[:2], *done[4:6])]
-        print(f"\n{swept.seconds:.0f} s: {plans}\np99 beside one copy and two: {waits[0]:.3f} and "
-              f"{waits[1]:.3f} s before, {waits[2]:.3f} and {waits[3]:.3f} s after")
+        print(f"\n{swept.seconds:.0f} s: {plans}\np99 on both disks and on one: {waits[0]:.3f} "
+              f"and {waits[1]:.3f} s before, {waits[2]:.3f} and {waits[3]:.3f} s after")
         self.assertGreater(waits[1], 0.25)
         self.assertLessEqual(max(waits[2:]), 0.25)
         for result in swept.results:
