@@ -18,6 +18,8 @@ struct guardian {
 	struct saved_queue queue;
 	bool drained;
 	uint32_t failed_before; /* the count of failures when queue_depth was last seen intact */
+	uint64_t recoveries; /* libata's, before the run */
+	char read_ahead[SAVED_VALUE_SIZE];
 	uint8_t block[LARGEST_BLOCK];
 	pid_t pid;
 	int pipe_end; /* the parent's end of a pipe; the guardian acts when it closes */
@@ -83,6 +85,11 @@ static void restore_depth(const struct sg_device *device, struct guardian *guard
 	attribute_write(device->attributes[ATTR_DEPTH], original);
 }
 
+static uint64_t count_recoveries(const struct sg_device *device)
+{
+	return device->view.path.libata ? sysfs_number(device->sysfs, "iotmo_cnt") : 0;
+}
+
 static void restore(const struct sg_device *device, struct guardian *guardian)
 {
 	enum { TRIES = 4 }; /* the first may only collect a unit attention */
@@ -99,6 +106,11 @@ static void restore(const struct sg_device *device, struct guardian *guardian)
 		rescan_disk(device);
 	restore_depth(device, guardian);
 	restore_queue(device->queue, &guardian->queue);
+	/* libata rescans the disk a moment after each recovery. */
+	if (count_recoveries(device) != guardian->recoveries) {
+		sleep(1);
+		undo_rescan(device, guardian->read_ahead);
+	}
 }
 
 /* The parent has threads, so nothing here may take a lock. */
@@ -136,6 +148,8 @@ struct undo *guardian_start(struct backend *backend, struct error *error)
 
 	if (guardian != MAP_FAILED && !pipe2(ends, O_CLOEXEC)) {
 		attribute_read(device->attributes[ATTR_FAILED], &guardian->failed_before);
+		guardian->recoveries = count_recoveries(device);
+		keep_read_ahead(device, guardian->read_ahead);
 		pid = fork();
 		if (pid == 0)
 			run_guardian(device, guardian, ends[0]);

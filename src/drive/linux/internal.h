@@ -205,7 +205,10 @@ struct saved_queue {
 };
 
 void view_queue_settings(const char *sysfs, struct path *path);
-/* These two are async-signal-safe. The first keeps read_ahead_kb, which a rescan can reset. */
+/* These four are async-signal-safe. A rescan can raise read_ahead_kb, and rescan_disk undoes that.
+ */
+void keep_read_ahead(const struct sg_device *device, char kept[SAVED_VALUE_SIZE]);
+void undo_rescan(const struct sg_device *device, const char *kept);
 void rescan_disk(const struct sg_device *device);
 void restore_queue(int queue, struct saved_queue *saved);
 void release_queue(struct saved_queue *saved);

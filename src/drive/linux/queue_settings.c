@@ -196,14 +196,27 @@ void release_queue(struct saved_queue *saved)
 		close(saved->files[i].lock);
 }
 
+void keep_read_ahead(const struct sg_device *device, char kept[SAVED_VALUE_SIZE])
+{
+	read_value(device->queue, "read_ahead_kb", kept);
+}
+
+void undo_rescan(const struct sg_device *device, const char *kept)
+{
+	char value[SAVED_VALUE_SIZE];
+
+	if (*kept && read_value(device->queue, "read_ahead_kb", value) &&
+	    strtoul(value, NULL, 10) > strtoul(kept, NULL, 10))
+		set_value(device->queue, "read_ahead_kb", kept);
+}
+
 void rescan_disk(const struct sg_device *device)
 {
 	char kept[SAVED_VALUE_SIZE];
-	bool known = read_value(device->queue, "read_ahead_kb", kept);
 
+	keep_read_ahead(device, kept);
 	attribute_write(device->attributes[ATTR_RESCAN], 1);
-	if (known)
-		set_value(device->queue, "read_ahead_kb", kept);
+	undo_rescan(device, kept);
 }
 
 static struct phrase wanted_value(const struct saved_file *file,
