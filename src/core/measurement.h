@@ -146,6 +146,8 @@ struct event_counts {
 
 struct measurement {
 	bool complete;
+	bool searched_all_plans; /* the search for a cure for stalls was not cut short */
+	bool rotating; /* by the drive's rpm, or else by the latency of its reads */
 	char tool[32], command[16], suite[24], started[32];
 	double seconds;
 	struct drive device;
@@ -156,23 +158,20 @@ struct measurement {
 	unsigned sibling_count;
 	struct health health_before, health_after;
 	struct point **points;
-	unsigned point_count;
 	struct point **remedy_points; /* through the block layer, with and without a remedy */
-	unsigned remedy_point_count;
-	bool searched_all_plans; /* the search for a cure for stalls was not cut short */
+	unsigned point_count, remedy_point_count;
 	struct mismatch mismatches[MAX_MISMATCHES];
 	unsigned mismatch_count;
-	bool rotating; /* by the drive's rpm, or else by the latency of its reads */
 	double longest_stall_us;
 	struct probe_run probes[MAX_PROBES];
 	unsigned probe_count;
 	struct failure failure;
-	uint64_t sent_by_depth[MAX_DEPTH]; /* of a soak, whose one point does not show it; from
-					      depth 1 */
+	/* Of a soak, whose one point does not show it. The first is depth 1. */
+	uint64_t sent_by_depth[MAX_DEPTH];
 	unsigned soaked_depth_count;
 	struct event_counts kernel_counts;
-	struct line
-		kernel_events[MAX_KERNEL_EVENTS]; /* the same in words, which no analysis reads */
+	/* The same in words, which no analysis reads. */
+	struct line kernel_events[MAX_KERNEL_EVENTS];
 	unsigned kernel_event_count;
 	struct line notes[MAX_NOTES];
 	unsigned note_count;

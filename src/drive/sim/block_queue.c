@@ -82,7 +82,7 @@ static void dispatch(struct block_io *io, struct block_command *command)
 						    .blocks = command->blocks,
 						    .write = job->data,
 						    .fua = job->fua && kernel_sends_fua(sim)});
-	if (job->data)
+	if (command->blocks && job->data)
 		task->data = gather_data(command, sim->block_size);
 	cdb_decode(&task->command.cdb, &task->meaning);
 	sample_depth(io);

@@ -33,6 +33,7 @@ struct constraint {
 	enum scope scope;
 	bool confirmed;
 	bool tested; /* its remedy cured it through the block layer */
+	bool cap_refuted; /* a cap did not cure it there, so it has no setting */
 	/* The evidence. */
 	char probe[40]; /* empty if no probe gave it */
 	bool not_queuing, cured_at_1;
@@ -41,8 +42,7 @@ struct constraint {
 	unsigned good; /* the last depth without it */
 	double loss, max_latency_us;
 	double chance_at_1; /* of struct clean_depth; 0 where it is not known */
-	bool cap_refuted; /* a cap did not cure it through the block layer, and so it has no setting
-			   */
+
 	double most_iops; /* of durable writes that wait for the medium */
 };
 

@@ -125,7 +125,7 @@ struct sign {
 		};
 		int8_t weights[DISK_CAUSES];
 	};
-	enum kernel_event event; /* in a run's result, if it has a weight or is a reset */
+	uint8_t event; /* its enum kernel_event in a result, if it has a weight or is a reset */
 	bool starts; /* it is the first message about a failed command */
 	const char *meaning; /* NULL for a message that only gives facts */
 	const char *next; /* in place of the usual advice for the cause that it weighs most */

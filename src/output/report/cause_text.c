@@ -244,12 +244,12 @@ static struct line value_of(const char *name, char form, const struct finding *f
 	struct line list = {""};
 
 	/* The cause may come from a file, without the load that its sentence names. */
-	if (!setup->kind && name_index((const char *[]){"load", "kind", "avoid", NULL}, name) >= 0)
-		return (struct line){"an unknown load"};
 	if (!strcmp(name, "load"))
-		return setup_title(setup);
-	if (!strcmp(name, "kind") || !strcmp(name, "related"))
-		return format_line("%s", *name == 'k' ? setup->kind->title : finding->related);
+		return setup->kind ? setup_title(setup) : (struct line){"an unknown load"};
+	if (!strcmp(name, "kind"))
+		return format_line("%s", setup->kind ? setup->kind->title : "an unknown load");
+	if (!strcmp(name, "related"))
+		return format_line("%s", finding->related);
 	if (!strcmp(name, "at") || !strcmp(name, "depth"))
 		return format_line("%u", *name == 'a' ? setup->depth : finding->depth);
 	if (!strcmp(name, "load_size"))
@@ -268,7 +268,7 @@ static struct line value_of(const char *name, char form, const struct finding *f
 	if (!strcmp(name, "clean"))
 		return format_line("%s",
 				   finding->not_queuing ? " That is not caused by queuing." : "");
-	if (!strcmp(name, "avoid") && setup->kind->operation == OP_FLUSH)
+	if (!strcmp(name, "avoid") && setup->kind && setup->kind->operation == OP_FLUSH)
 		return (struct line){
 			"File systems need flushes: look for new firmware, or try depth 1."};
 	if (!strcmp(name, "avoid"))
