@@ -5,7 +5,7 @@ import json
 import random
 
 import made_logs as made
-from harness import PROGRAM, Case
+from harness import SEED_OFFSET, PROGRAM, Case
 
 
 class Diagnose(Case):
@@ -43,11 +43,12 @@ class Diagnose(Case):
                     self.assertEqual(self.disks(text), expected)
 
     def test_a_log_may_be_wrapped_at_any_width(self):
-        chance = random.Random(1)
+        chance = random.Random(1 + SEED_OFFSET)
         for name, (_, _, log) in made.FAULTS.items():
             expected = self.first_causes(log)
-            for words in True, False:
-                width = chance.randrange(48, 100)
+            # Width 62 breaks a PCI class and a firmware revision.
+            for words, width in ((True, chance.randrange(48, 100)),
+                                 (False, chance.randrange(48, 100)), (False, 62)):
                 with self.subTest(name, width=width, words=words):
                     text = made.wrapped(made.stamped(log), width, ">> ", words)
                     self.assertEqual(self.first_causes(text.encode()), expected)

@@ -38,11 +38,10 @@ struct constraint {
 	char probe[40]; /* empty if no probe gave it */
 	bool not_queuing, cured_at_1;
 	unsigned source; /* among merged runs, the index of its own */
-	struct setup setup; /* the load, at the first depth with the fault; its kind may be NULL */
-	unsigned good; /* the last depth without it */
+	unsigned good; /* the last depth without the fault */
+	struct setup setup; /* the load, at the first depth with it; its kind may be NULL */
 	double loss, max_latency_us;
 	double chance_at_1; /* of struct clean_depth; 0 where it is not known */
-
 	double most_iops; /* of durable writes that wait for the medium */
 };
 

@@ -55,17 +55,23 @@ static void take_other_usb_adapter(struct kernel_log *log, const struct captures
 	name_adapter(log, ADAPTER_USB, "xhci-hcd");
 }
 
-static void take_pci_class(struct kernel_log *log, const struct captures *got)
+static void take_pci_ids(struct kernel_log *log, const struct captures *got, enum adapter_kind kind)
 {
-	enum { IDE = 0x0101, RAID = 0x0104, SATA = 0x0106, SAS = 0x0107 };
-	uint64_t class = got->numbers[7] >> 8;
-
-	if (class != IDE && class != RAID && class != SATA && class != SAS)
-		return;
-	name_adapter(log, class == IDE || class == SATA ? ADAPTER_ATA : ADAPTER_SAS,
-		     pci_name(got->numbers[0], got->numbers + 1).text);
+	name_adapter(log, kind, pci_name(got->numbers[0], got->numbers + 1).text);
 	TEXT_SET(log->adapter->id, "%04x:%04x", (uint16_t)got->numbers[4],
 		 (uint16_t)got->numbers[5]);
+}
+
+/* The PCI classes of IDE and SATA controllers. */
+static void take_ata_class(struct kernel_log *log, const struct captures *got)
+{
+	take_pci_ids(log, got, ADAPTER_ATA);
+}
+
+/* Those of RAID and SAS controllers. */
+static void take_sas_class(struct kernel_log *log, const struct captures *got)
+{
+	take_pci_ids(log, got, ADAPTER_SAS);
 }
 
 /* Some SATA controllers make their transfers under another function's number. */
@@ -168,7 +174,10 @@ const struct message_form host_forms[] = {
 	{"mptbase: ioc%u:|mptscsih: ioc%u:|mpi3mr%u:|aacraid:", take_other_sas_adapter, true},
 	{"using xhci", take_root_hub, false},
 	{"xhci?hcd:|xhci-%l %w:|tegra-xusb %w:", take_other_usb_adapter, true},
-	{"pci" PCI " [%x:%x] type %2 class 0x%x", take_pci_class, false},
+	{"pci" PCI " [%x:%x] type %2 class 0x0101|pci" PCI " [%x:%x] type %2 class 0x0106",
+	 take_ata_class, false},
+	{"pci" PCI " [%x:%x] type %2 class 0x0104|pci" PCI " [%x:%x] type %2 class 0x0107",
+	 take_sas_class, false},
 	{"0%x:%2:%2.%u:", take_pci_device, true},
 	{"Request device [%2:%2.%u]|Request device [0x%2:0x%2.%u]|IO_PAGE_FAULT device=%2:%2.%u|"
 	 "IO_PAGE_FAULT device=0000:%2:%2.%u",

@@ -113,6 +113,23 @@ static void inherit_usb_port(struct kernel_log *log, struct logged_device *disk)
 	disk->facts |= first->facts & (F_USB | F_UAS | F_BULK_ONLY);
 }
 
+/* A line that was wrapped inside the revision leaves its first part at the end of the model. */
+static struct logged_device *scanned_with_split_revision(struct kernel_log *log, char *model,
+							 const char *revision)
+{
+	enum { REVISION_LENGTH = 4 };
+	char *part = strrchr(model, ' ');
+
+	if (!part || strlen(part + 1) + strlen(revision) > REVISION_LENGTH)
+		return NULL;
+	*part = '\0';
+	struct logged_device *ata = scanned_ata_device(log, model);
+
+	if (!ata)
+		*part = ' ';
+	return ata;
+}
+
 /* `model` ends with the revision. */
 static void take_inquiry(struct kernel_log *log, const char *vendor, char *model)
 {
@@ -125,6 +142,8 @@ static void take_inquiry(struct kernel_log *log, const char *vendor, char *model
 	*revision++ = '\0';
 	if (!strcmp(vendor, "ATA"))
 		ata = scanned_ata_device(log, model);
+	if (!strcmp(vendor, "ATA") && !ata)
+		ata = scanned_with_split_revision(log, model, revision);
 	struct logged_device *disk = old->tie == TIE_STATED && ata && old->ata != ata
 					     ? replace_device(log, old, "")
 					     : old;
