@@ -156,8 +156,8 @@ class Paths(Case):
     def test_a_cliff_is_in_the_drives_path(self, done):
         self.assertEqual(finding_of(done.result, "block-layer")["cause"], "loss-below-block-layer")
 
-    @steps(f"echo 4 >{QUEUE}/max_sectors_kb; {SETTINGS}", sweep("--via sg,direct,buffered", 1),
-           SETTINGS)
+    @steps(f"echo 4 >{QUEUE}/max_sectors_kb; {SETTINGS}",
+           sweep("--via sg,direct,buffered", 1, overhead_us=200), SETTINGS)
     def test_split_requests_are_in_the_block_layer(self, before, done, after):
         finding = finding_of(done.result, "block-layer")
         print(f"\n{done.seconds:.0f} s: {finding['summary']}")

@@ -32,7 +32,7 @@ class Arm:
         return seek + (command.lba / spec.per_track - (now + seek) / spec.turn) % 1 * spec.turn
 
     def transfer_time(self, spec: Spec, command: Command) -> float:
-        seconds = command.blocks / spec.per_track * spec.turn
+        seconds = command.blocks / spec.per_track * spec.turn + spec.overhead_us / 1e6
         if spec.bad_ms and bad_block(spec, command) is not None:
             return seconds + spec.bad_ms / 1e3
         cliff = spec.write_cliff if command.writes else spec.read_cliff

@@ -22,6 +22,7 @@ class Spec:
     physical: int = 0  # bytes in a physical block, if that is more than `block`
     rpm: int = 7200
     media_mb_s: float = 24.0  # slow enough that an emulated guest is never the bottleneck
+    overhead_us: float = 0.0  # that each command adds to its transfer
     settle_ms: float = 1.0
     stroke_ms: float = 15.0
     flash_ms: float = 0.0  # any access takes this long, and ATA calls it an SSD; 0 has platters
