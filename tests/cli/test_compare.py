@@ -139,6 +139,16 @@ class Waits(CompareCase):
         self.assertIn("longest-wait",
                       self.objections([old, disk(serial="B")], again("age_ms=4000")))
 
+    def test_a_speed_that_stalls_set_is_no_loss_of_throughput(self):
+        new = again()
+        for point in new["points"]:
+            if point["workload"] == "randread" and point["depth"] > 2:
+                for trial in point["trials"]:
+                    trial.update(stalls=1, seconds=trial["seconds"] + 1.5)
+        objections = self.objections(disk(), new)
+        self.assertIn("stalls", objections)
+        self.assertNotIn("throughput", objections)
+
     def test_the_age_limit_of_its_twins_is_no_longer_wait(self):
         old = disk()
         for point in old["points"]:

@@ -38,6 +38,11 @@ trial_filter *timed_trials(const struct point *point)
 	return steady && 2 * steady >= timed ? is_steady : is_timed;
 }
 
+bool has_steady_speed(const struct point *point)
+{
+	return timed_trials(point) == is_steady;
+}
+
 void point_summarise(struct point *point)
 {
 	double commands = 0, bytes = 0, seconds = 0, squares = 0;

@@ -15,6 +15,8 @@ double trial_rate(const struct trial *trial);
 typedef bool trial_filter(const struct trial *);
 /* Which of a point's trials its speed rests on. */
 trial_filter *timed_trials(const struct point *point);
+/* False if stalls or failed commands set the point's speed. */
+bool has_steady_speed(const struct point *point);
 /*
  * Sets the fields of a point that follow from its trials. Each trial is one observation; a lone
  * trial has the margin of its own batches.

@@ -39,8 +39,11 @@ static struct trial_rates rates_of(const struct point *point)
 	if (point->trial_count < 2 && point->iops_high > point->iops)
 		return (struct trial_rates){pow(point_margin(point) / LONE_QUANTILE, 2), 1,
 					    LONE_DEGREES};
+	/* Stalls and failed commands are compared by themselves. */
+	if (!has_steady_speed(point))
+		return (struct trial_rates){0};
 	for (unsigned i = 0; i < point->trial_count && count < MOST_TRIALS; i++)
-		if (counts(&point->trials[i]) && trial_rate(&point->trials[i]) > 0)
+		if (counts(&point->trials[i]))
 			logs[count++] = log(trial_rate(&point->trials[i]));
 	return (struct trial_rates){variance_of(logs, count), count, surplus(count, 1)};
 }
