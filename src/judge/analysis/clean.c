@@ -63,8 +63,8 @@ struct load_counts count_loads(const struct measurement *run, enum check check)
 
 void add_exposure(struct exposure *exposure, struct load_counts counts, uint64_t load)
 {
-	for (const struct load_count *each = counts.items; each < counts.items + counts.count;
-	     each++) {
+	for (unsigned i = 0; i < counts.count; i++) {
+		const struct load_count *each = &counts.items[i];
 		/* A depth at which any load met the fault is not clean. */
 		if (each->events && each->depth)
 			exposure->bad = MIN(exposure->bad, each->depth);
