@@ -142,6 +142,6 @@ uint64_t kernel_faults(const struct measurement *run)
 	uint64_t faults = 0;
 
 	for (enum kernel_event event = 0; event < EVENT_COUNT; event++)
-		faults += event == EVENT_RESET ? 0 : run->kernel_counts.of[event];
+		faults += event_is_fault(event) ? run->kernel_counts.of[event] : 0;
 	return faults;
 }

@@ -130,12 +130,13 @@ struct conditions {
 
 enum health_rank { HEALTH_GOOD, HEALTH_POOR, HEALTH_FAILING };
 
-/* What the kernel logged. A reset also follows a resume or a hot-plug, so it alone is no fault. */
+/* What the kernel logged. */
 #define KERNEL_EVENTS(X) \
 	X(OTHER_ERROR, "other-error") \
 	X(MEDIUM_ERROR, "medium-error") \
 	X(LINK_ERROR, "link-error") \
-	X(TIME_OUT, "time-out") X(ADAPTER_ERROR, "adapter-error") X(RESET, "reset")
+	X(TIME_OUT, "time-out") \
+	X(ADAPTER_ERROR, "adapter-error") X(RESET, "reset") X(RECOVERED_ERROR, "recovered-error")
 #define EVENT_CONSTANT(constant, name) EVENT_##constant,
 
 enum kernel_event { KERNEL_EVENTS(EVENT_CONSTANT) EVENT_COUNT };
@@ -180,6 +181,12 @@ struct measurement {
 
 /* NULL-terminated, in the order of each enum. */
 extern const char *const flag_names[], *const mismatch_names[], *const kernel_event_names[];
+
+/* A reset also follows a resume or a hot-plug, and a sound drive recovers an error now and then. */
+static inline bool event_is_fault(enum kernel_event event)
+{
+	return event != EVENT_RESET && event != EVENT_RECOVERED_ERROR;
+}
 
 static inline bool writes_raw_disk(const struct measurement *run)
 {

@@ -94,6 +94,15 @@ class RareFaults(SavedCase):
 
 
 class Unmeasured(SavedCase):
+    def test_recovered_errors_in_the_kernels_log_are_no_fault(self):
+        for event, trouble in (("The drive needed retries or correction to read a sector", False),
+                               ("The drive predicts its own failure", True)):
+            result = self.result("sweep", "sim:hdd", "--workload=randread")
+            result.pop("kernel_event_counts", None)
+            result["kernel_events"] = [event + ", 9 times."]
+            page = self.export("html", result)
+            self.assertEqual("No fault was found" not in page, trouble)
+
     def test_a_wait_that_was_cut_off_gives_no_cap_and_no_age_limit(self):
         for seed in 1, 1001, 2001, 3001:
             done = self.tagdepth("sweep", "sim:hdd,mounted=1,age_ms=3000", "--max-latency=2s",

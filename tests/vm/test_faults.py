@@ -52,9 +52,11 @@ class Faults(Case):
         self.assertGreater(self.check(done, "Unrecovered read error", True)["errors"], 0)
         self.assertEqual(done.result["recommendation"]["cause"], "bad-media")
 
-    @steps(on_scsi_debug(f"{RUN} --time 2", 0, RECOVERED, 100))
+    # scsi_debug's recovered error has ASC 5Dh, with which a drive predicts its own failure.
+    @steps(on_scsi_debug(f"{RUN} --time 2", 1, RECOVERED, 100))
     def test_recovered_errors(self, done):
         self.assertEqual(self.check(done, "recovered error", True)["errors"], 0)
+        self.assertIn("predicts its own failure", str(done.result["kernel_events"]))
 
     # scsi_debug keeps an injection that an earlier test left unused, and `info` takes it.
     @steps(on_scsi_debug(f"tagdepth info /dev/sg3 &>/dev/null; {RUN} --time 2", 1, TRANSPORT, 100))

@@ -86,7 +86,7 @@ void compare_faults(struct changes *changes, const struct run_figures *before,
 				       after->kernel_counts.of[event], old, new);
 
 		change.event = event;
-		(event == EVENT_RESET ? compare_rare_count : compare_count)(changes, change);
+		(event_is_fault(event) ? compare_count : compare_rare_count)(changes, change);
 	}
 	compare_stalls(changes, before, after);
 }

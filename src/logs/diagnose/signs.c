@@ -249,7 +249,7 @@ const struct sign signs[] = {
 	 .meaning = "The sense data names an unrecovered read or write error"},
 	{FROM_SCSI, "Sense: Failure prediction threshold|impending failure|ASC=0x5d ", .media = 85,
 	 .meaning = "The drive predicts its own failure"},
-	{FROM_SCSI, "Sense: Recovered data|ASC=0x17 |ASC=0x18 ", .harmless_below = 5, .media = 45,
+	{FROM_SCSI, "Sense: Recovered data|ASC=0x17 |ASC=0x18 ", .harmless_below = 5, .media = 45, .event = EVENT_RECOVERED_ERROR,
 	 .meaning = "The drive needed retries or correction to read a sector"},
 	{FROM_SCSI, "iuCRC error|Sense: Scsi parity error|Sense: Logical unit communication|"
 		    "Sense: Nak received|Sense: Ack/nak timeout|ASC=0x47 ", .link = 60,
