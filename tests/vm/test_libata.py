@@ -11,7 +11,7 @@ DIRECT = "tagdepth run /dev/sg2 --via direct --json"
 class Hunts(Case):
     disks = hunts.drives(HUNTED, **BRISK)
 
-    @steps(hunts.hunt_all(HUNTED, hunts.SCSI, "--probe queued-errors --depths 8,16 --time 12"))
+    @steps(hunts.hunt_all(HUNTED, hunts.SCSI, "--probe queued-errors --depths 8,16 --time 30"))
     def test_by_scsi_commands(self, done):
         hunts.check_all(self, HUNTED, hunts.SCSI, done)
 
