@@ -99,6 +99,7 @@ def pass_through(outstanding, emask, name, size=4096, block=1000):
 # Each has the first cause of its first disk, with that cause's confidence.
 FAULTS = {
     "bad sector": ("media", "certain", exception(3, "unc", count=1, serror="CommWake")),
+    "aborts of a reread block": ("queuing", "possible", pass_through(16, 1, "device error") * 2),
     "bad sector on SAS": ("media", "certain", failed_read("0:0:4:0", "sde", key="Medium Error")),
     "aborts at one address": ("media", "likely", exception(1, "abort", count=1) * 2
                               + exception(1, "abort", "READ DMA EXT")),
@@ -145,8 +146,9 @@ FAULTS = {
     "pass-through on a bad cable": ("link", "likely", pass_through(8, 0x10, "ATA bus error")),
     "pass-through aborted": ("queuing", "possible", pass_through(16, 0x1, "device error")
                              + pass_through(16, 0x1, "device error", block=2000)),
-    "pass-through aborted at one address": ("media", "possible",
-                                            pass_through(16, 0x1, "device error") * 2),
+    "pass-through aborted at one address": (
+        "media", "possible",
+        pass_through(16, 1, "device error") + pass_through(1, 1, "device error")),
     "large pass-through": ("transfer-size", "likely", pass_through(1, 0x4, "timeout", 4 << 20)),
     "pass-through timed out": ("queuing", "possible", pass_through(16, 0x4, "timeout")),
 }

@@ -345,6 +345,9 @@ static void take_pass_through(struct kernel_log *log, const struct captures *got
 			    (got->numbers[OUTSTANDING] == 1 ? F_ALONE : 0) |
 			    facts_of_bits(emask_flags, got->numbers[EMASK]),
 		    got->numbers[BLOCK], got->numbers[BYTES]);
+	/* A load reads some blocks again in a full queue, where an abort may recur by chance. */
+	if (got->numbers[OUTSTANDING] > 1)
+		current(log)->lone_address = 0;
 	take_end(log, got);
 }
 
