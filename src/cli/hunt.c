@@ -36,8 +36,7 @@ static void measure(struct job *job)
 
 	if (device->ata_after_failure && device->ata_commands && faults.errors > faults.fatal)
 		add_note(&job->result->run, "After the first abort, reads and writes went by ATA "
-					    "PASS-THROUGH, so that "
-					    "libata would not turn NCQ off.");
+					    "PASS-THROUGH, so that libata would not turn NCQ off.");
 }
 
 static int hunt(const struct options *options)

@@ -216,7 +216,7 @@ bool failed_in_block_layer(const struct measurement *run);
 bool measures_one_drive(const struct measurement *run);
 /* The worse of its two readings. One that is missing counts as good. */
 enum health_rank run_health(const struct measurement *run);
-/* The kernel's events, other than resets. */
+/* The number of the kernel's events that are faults. */
 uint64_t kernel_faults(const struct measurement *run);
 /* False for `run` and `soak`. */
 bool compares_depths(const struct measurement *run);

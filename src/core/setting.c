@@ -19,43 +19,44 @@ const char *const scheduler_names[] = {"as-found", "none", "mq-deadline", "bfq",
 static const size_t places[SETTING_COUNT] = {SETTINGS(PLACE, SETTING_OMITTED)};
 
 /* A multipath map also has a scheduler of its own, and sends its requests past that of the path. */
-const struct barrier_kind barrier_kinds[] = {
-	[BARRIER_WHOLE_REQUESTS] =
+const struct restriction_kind restriction_kinds[] = {
+	[RESTRICTION_WHOLE_REQUESTS] =
 		{"a multipath map or a pass-through program sends the disk whole "
 		 "requests, and one over a new limit would fail",
 		 "set it in multipath.conf and create the map anew, or stop that program first",
 		 "ENV{DM_MULTIPATH_DEVICE_PATH}!=\"1\", TEST!=\"holders/*/mq\"",
 		 "the paths of multipath maps, for which multipath.conf has max_sectors_kb"},
-	[BARRIER_ZONES] =
+	[RESTRICTION_ZONES] =
 		{"the disk is host-managed, and writes to a zone could fail or lose their order",
 		 "set it before the disk is mounted", "ATTR{queue/zoned}!=\"host-managed\"",
 		 "host-managed disks"},
-	[BARRIER_OWN_READ_AHEAD] =
+	[RESTRICTION_OWN_READ_AHEAD] =
 		{"a file system on the disk, such as ZFS, reads ahead by rules of its own, "
 		 "so the figures for a copy do not hold for its files",
 		 "limit the file system's own prefetching", NULL, NULL},
 };
 
-const struct barrier_kind *barrier_to(enum setting setting, const struct drive *drive,
-				      const struct path *path)
+const struct restriction_kind *restriction_on(enum setting setting, const struct drive *drive,
+					      const struct path *path)
 {
-	const bool applies[BARRIER_COUNT] = {
-		[BARRIER_WHOLE_REQUESTS] = path->whole_requests,
-		[BARRIER_ZONES] = drive->zoning == ZONING_HOST_MANAGED,
-		[BARRIER_OWN_READ_AHEAD] = path->read_ahead.out_of_reach,
+	const bool applies[RESTRICTION_COUNT] = {
+		[RESTRICTION_WHOLE_REQUESTS] = path->whole_requests,
+		[RESTRICTION_ZONES] = drive->zoning == ZONING_HOST_MANAGED,
+		[RESTRICTION_OWN_READ_AHEAD] = path->read_ahead.out_of_reach,
 	};
 
-	for (enum barrier barrier = 0; barrier < BARRIER_COUNT; barrier++)
-		if (applies[barrier] && (setting_kinds[setting].barriers >> barrier & 1))
-			return &barrier_kinds[barrier];
+	for (enum restriction restriction = 0; restriction < RESTRICTION_COUNT; restriction++)
+		if (applies[restriction] &&
+		    (setting_kinds[setting].restrictions >> restriction & 1))
+			return &restriction_kinds[restriction];
 	return NULL;
 }
 
-enum setting first_barred(const struct queue_settings *settings, const struct drive *drive,
-			  const struct path *path)
+enum setting first_restricted(const struct queue_settings *settings, const struct drive *drive,
+			      const struct path *path)
 {
 	for_each_setting (setting)
-		if (settings->of[setting] && barrier_to(setting, drive, path))
+		if (settings->of[setting] && restriction_on(setting, drive, path))
 			return setting;
 	return SETTING_NONE;
 }

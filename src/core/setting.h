@@ -6,20 +6,25 @@
 enum scheduler { SCHEDULER_AS_FOUND, SCHEDULER_NONE, SCHEDULER_DEADLINE, SCHEDULER_BFQ };
 
 /* The loads through the block layer that a setting has no effect on. */
-enum { SPARES_DIRECT_STREAMS = 1 << 0, SPARES_RANDOM_READS = 1 << 1 };
+enum { NO_EFFECT_ON_DIRECT_STREAMS = 1 << 0, NO_EFFECT_ON_RANDOM_READS = 1 << 1 };
 
 /* What keeps a setting of a disk from being changed, or from having any effect. */
-enum barrier { BARRIER_WHOLE_REQUESTS, BARRIER_ZONES, BARRIER_OWN_READ_AHEAD, BARRIER_COUNT };
+enum restriction {
+	RESTRICTION_WHOLE_REQUESTS,
+	RESTRICTION_ZONES,
+	RESTRICTION_OWN_READ_AHEAD,
+	RESTRICTION_COUNT
+};
 
-struct barrier_kind {
+struct restriction_kind {
 	const char *reason; /* follows "because" */
 	const char *instead; /* the way to change the setting all the same */
 	const char *udev_keys, *udev_skips; /* keys that skip such disks, and their name for them */
 };
 
-extern const struct barrier_kind barrier_kinds[BARRIER_COUNT];
+extern const struct restriction_kind restriction_kinds[RESTRICTION_COUNT];
 
-#define BARRED_BY(barrier) (1U << BARRIER_##barrier)
+#define RESTRICTED_BY(restriction) (1U << RESTRICTION_##restriction)
 
 struct setting_kind {
 	const char *name; /* of its file in sysfs, and in a result */
@@ -29,8 +34,8 @@ struct setting_kind {
 	const char *undone_by; /* what can replace the value that a rule has set */
 	const char *noun; /* goes before the value in a list of limits */
 	const char *order, *effect; /* go before and after the value in a remedy */
-	unsigned spares;
-	unsigned barriers; /* a BARRED_BY for each */
+	unsigned no_effect_on;
+	unsigned restrictions; /* a RESTRICTED_BY for each */
 	unsigned unit; /* bytes, for a size */
 	bool is_limit; /* a number of which a lower value is the safer one */
 	bool exported; /* in udev rules */
@@ -50,18 +55,18 @@ struct setting_kind {
 	OTHER(QUEUE_DEPTH, queue_depth, "queue_depth", .folder = "device", .is_limit = true, \
 	      .exported = true, .export_key = "depth", .noun = "depth", \
 	      .order = "Set the depth to") \
-	QUEUE_LIMIT(MAX_SECTORS, max_sectors_kb, .unit = 1024, .spares = SPARES_RANDOM_READS, \
-		    .barriers = BARRED_BY(WHOLE_REQUESTS) | BARRED_BY(ZONES), \
+	QUEUE_LIMIT(MAX_SECTORS, max_sectors_kb, .unit = 1024, .no_effect_on = NO_EFFECT_ON_RANDOM_READS, \
+		    .restrictions = RESTRICTED_BY(WHOLE_REQUESTS) | RESTRICTED_BY(ZONES), \
 		    .noun = "commands of at most", .order = "Keep commands to", \
 		    .effect = "; large transfers then take more of them") \
 	OTHER(WRITE_CACHE, cache_type, "cache_type") \
 	OTHER(SCHEDULER, scheduler, "scheduler", .folder = "queue", \
 	      .choices = scheduler_names, .exported = true, \
-	      .barriers = BARRED_BY(WHOLE_REQUESTS) | BARRED_BY(ZONES), \
+	      .restrictions = RESTRICTED_BY(WHOLE_REQUESTS) | RESTRICTED_BY(ZONES), \
 	      .noun = "scheduler", .order = "Use the scheduler") \
 	QUEUE_LIMIT(READ_AHEAD, read_ahead_kb, .unit = 1024, \
-		    .spares = SPARES_DIRECT_STREAMS | SPARES_RANDOM_READS, \
-		    .barriers = BARRED_BY(OWN_READ_AHEAD), .of_volumes = true, \
+		    .no_effect_on = NO_EFFECT_ON_DIRECT_STREAMS | NO_EFFECT_ON_RANDOM_READS, \
+		    .restrictions = RESTRICTED_BY(OWN_READ_AHEAD), .of_volumes = true, \
 		    .undone_by = "A rescan of the disk, as after a link reset or a resume, can " \
 				 "raise it with no event for udev: to at least 128 KiB, and from " \
 				 "Linux 6.17 to twice max_sectors_kb. tuned's " \
@@ -106,9 +111,11 @@ unsigned *queue_limit_in(struct path *path, enum setting setting);
 /* That value; 0 for any other setting. */
 unsigned queue_limit_of(const struct path *path, enum setting setting);
 /* NULL if the setting may be changed on this disk. */
-const struct barrier_kind *barrier_to(enum setting, const struct drive *, const struct path *);
-/* The first of these settings that has a barrier, or SETTING_NONE. */
-enum setting first_barred(const struct queue_settings *, const struct drive *, const struct path *);
+const struct restriction_kind *restriction_on(enum setting, const struct drive *,
+					      const struct path *);
+/* The first of these settings that has a restriction, or SETTING_NONE. */
+enum setting first_restricted(const struct queue_settings *, const struct drive *,
+			      const struct path *);
 /* What a copy of a file on the disk reads ahead, in KiB. */
 unsigned read_ahead_of_files(const struct path *path);
 struct line volume_read_ahead_file(const struct upper_volume *volume);

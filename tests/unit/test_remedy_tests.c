@@ -195,11 +195,12 @@ TEST(read_ahead_is_lowered_where_files_take_it_from_and_never_raised)
 
 TEST(a_saved_plan_with_a_barred_setting_is_not_advised)
 {
-	for (enum barrier barrier = 0; barrier < BARRIER_COUNT; barrier++) {
+	for (enum restriction restriction = 0; restriction < RESTRICTION_COUNT; restriction++) {
 		start_stalls(2000);
-		result->run.path.whole_requests = barrier == BARRIER_WHOLE_REQUESTS;
-		result->run.path.read_ahead.out_of_reach = barrier == BARRIER_OWN_READ_AHEAD;
-		if (barrier == BARRIER_ZONES)
+		result->run.path.whole_requests = restriction == RESTRICTION_WHOLE_REQUESTS;
+		result->run.path.read_ahead.out_of_reach =
+			restriction == RESTRICTION_OWN_READ_AHEAD;
+		if (restriction == RESTRICTION_ZONES)
 			result->run.device.zoning = ZONING_HOST_MANAGED;
 		measure_plan(cure, 100, 0.9);
 		measure_plan((struct queue_settings){.queue_depth = 1}, 50, 0.3);

@@ -124,12 +124,12 @@ static void prepare_ncq_probe(struct device *device)
 int device_try_settings(struct device *device, const struct setup *setup, struct error *error)
 {
 	struct queue_settings wanted = setup->settings;
-	enum setting barred = first_barred(&wanted, &device->drive, &device->path);
+	enum setting restricted = first_restricted(&wanted, &device->drive, &device->path);
 
-	if (barred)
+	if (restricted)
 		return fail(error, ERROR_USAGE, "%s is not changed, because %s",
-			    setting_names[barred],
-			    barrier_to(barred, &device->drive, &device->path)->reason);
+			    setting_names[restricted],
+			    restriction_on(restricted, &device->drive, &device->path)->reason);
 	/* The copy reads the disk's node, which must read ahead as far as a file on the disk would.
 	 */
 	if (setup->tests_remedy && setup->via == VIA_BUFFERED && !wanted.read_ahead_kb &&

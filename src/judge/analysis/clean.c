@@ -17,7 +17,7 @@ static uint64_t events_in(const struct point *point, enum check check)
 }
 
 /* Another load may not provoke the fault at all. All the loads of a soak count as one. */
-uint64_t load_of(const struct measurement *run, const struct setup *setup)
+uint64_t load_digest(const struct measurement *run, const struct setup *setup)
 {
 	bool soak = run->point_count && has_trait(&run->points[0]->setup, TRAIT_MIXES_DEPTHS);
 	const struct setup *load = soak ? &run->points[0]->setup : setup;
@@ -43,7 +43,7 @@ struct load_counts count_loads(const struct measurement *run, enum check check)
 
 	for (unsigned i = 0; i < run->point_count; i++) {
 		const struct point *point = run->points[i];
-		uint64_t load = load_of(run, &point->setup), events = events_in(point, check);
+		uint64_t load = load_digest(run, &point->setup), events = events_in(point, check);
 		uint64_t commands =
 			check == CHECK_WRONG_DATA ? point->faults.checked : point_sent(point);
 
@@ -101,7 +101,7 @@ struct clean_depth find_clean_depth(const struct measurement *run, const struct 
 	struct load_counts counts = count_loads(run, check);
 	struct exposure exposure = {.bad = failing->depth};
 
-	add_exposure(&exposure, counts, load_of(run, failing));
+	add_exposure(&exposure, counts, load_digest(run, failing));
 	free(counts.items);
 	return clean_depth_of(&exposure, FALSE_DEPTH_TO_TRY);
 }

@@ -12,7 +12,7 @@ struct clean_depth {
 
 /* The commands that one load sent at one depth, and how often it met the fault there. */
 struct load_count {
-	uint64_t load; /* equal for the same load in different runs */
+	uint64_t load; /* from load_digest */
 	uint64_t commands, events;
 	unsigned depth; /* 0 for a soak's events, whose depths are not recorded */
 };
@@ -28,8 +28,8 @@ struct exposure {
 	unsigned bad; /* the least depth that had the fault */
 };
 
-/* The `load` whose commands count for a fault that came with this setup. */
-uint64_t load_of(const struct measurement *run, const struct setup *setup);
+/* A hash of the load whose commands count for a fault that came with this setup. */
+uint64_t load_digest(const struct measurement *run, const struct setup *setup);
 /* The caller frees `items`. */
 struct load_counts count_loads(const struct measurement *run, enum check check);
 void add_exposure(struct exposure *exposure, struct load_counts counts, uint64_t load);

@@ -191,7 +191,7 @@ enum test_outcome judge_remedy(const struct measurement *run, const struct const
 static bool can_be_set(const struct measurement *run, enum setting setting)
 {
 	return (setting != SETTING_QUEUE_DEPTH || run->path.depth_writable) &&
-	       !barrier_to(setting, &run->device, &run->path);
+	       !restriction_on(setting, &run->device, &run->path);
 }
 
 /* Whether the constraint asks for a change that this path can make. */

@@ -6,15 +6,15 @@
 struct setup backlog_setup(const struct measurement *run, enum backlog load,
 			   struct queue_settings settings)
 {
-	static const unsigned sparing[] = {
-		[BACKLOG_STREAM] = SPARES_DIRECT_STREAMS, [BACKLOG_RANDOM] = SPARES_RANDOM_READS};
+	static const unsigned bit_of[] = {[BACKLOG_STREAM] = NO_EFFECT_ON_DIRECT_STREAMS,
+					  [BACKLOG_RANDOM] = NO_EFFECT_ON_RANDOM_READS};
 	const struct workload_kind *kind =
 		load == BACKLOG_RANDOM ? &workload_randread : &workload_bystander;
 
 	/* A setting that cannot affect a load is left out, so that plans share that
 	 * load's trials. */
 	for_each_setting (setting)
-		if (setting_kinds[setting].spares & sparing[load])
+		if (setting_kinds[setting].no_effect_on & bit_of[load])
 			settings.of[setting] = 0;
 	return (struct setup){.kind = kind,
 			      .size = MAX(kind->size, run->device.block_size),
@@ -132,7 +132,7 @@ void judge_stall_plan(const struct measurement *run, struct remedy_tests *tests)
 			     same_settings(&settings, &tests->for_faults);
 
 		/* A saved result may have tried what would not be tried now. */
-		if (first_barred(&settings, &run->device, &run->path))
+		if (first_restricted(&settings, &run->device, &run->path))
 			continue;
 		if (copy != run->remedy_points[i] || !whole || !is_confirmed(copy) ||
 		    !is_confirmed(stream))

@@ -131,7 +131,7 @@ void summarise_run(struct run_summary *summary, const struct result *result)
 	summarise_points(summary, result);
 	summary->loads = count_loads(run, CHECK_ERRORS);
 	if (run->failure.cause && run->failure.setup.kind) {
-		summary->failed_load = load_of(run, &run->failure.setup);
+		summary->failed_load = load_digest(run, &run->failure.setup);
 		summary->failed_depth = run->failure.setup.depth;
 	}
 	summary->caveats[CAVEAT_WRONG_DATA] = advice->alerts & UNEXPLAINED_WRONG_DATA;

@@ -75,7 +75,8 @@ bool confirm_settings(struct session *session, const struct remedy_tests *tests,
 /* The value in force, or 0 if the setting may not be lowered. */
 static unsigned room_to_lower(const struct measurement *run, enum setting setting)
 {
-	return barrier_to(setting, &run->device, &run->path) ? 0 : setting_in_force(run, setting);
+	return restriction_on(setting, &run->device, &run->path) ? 0
+								 : setting_in_force(run, setting);
 }
 
 /* Each load is screened once with each of its settings. */
@@ -168,7 +169,7 @@ static void search_scheduler(struct search *search, enum scheduler scheduler)
 		copy_passes(search, settings);
 }
 
-/* The kernel refuses a scheduler that it does not have, and the device one that is barred. */
+/* The kernel refuses a scheduler that it does not have, and the device one that is restricted. */
 static bool has_scheduler(struct search *search, enum scheduler scheduler)
 {
 	struct queue_settings settings = search->tests->for_faults;

@@ -14,18 +14,19 @@ static const struct remedy_tests *analyse_so_far(struct result *result)
 	return &result->recommendation.tests;
 }
 
-static void note_barriers(struct measurement *run)
+static void note_restrictions(struct measurement *run)
 {
-	for (const struct barrier_kind *barrier = barrier_kinds;
-	     barrier < barrier_kinds + BARRIER_COUNT; barrier++) {
+	for (const struct restriction_kind *restriction = restriction_kinds;
+	     restriction < restriction_kinds + RESTRICTION_COUNT; restriction++) {
 		char names[96] = "";
 
 		for_each_setting (setting)
-			if (barrier_to(setting, &run->device, &run->path) == barrier)
+			if (restriction_on(setting, &run->device, &run->path) == restriction)
 				TEXT_ADD(names, "%s%s", *names ? " or " : "",
 					 setting_names[setting]);
 		if (*names)
-			add_note(run, "No other %s was tried, because %s.", names, barrier->reason);
+			add_note(run, "No other %s was tried, because %s.", names,
+				 restriction->reason);
 	}
 }
 
@@ -50,7 +51,7 @@ void test_remedies(struct session *session, struct result *result)
 	else if (!tests->blocked && tests->for_faults.queue_depth != tests->safe.queue_depth)
 		confirm_settings(session, tests, tests->for_faults, BACKLOG_RANDOM);
 	if (tests->stalls.limit_us > 0 && result->run.remedy_point_count)
-		note_barriers(&result->run);
+		note_restrictions(&result->run);
 	/* After a failure, closing the drive puts the settings back. */
 	if (result->run.remedy_point_count && session_has_time(session) &&
 	    volume_apply(volume, &as_found, &error))

@@ -89,10 +89,10 @@ static void match_disk(FILE *out, const char *off, const struct model *model,
 	match_exactly(out, "vendor", model->drive.vendor, 8);
 	match_exactly(out, "model", name->model, 16);
 	match_exactly(out, "rev", name->firmware, 4);
-	for (enum barrier barrier = 0; barrier < BARRIER_COUNT; barrier++)
-		if ((setting_kinds[limit->setting].barriers >> barrier & 1) &&
-		    barrier_kinds[barrier].udev_keys)
-			fprintf(out, ", %s", barrier_kinds[barrier].udev_keys);
+	for (enum restriction restriction = 0; restriction < RESTRICTION_COUNT; restriction++)
+		if ((setting_kinds[limit->setting].restrictions >> restriction & 1) &&
+		    restriction_kinds[restriction].udev_keys)
+			fprintf(out, ", %s", restriction_kinds[restriction].udev_keys);
 }
 
 /* It only ever lowers: a lower value may guard against another fault, and any write to queue_depth
@@ -123,10 +123,11 @@ static void print_rule(FILE *out, const char *off, const struct model *model,
 /* Says which disks the rule skips, and what undoes it. */
 static void explain_reach(struct comment *comment, const struct setting_kind *kind)
 {
-	for (enum barrier barrier = 0; barrier < BARRIER_COUNT; barrier++)
-		if ((kind->barriers >> barrier & 1) && barrier_kinds[barrier].udev_skips)
+	for (enum restriction restriction = 0; restriction < RESTRICTION_COUNT; restriction++)
+		if ((kind->restrictions >> restriction & 1) &&
+		    restriction_kinds[restriction].udev_skips)
 			comment_say(comment, "The rule skips %s.",
-				    barrier_kinds[barrier].udev_skips);
+				    restriction_kinds[restriction].udev_skips);
 	if (kind->undone_by)
 		comment_say(comment, "Warning: this may not last. %s.", kind->undone_by);
 }
@@ -135,12 +136,12 @@ static bool explain_no_rule(struct comment *comment, const struct model *model,
 			    const struct constraint *limit)
 {
 	const struct link *link = &source_of(model, limit)->link;
-	const struct barrier_kind *barrier =
-		barrier_to(limit->setting, &model->drive, &(struct path){0});
+	const struct restriction_kind *restriction =
+		restriction_on(limit->setting, &model->drive, &(struct path){0});
 
-	if (barrier) {
-		comment_say(comment, "Warning: there is no rule, because %s: %s.", barrier->reason,
-			    barrier->instead);
+	if (restriction) {
+		comment_say(comment, "Warning: there is no rule, because %s: %s.",
+			    restriction->reason, restriction->instead);
 		return true;
 	}
 	if (limit->scope == SCOPE_MODEL)

@@ -32,9 +32,9 @@ static void advise_power(const struct logged_device *device, struct next_step *n
 				     "autosuspend), and see whether the errors stop.");
 		return;
 	}
-	TEXT_SET(next->text, "Turn the link's power management off, and stop tuned, TLP, powertop "
-			     "or hd-idle from "
-			     "changing it. To keep that, boot with ahci.mobile_lpm_policy=1.");
+	TEXT_SET(next->text,
+		 "Turn the link's power management off, and stop tuned, TLP, powertop "
+		 "or hd-idle from changing it. To keep that, boot with ahci.mobile_lpm_policy=1.");
 	if (device->alias && device->alias->has_address && device->alias->tie == TIE_STATED)
 		next->command = format_line("echo max_performance > /sys/class/scsi_host/host%u/"
 					    "link_power_management_policy",
@@ -72,14 +72,14 @@ static void advise_size(const struct disk_diagnosis *disk, struct next_step *nex
 	if (disk->max_transfer)
 		limit = MIN(limit, disk->max_transfer / KIB);
 	TEXT_SET(next->text, "Keep commands to %u KiB, and see whether the errors stop.", limit);
-	const struct barrier_kind *barrier =
-		disk->present ? barrier_to(SETTING_MAX_SECTORS, &disk->present->drive,
-					   &disk->present->path)
+	const struct restriction_kind *restriction =
+		disk->present ? restriction_on(SETTING_MAX_SECTORS, &disk->present->drive,
+					       &disk->present->path)
 			      : NULL;
 
-	if (barrier) {
+	if (restriction) {
 		TEXT_ADD(next->text, " Do not write max_sectors_kb now, because %s: %s.",
-			 barrier->reason, barrier->instead);
+			 restriction->reason, restriction->instead);
 		return;
 	}
 	/* A log need not show what lies above the disk. libata's disks have one path. */

@@ -46,14 +46,14 @@ static void set_on_volumes(struct remedy *remedy, const char *disk_file, const s
 			 spans_disks ? ", whose other disks each need a plan too" : "");
 }
 
-static void explain_barrier(struct remedy *remedy, const struct barrier_kind *barrier)
+static void explain_restriction(struct remedy *remedy, const struct restriction_kind *restriction)
 {
 	const struct setting_kind *kind = &setting_kinds[remedy->setting];
 
 	TEXT_SET(remedy->what, "%s %s, but do not write %s now, because %s", kind->order,
 		 setting_value_text(remedy->setting, remedy->value).text, kind->name,
-		 barrier->reason);
-	TEXT_SET(remedy->apply, "# %s", barrier->instead);
+		 restriction->reason);
+	TEXT_SET(remedy->apply, "# %s", restriction->instead);
 	TEXT_SET(remedy->undo, "# take that setting out again");
 }
 
@@ -101,12 +101,13 @@ static void set_usb_quirk(struct remedy *remedy, const struct link *link)
 void explain_remedy(struct remedy *remedy, const struct measurement *run)
 {
 	const struct path *path = &run->path;
-	const struct barrier_kind *barrier = barrier_to(remedy->setting, &run->device, path);
+	const struct restriction_kind *restriction =
+		restriction_on(remedy->setting, &run->device, path);
 	const char *block = is_plain_word(path->block) ? path->block : "sdX";
 	struct link link = link_of(path);
 
-	if (barrier) {
-		explain_barrier(remedy, barrier);
+	if (restriction) {
+		explain_restriction(remedy, restriction);
 	} else if (setting_kinds[remedy->setting].folder) {
 		set_by_echo(remedy, block, path);
 	} else if (remedy->setting == SETTING_WRITE_CACHE) {

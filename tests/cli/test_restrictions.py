@@ -4,7 +4,7 @@ from harness import Case, remedies
 STALLS = "--workload=randread", "--depths=1,2,32", "--max-latency=5ms"
 
 
-class Barriers(Case):
+class Restrictions(Case):
     def tried(self, drive):
         result = self.result("sweep", drive, *STALLS, status=5)
         return {name for point in result["remedy_points"] for name in point.get("settings", ())}
