@@ -92,6 +92,15 @@ bool reply_is_unsupported(const struct reply *reply)
 	       (sense.asc == 0x20 || sense.asc == 0x24);
 }
 
+void reply_set_sense(struct reply *reply, uint8_t key, uint8_t asc, uint8_t ascq)
+{
+	enum { FIXED_SENSE = 18 };
+
+	reply->status = SAM_STAT_CHECK_CONDITION;
+	reply->sense_length = FIXED_SENSE;
+	sg_build_sense_buffer(false, reply->sense, key, asc, ascq);
+}
+
 bool reply_is_link_error(const struct reply *reply)
 {
 	enum { CRC_OR_PARITY = 0x47 };

@@ -60,6 +60,8 @@ static inline bool outcome_is_reset(enum outcome outcome)
 enum outcome reply_outcome(const struct reply *reply);
 /* The opcode or a field of the CDB was refused, so the command never reached the medium. */
 bool reply_is_unsupported(const struct reply *reply);
+/* Makes it a CHECK CONDITION with fixed-format sense data. */
+void reply_set_sense(struct reply *reply, uint8_t key, uint8_t asc, uint8_t ascq);
 /* Whether the transfer was damaged on its way, which says nothing of the drive. */
 bool reply_is_link_error(const struct reply *reply);
 

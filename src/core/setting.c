@@ -46,8 +46,7 @@ const struct restriction_kind *restriction_on(enum setting setting, const struct
 	};
 
 	for (enum restriction restriction = 0; restriction < RESTRICTION_COUNT; restriction++)
-		if (applies[restriction] &&
-		    (setting_kinds[setting].restrictions >> restriction & 1))
+		if (applies[restriction] && is_restricted_by(&setting_kinds[setting], restriction))
 			return &restriction_kinds[restriction];
 	return NULL;
 }

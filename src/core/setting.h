@@ -55,7 +55,8 @@ struct setting_kind {
 	OTHER(QUEUE_DEPTH, queue_depth, "queue_depth", .folder = "device", .is_limit = true, \
 	      .exported = true, .export_key = "depth", .noun = "depth", \
 	      .order = "Set the depth to") \
-	QUEUE_LIMIT(MAX_SECTORS, max_sectors_kb, .unit = 1024, .no_effect_on = NO_EFFECT_ON_RANDOM_READS, \
+	QUEUE_LIMIT(MAX_SECTORS, max_sectors_kb, .unit = 1024, \
+		    .no_effect_on = NO_EFFECT_ON_RANDOM_READS, \
 		    .restrictions = RESTRICTED_BY(WHOLE_REQUESTS) | RESTRICTED_BY(ZONES), \
 		    .noun = "commands of at most", .order = "Keep commands to", \
 		    .effect = "; large transfers then take more of them") \
@@ -94,6 +95,11 @@ struct queue_settings {
 };
 
 extern const struct setting_kind setting_kinds[SETTING_COUNT];
+static inline bool is_restricted_by(const struct setting_kind *kind, enum restriction restriction)
+{
+	return kind->restrictions >> restriction & 1;
+}
+
 /* NULL-terminated, in the order of each enum. */
 extern const char *const setting_names[], *const scheduler_names[];
 

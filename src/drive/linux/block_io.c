@@ -147,15 +147,6 @@ static int block_send(struct block_io *io, unsigned tag, const struct block_requ
 	return 0;
 }
 
-static void set_sense(struct reply *reply, uint8_t key, uint8_t asc)
-{
-	enum { FIXED_SENSE = 18 };
-
-	reply->status = SAM_STAT_CHECK_CONDITION;
-	reply->sense_length = FIXED_SENSE;
-	sg_build_sense_buffer(false, reply->sense, key, asc, 0);
-}
-
 /* The block layer keeps no sense data, only the kind of the error. False if it is not
  * the disk's. */
 static bool reply_from_errno(const struct block_io *io, int cause, struct reply *reply)
@@ -164,7 +155,7 @@ static bool reply_from_errno(const struct block_io *io, int cause, struct reply 
 
 	switch (cause) {
 	case ENODATA:
-		set_sense(reply, SPC_SK_MEDIUM_ERROR, UNRECOVERED_READ);
+		reply_set_sense(reply, SPC_SK_MEDIUM_ERROR, UNRECOVERED_READ, 0);
 		break;
 	case ETIMEDOUT:
 		reply->host_status = HOST_TIME_OUT;
@@ -180,7 +171,7 @@ static bool reply_from_errno(const struct block_io *io, int cause, struct reply 
 	case EILSEQ:
 		/* That is libata's answer to pass-through. */
 		if (io->device->view.path.libata)
-			set_sense(reply, SPC_SK_ABORTED_COMMAND, 0);
+			reply_set_sense(reply, SPC_SK_ABORTED_COMMAND, 0, 0);
 		else
 			reply->host_status = HOST_ERROR;
 		break;

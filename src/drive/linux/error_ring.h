@@ -11,6 +11,7 @@ enum {
 	EMASK_MEDIUM = 0x08,
 	EMASK_LINK = 0x10,
 	EMASK_HOST_BUS = 0x20,
+	EMASK_HOST_INTERNAL = 0x40,
 };
 
 struct error_ring {

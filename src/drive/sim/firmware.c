@@ -17,8 +17,8 @@ void set_sense(struct task *task, uint8_t key, uint8_t asc, uint8_t ascq)
 		asc = 0x21;
 		ascq = 0x04;
 	}
-	task->reply = (struct reply){.status = SAM_STAT_CHECK_CONDITION, .sense_length = 18};
-	sg_build_sense_buffer(false, task->reply.sense, key, asc, ascq);
+	task->reply = (struct reply){0};
+	reply_set_sense(&task->reply, key, asc, ascq);
 }
 
 static uint64_t next_stall(struct sim *sim, uint64_t after)

@@ -19,7 +19,7 @@ static uint64_t events_in(const struct point *point, enum check check)
 /* Another load may not provoke the fault at all. All the loads of a soak count as one. */
 uint64_t load_digest(const struct measurement *run, const struct setup *setup)
 {
-	bool soak = run->point_count && has_trait(&run->points[0]->setup, TRAIT_MIXES_DEPTHS);
+	bool soak = is_soak(run);
 	const struct setup *load = soak ? &run->points[0]->setup : setup;
 	unsigned facts[ATTRIBUTE_COUNT + 2] = {[ATTRIBUTE_COUNT] = run->conditions.ata_commands,
 					       soak && run->conditions.writes};

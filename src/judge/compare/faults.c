@@ -31,19 +31,18 @@ static struct change counted_change(enum metric metric, uint64_t before, uint64_
 	return change;
 }
 
-/* A sound drive has none of these, so the first one is a failure. */
-static void compare_count(struct changes *changes, struct change change)
-{
-	change.chance = change.before > 0 ? change.chance : 0;
-	if (change.before > 0 || change.after > 0)
-		add_change(changes, change);
-}
-
 /* A sound drive recovers an error now and then, and a link is reset after a resume. */
 static void compare_rare_count(struct changes *changes, struct change change)
 {
 	if (change.before > 0 || change.after > 0)
 		add_change(changes, change);
+}
+
+/* A sound drive has none of these, so the first one is a failure. */
+static void compare_count(struct changes *changes, struct change change)
+{
+	change.chance = change.before > 0 ? change.chance : 0;
+	compare_rare_count(changes, change);
 }
 
 static void compare_stalls(struct changes *changes, const struct run_figures *before,

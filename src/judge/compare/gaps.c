@@ -63,11 +63,6 @@ static bool has_health(const struct measurement *run)
 	return *run->health_before.overall || *run->health_after.overall;
 }
 
-static bool is_soak(const struct measurement *run)
-{
-	return run->point_count && has_trait(&run->points[0]->setup, TRAIT_MIXES_DEPTHS);
-}
-
 void find_gaps(struct pair *pair)
 {
 	const struct measurement *new = &pair->after->result->run;

@@ -106,9 +106,8 @@ static void migrate_soak_depth(struct measurement *run)
 {
 	struct plan *plan = &run->conditions.plan;
 
-	if (run->point_count == 1 && has_trait(&run->points[0]->setup, TRAIT_MIXES_DEPTHS) &&
-	    !run->soaked_depth_count && !plan->depth_count &&
-	    run->points[0]->setup.depth < run->device.queue_depth)
+	if (run->point_count == 1 && is_soak(run) && !run->soaked_depth_count &&
+	    !plan->depth_count && run->points[0]->setup.depth < run->device.queue_depth)
 		plan->depths[plan->depth_count++] = run->points[0]->setup.depth;
 }
 

@@ -76,6 +76,12 @@ static inline bool has_trait(const struct setup *setup, enum trait trait)
 	return setup->kind->traits & trait & (chooses_depth(setup) ? ~0U : ~of_depth);
 }
 
+/* A soak has one point, which sums up all its loads. */
+static inline bool is_soak(const struct measurement *run)
+{
+	return run->point_count && has_trait(&run->points[0]->setup, TRAIT_MIXES_DEPTHS);
+}
+
 static inline bool has_bystander(const struct setup *setup)
 {
 	return has_trait(setup, TRAIT_BYSTANDER);

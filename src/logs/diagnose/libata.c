@@ -1,5 +1,6 @@
 /* Reads libata's messages. The registers' bits are those of the kernel's ata.h and libata.h. */
 #include "core/text.h"
+#include "drive/linux/error_ring.h"
 #include "logs/diagnose/reader.h"
 
 enum { PORT_MULTIPLIER = 15, RESET_ACTIONS = 0x6 };
@@ -28,10 +29,14 @@ static const struct flag_fact error_flags[] = {
 };
 
 static const struct flag_fact emask_flags[] = {
-	{0x01, NULL, F_ABORTED},       {0x02, NULL, F_HSM},
-	{0x04, NULL, F_TIMEOUT},       {0x08, NULL, F_UNC},
-	{0x10, NULL, F_ATA_BUS},       {0x20, NULL, F_HOST_BUS},
-	{0x40, NULL, F_HOST_INTERNAL}, {0},
+	{EMASK_DEVICE, NULL, F_ABORTED},
+	{EMASK_PROTOCOL, NULL, F_HSM},
+	{EMASK_TIMEOUT, NULL, F_TIMEOUT},
+	{EMASK_MEDIUM, NULL, F_UNC},
+	{EMASK_LINK, NULL, F_ATA_BUS},
+	{EMASK_HOST_BUS, NULL, F_HOST_BUS},
+	{EMASK_HOST_INTERNAL, NULL, F_HOST_INTERNAL},
+	{0},
 };
 
 static uint64_t facts_of_bits(const struct flag_fact *flags, uint64_t bits)

@@ -90,7 +90,7 @@ static void match_disk(FILE *out, const char *off, const struct model *model,
 	match_exactly(out, "model", name->model, 16);
 	match_exactly(out, "rev", name->firmware, 4);
 	for (enum restriction restriction = 0; restriction < RESTRICTION_COUNT; restriction++)
-		if ((setting_kinds[limit->setting].restrictions >> restriction & 1) &&
+		if (is_restricted_by(&setting_kinds[limit->setting], restriction) &&
 		    restriction_kinds[restriction].udev_keys)
 			fprintf(out, ", %s", restriction_kinds[restriction].udev_keys);
 }
@@ -124,7 +124,7 @@ static void print_rule(FILE *out, const char *off, const struct model *model,
 static void explain_reach(struct comment *comment, const struct setting_kind *kind)
 {
 	for (enum restriction restriction = 0; restriction < RESTRICTION_COUNT; restriction++)
-		if ((kind->restrictions >> restriction & 1) &&
+		if (is_restricted_by(kind, restriction) &&
 		    restriction_kinds[restriction].udev_skips)
 			comment_say(comment, "The rule skips %s.",
 				    restriction_kinds[restriction].udev_skips);

@@ -174,7 +174,7 @@ static void add_series(struct depth_table *table, const struct measurement *run,
 
 	add_rates(table, series, NULL, rate_unit(setup), rate_of);
 	add_shares(table, series);
-	if (has_trait(setup, TRAIT_BYSTANDER)) {
+	if (has_bystander(setup)) {
 		table_column(table->cells, COLUMN_JOINED, "", "longest", "wait");
 		fill_waits(table, run, series);
 	} else if (setup->streams < 2 && (first || has_trait(setup, TRAIT_SHOWS_ORDER))) {
