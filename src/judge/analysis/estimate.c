@@ -15,45 +15,40 @@ double trial_rate(const struct trial *trial)
 	return (double)trial->bytes / trial->seconds;
 }
 
-static bool is_timed(const struct trial *trial)
-{
-	return trial->seconds > 0;
-}
-
-static bool is_steady(const struct trial *trial)
+bool trial_is_steady(const struct trial *trial)
 {
 	return trial_rate(trial) > 0 && !trial->faults.stalls;
 }
 
 /* Stalls and failures are counted by themselves. They set the speed only if most trials have them.
  */
-trial_filter *timed_trials(const struct point *point)
+bool has_steady_speed(const struct point *point)
 {
 	unsigned timed = 0, steady = 0;
 
 	for (unsigned i = 0; i < point->trial_count; i++) {
-		timed += is_timed(&point->trials[i]);
-		steady += is_steady(&point->trials[i]);
+		timed += point->trials[i].seconds > 0;
+		steady += trial_is_steady(&point->trials[i]);
 	}
-	return steady && 2 * steady >= timed ? is_steady : is_timed;
+	return steady && 2 * steady >= timed;
 }
 
-bool has_steady_speed(const struct point *point)
+static bool sets_speed(const struct trial *trial, bool only_steady)
 {
-	return timed_trials(point) == is_steady;
+	return only_steady ? trial_is_steady(trial) : trial->seconds > 0;
 }
 
 void point_summarise(struct point *point)
 {
 	double commands = 0, bytes = 0, seconds = 0, squares = 0;
 	const struct trial *end = point->trials + point->trial_count, *timed = NULL;
-	trial_filter *counts = timed_trials(point);
+	bool only_steady = has_steady_speed(point);
 	unsigned count = 0;
 
 	point->faults = (struct faults){0};
 	for (const struct trial *trial = point->trials; trial < end; trial++) {
 		faults_add(&point->faults, &trial->faults);
-		if (!counts(trial))
+		if (!sets_speed(trial, only_steady))
 			continue;
 		commands += (double)trial->commands;
 		bytes += (double)trial->bytes;
@@ -66,7 +61,7 @@ void point_summarise(struct point *point)
 	point->iops = commands / seconds;
 	point->bytes_per_second = bytes / seconds;
 	for (const struct trial *trial = point->trials; trial < end; trial++)
-		if (counts(trial))
+		if (sets_speed(trial, only_steady))
 			squares += pow((double)trial->commands - point->iops * trial->seconds, 2);
 	/* A steady stream's few trials often agree exactly, but each count is rounded to whole
 	 * commands. */

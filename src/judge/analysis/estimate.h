@@ -12,9 +12,8 @@ struct estimate {
 
 /* In bytes a second; 0 for a trial that mostly failed, and so timed the error handling. */
 double trial_rate(const struct trial *trial);
-typedef bool trial_filter(const struct trial *);
-/* Which of a point's trials its speed rests on. */
-trial_filter *timed_trials(const struct point *point);
+/* Whether it has a rate and no stall. */
+bool trial_is_steady(const struct trial *trial);
 /* False if stalls or failed commands set the point's speed. */
 bool has_steady_speed(const struct point *point);
 /*

@@ -32,7 +32,7 @@ struct trial_rates {
 
 static struct trial_rates rates_of(const struct point *point)
 {
-	trial_filter *counts = timed_trials(point);
+
 	double logs[MOST_TRIALS] = {0};
 	unsigned count = 0;
 
@@ -43,7 +43,7 @@ static struct trial_rates rates_of(const struct point *point)
 	if (!has_steady_speed(point))
 		return (struct trial_rates){0};
 	for (unsigned i = 0; i < point->trial_count && count < MOST_TRIALS; i++)
-		if (counts(&point->trials[i]))
+		if (trial_is_steady(&point->trials[i]))
 			logs[count++] = log(trial_rate(&point->trials[i]));
 	return (struct trial_rates){variance_of(logs, count), count, surplus(count, 1)};
 }

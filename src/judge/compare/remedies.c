@@ -45,15 +45,16 @@ static bool add_wait(struct changes *changes, const struct measurement *before,
 void compare_remedies(struct changes *changes, const struct result *before,
 		      const struct result *after)
 {
-	bool lowered = has_advised_depth(before, after);
+	if (!has_advised_depth(before, after))
+		return;
 
-	for (struct change *change = changes->items;
-	     lowered && change < changes->items + changes->count; change++) {
+	for (struct change *change = changes->items; change < changes->items + changes->count;
+	     change++) {
 		if (change->metric != METRIC_DEPTH_LIMIT)
 			continue;
 		change->advised = true;
 		change->if_real = change->if_noise = GRADE_PASS;
 	}
-	if (lowered && !add_wait(changes, &before->run, &after->run, true))
+	if (!add_wait(changes, &before->run, &after->run, true))
 		add_wait(changes, &before->run, &after->run, false);
 }

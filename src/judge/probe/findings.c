@@ -14,10 +14,9 @@ const struct probe *probe_named(const char *name)
 static void add_clean_depth(const struct measurement *run, enum check check,
 			    struct finding *finding)
 {
-	struct clean_depth clean = find_clean_depth(run, &finding->setup, check);
-
 	if (finding->setup.depth < 2)
 		return;
+	struct clean_depth clean = find_clean_depth(run, &finding->setup, check);
 	finding->depth = clean.depth;
 	add_figure(finding, "clean_commands", (double)clean.commands);
 	add_figure(finding, "chance_at_depth_1", clean.chance_at_1);

@@ -63,13 +63,23 @@ static struct phrase change_text(const struct estimate *ratio)
 			     floor(100 * (ratio->low - 1)), ceil(100 * (ratio->high - 1)));
 }
 
-static void show_group(struct page *page, const struct remedy_tests *tests,
-		       const struct before_after *first, const struct before_after *end)
+static const char *outcome_text(const struct before_after *row)
 {
 	static const char *const outcomes[] = {[TEST_UNDECIDED] = "the test is undecided",
 					       [TEST_CURES] = "it cures",
 					       [TEST_FAILS] =
 						       "it does not cure, and is not advised"};
+
+	/* The settings in force were tested, so there was nothing to cure. */
+	if (row->outcome == TEST_CURES && changes_nothing(&row->setup.settings) &&
+	    row->figure >= FIGURE_WAIT_BESIDE_COPY)
+		return "the limit is met";
+	return outcomes[row->outcome];
+}
+
+static void show_group(struct page *page, const struct remedy_tests *tests,
+		       const struct before_after *first, const struct before_after *end)
+{
 	struct libscols_table *table = table_new("<\t<before\t<after\t<change");
 	struct line remedy = first->setup.write_cache == CACHE_OFF &&
 					     first->figure == FIGURE_SPEED &&
@@ -84,10 +94,7 @@ static void show_group(struct page *page, const struct remedy_tests *tests,
 			  change_text(&row->ratio).text);
 	page_gap(page);
 	page_say(page, TONE_PLAIN, "Through the block layer, with %s: %s.", remedy.text,
-		 first->outcome == TEST_CURES && changes_nothing(&first->setup.settings) &&
-				 first->figure >= FIGURE_WAIT_BESIDE_COPY
-			 ? "the limit is met"
-			 : outcomes[first->outcome]);
+		 outcome_text(first));
 	if (first->before.known && !changes_nothing(&tests->safe))
 		page_say(page, TONE_QUIET, "Before is with %s, so that no fault is provoked again.",
 			 settings_text(&tests->safe).text);
