@@ -22,6 +22,9 @@ struct subcommand {
 	const char *operands; /* for the usage line */
 	const char *summary;
 	const char *const *options; /* the long names that it takes; NULL-terminated */
+	/* Those that its help shows first, above the others in their groups. NULL if it has so few
+	 * that they are one list. */
+	const char *const *common;
 	const char *const *formats; /* for --format; the first is the default */
 	const struct option_help *own_help; /* ends with a NULL name; or is NULL */
 	const char *examples;

@@ -57,6 +57,8 @@ const struct subcommand subcommand_hunt = {
 	.summary = "Probe for firmware quirks, and recommend a depth that avoids them",
 	.options = (const char *const[]){MEASURING_OPTIONS, "probe", "max-latency", "try-settings",
 					 "scratch", "via", "allow-resets", NULL},
+	.common = (const char *const[]){"output", "probe", "destroy-data", "scratch",
+					"allow-stalls", "time", NULL},
 	.examples = "  sudo tagdepth hunt /dev/sg2 --output hunt.json\n"
 		    "  tagdepth hunt sim:hdd,age_ms=0\n"
 		    "  sudo tagdepth hunt /dev/sg2 --destroy-data SERIAL\n",

@@ -12,25 +12,44 @@
 #include "cli/options.h"
 #include "config.h"
 
-static const struct subcommand *const subcommands[] = {
-	&subcommand_diagnose, &subcommand_watch,  &subcommand_list,	 &subcommand_info,
-	&subcommand_run,      &subcommand_sweep,  &subcommand_hunt,	 &subcommand_soak,
-	&subcommand_replay,   &subcommand_report, &subcommand_recommend, &subcommand_compare,
+/* A heading in the help stands over its row and those up to the next heading. */
+static const struct {
+	const struct subcommand *subcommand;
+	const char *heading;
+} subcommands[] = {
+	{&subcommand_diagnose, "Look at disks, without loading them"},
+	{&subcommand_watch, NULL},
+	{&subcommand_list, NULL},
+	{&subcommand_info, NULL},
+	{&subcommand_sweep, "Measure a drive's queuing"},
+	{&subcommand_hunt, NULL},
+	{&subcommand_run, NULL},
+	{&subcommand_soak, "Provoke and repeat a fault"},
+	{&subcommand_replay, NULL},
+	{&subcommand_report, "Use saved results"},
+	{&subcommand_recommend, NULL},
+	{&subcommand_compare, NULL},
 };
 
 static void describe_program(FILE *out)
 {
 	fputs("Usage: tagdepth COMMAND [OPTION]... [DEVICE]...\n"
-	      "Measures what a drive's command queuing delivers, and recommends a tag depth.\n\n",
+	      "Measures what a drive's command queuing delivers, and recommends a tag depth.\n",
 	      out);
-	for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-		fprintf(out, "  %-10s %s\n", subcommands[i]->name, subcommands[i]->summary);
+	for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+		const struct subcommand *subcommand = subcommands[i].subcommand;
+
+		if (subcommands[i].heading)
+			fprintf(out, "\n%s:\n", subcommands[i].heading);
+		fprintf(out, "  %-10s %s\n", subcommand->name, subcommand->summary);
+	}
 	fputs("\nDEVICE is /dev/sgN, a whole disk, a link to either, or sim:NAME[,KEY=VALUE]...\n"
 	      "Nothing is written to a drive without --destroy-data.\n"
 	      "\nExamples:\n"
-	      "  tagdepth sweep sim:hdd\n"
-	      "  sudo tagdepth sweep /dev/sg1\n"
-	      "  tagdepth sweep --help\n",
+	      "  sudo tagdepth diagnose            # a disk gives errors\n"
+	      "  sudo tagdepth sweep /dev/sg1      # which depth suits this disk?\n"
+	      "  tagdepth sweep sim:hdd            # the same, on a simulated one\n"
+	      "  tagdepth sweep --help             # a command's options\n",
 	      out);
 }
 
@@ -62,11 +81,13 @@ static int dispatch(int count, char **words)
 		return EXIT_CLEAN;
 	}
 	for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
-		if (strcmp(subcommands[i]->name, name) != 0)
+		const struct subcommand *subcommand = subcommands[i].subcommand;
+
+		if (strcmp(subcommand->name, name) != 0)
 			continue;
 		if (!help)
-			return run_subcommand(subcommands[i], count, words);
-		options_describe(subcommands[i]);
+			return run_subcommand(subcommand, count, words);
+		options_describe(subcommand);
 		return EXIT_CLEAN;
 	}
 	print_message(NULL, "'%s' is not a command; 'tagdepth --help' lists them", name);

@@ -7,6 +7,7 @@ struct option_kind {
 	const char *name;
 	const char *value; /* as the help shows it; NULL for a switch */
 	const char *help;
+	const char *heading; /* in the help, of this row and those up to the next heading */
 	/* Returns NULL, or the reason why the value is bad. Without it, see `member`. */
 	const char *(*take)(struct options *, const char *value);
 	size_t member; /* the offset of a switch's bool, or of a file's name */

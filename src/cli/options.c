@@ -146,12 +146,37 @@ static void describe_option(const struct subcommand *subcommand, const struct op
 	putchar('\n');
 }
 
+static bool is_common(const struct subcommand *subcommand, const struct option_kind *kind)
+{
+	return name_index(subcommand->common ? subcommand->common : subcommand->options,
+			  kind->name) >= 0;
+}
+
+static void describe_groups(const struct subcommand *subcommand)
+{
+	const char *heading = NULL;
+
+	for (const struct option_kind *kind = option_kinds; kind < option_kinds + option_count;
+	     kind++) {
+		if (kind->heading)
+			heading = kind->heading;
+		if (name_index(subcommand->options, kind->name) < 0 || is_common(subcommand, kind))
+			continue;
+		if (heading)
+			printf("\n%s:\n", heading);
+		heading = NULL;
+		describe_option(subcommand, kind);
+	}
+}
+
 void options_describe(const struct subcommand *subcommand)
 {
-	printf("Usage: tagdepth %s [OPTION]...%s%s\n%s.\n\n", subcommand->name,
-	       *subcommand->operands ? " " : "", subcommand->operands, subcommand->summary);
+	printf("Usage: tagdepth %s [OPTION]...%s%s\n%s.\n\n%s:\n", subcommand->name,
+	       *subcommand->operands ? " " : "", subcommand->operands, subcommand->summary,
+	       subcommand->common ? "Common options" : "Options");
 	for (unsigned i = 0; i < option_count; i++)
-		if (name_index(subcommand->options, option_kinds[i].name) >= 0)
+		if (is_common(subcommand, &option_kinds[i]))
 			describe_option(subcommand, &option_kinds[i]);
+	describe_groups(subcommand);
 	printf("\nExamples:\n%s", subcommand->examples);
 }

@@ -99,6 +99,8 @@ const struct subcommand subcommand_replay = {
 	.summary = "Send the commands of a sequence file or a trace",
 	.options = (const char *const[]){MEASURING_OPTIONS, "no-verify", "shrink", "allow-resets",
 					 NULL},
+	.common = (const char *const[]){"destroy-data", "shrink", "depths", "allow-resets",
+					"output", NULL},
 	.examples = "  sudo tagdepth replay tagdepth-soak-7.seq /dev/sg2 --destroy-data SERIAL\n"
 		    "  sudo tagdepth replay commands.csv /dev/sg2 --depths 1,8,32\n"
 		    "  echo 'read random 8 x100' | tagdepth replay - sim:hdd\n",

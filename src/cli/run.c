@@ -45,6 +45,7 @@ const struct subcommand subcommand_run = {
 	.operands = "DEVICE...",
 	.summary = "Run one workload (randread) at one depth (1) for a time (10 s)",
 	.options = (const char *const[]){MEASURING_OPTIONS, PLANNING_OPTIONS, NULL},
+	.common = (const char *const[]){"workload", "depth", "size", "time", "output", NULL},
 	.examples = "  # Where an option offers a list, or both, run takes one value.\n"
 		    "  sudo tagdepth run /dev/sg1 --depth 32 --time 30s\n"
 		    "  tagdepth run sim:hdd --workload read --size 1M --trace commands.csv\n"

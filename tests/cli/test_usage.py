@@ -5,7 +5,7 @@ import subprocess
 
 from harness import PROGRAM, SOURCE, Case
 
-SUBCOMMANDS = ["diagnose", "watch", "list", "info", "run", "sweep", "hunt", "soak", "replay",
+SUBCOMMANDS = ["diagnose", "watch", "list", "info", "sweep", "hunt", "run", "soak", "replay",
                "report", "recommend", "compare"]
 
 
@@ -18,6 +18,19 @@ class Help(Case):
         self.assertEqual(re.findall(r"^  (\w+)  ", overview, re.M), SUBCOMMANDS)
         self.assertEqual(self.tagdepth(status=2).stderr, overview)
         self.assertRegex(self.tagdepth("--version").stdout, r"^tagdepth \d")
+
+    def test_options_stand_once_in_short_groups_with_the_common_ones_first(self):
+        for subcommand in SUBCOMMANDS:
+            groups = [(group.partition("\n")[0], re.findall(r"^  (--[\w-]+)", group, re.M))
+                      for group in self.help_of(subcommand).split("\n\n")[1:-1]]
+            self.assertEqual(groups[0][0], "Common options:" if groups[1:] else "Options:")
+            options = [option for _, group in groups for option in group]
+            self.assertEqual(len(options), len(set(options)), subcommand)
+            for heading, group in groups:
+                self.assertIn(len(group), range(1, 13), (subcommand, heading))
+            for option in groups[0][1]:
+                refusal = self.tagdepth(subcommand, option + "=1", "--no-such", status=2).stderr
+                self.assertNotIn("does not take", refusal)
 
     def test_every_subcommand_has_examples_and_fits_a_terminal(self):
         for subcommand in SUBCOMMANDS:
