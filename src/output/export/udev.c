@@ -1,6 +1,7 @@
 /* Exports udev rules that set a limit whenever a disk of the model appears. */
 #include <string.h>
 
+#include "judge/merge/applicable.h"
 #include "output/export/comment.h"
 #include "output/export/export.h"
 #include "output/export/udev_volumes.h"
@@ -149,26 +150,30 @@ static bool explain_no_rule(struct comment *comment, const struct model *model,
 	const struct restriction_kind *restriction =
 		restriction_on(limit->setting, &model->drive, &(struct path){0});
 
-	if (restriction) {
+	switch (rule_obstacle_of(model, limit)) {
+	case RULE_POSSIBLE:
+		return false;
+	case RULE_RESTRICTED:
 		comment_say(comment, "Warning: there is no rule, because %s: %s.",
 			    restriction->reason, restriction->instead);
-		return true;
-	}
-	if (limit->scope == SCOPE_MODEL)
-		return false;
-	if (limit->setting == SETTING_QUEUE_DEPTH && !link->depth_writable) {
+		break;
+	case RULE_DEPTH_FIXED:
 		comment_say(comment, "No rule can set that.");
 		if (remedy_for(limit, link).setting == SETTING_USB_QUIRK)
 			explain_usb_quirk(comment, link);
-		return true;
-	}
-	if (!*link->id)
+		break;
+	case RULE_LINK_UNNAMED:
 		comment_say(
 			comment,
 			"Warning: there is no rule, because the %s has no id to match, and a rule "
 			"for the whole model would be wider than the fault.",
 			scope_names[link->kind]);
-	return !*link->id;
+		break;
+	case RULE_MODEL_UNNAMED:
+		explain_no_model(comment, model->drive.model);
+		break;
+	}
+	return true;
 }
 
 static void warn_of_blank(struct comment *comment, const char *attribute, const char *text)
@@ -189,8 +194,7 @@ static void print_limit(FILE *out, const struct model *model, const struct const
 	comment_on_limit(&comment, model, limit);
 	if (limit->setting == SETTING_QUEUE_DEPTH)
 		list_fixed_depth(model, comment_sink(&comment));
-	if (explain_no_rule(&comment, model, limit) ||
-	    explain_no_model(&comment, model->drive.model))
+	if (explain_no_rule(&comment, model, limit))
 		return;
 	warn_of_blank(&comment, "vendor", model->drive.vendor);
 	warn_of_blank(&comment, "rev", model->drive.inquiry_firmware);
