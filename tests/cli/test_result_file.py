@@ -74,14 +74,18 @@ class Format(SavedCase):
             result[part][key] = value
             self.assertFalse(validator.is_valid(result), key)
 
-    def test_docs_name_every_key(self):
-        named = set(re.findall(r"`(\w+)", (SOURCE / "docs/result-format.md").read_text()))
-        keys = {key for part in objects_in(SCHEMA) for key in part["properties"]}
-        self.assertEqual(keys - named, set())
+    def test_schema_describes_every_key(self):
+        """A key that a point has too is described there, and a setting is a file in sysfs."""
+        shared = {*SCHEMA["$defs"]["point"]["properties"],
+                  *SCHEMA["$defs"]["settings"]["properties"]}
+        bare = {key for part in objects_in(SCHEMA) for key, value in part["properties"].items()
+                if "description" not in value
+                and (key not in shared or part is SCHEMA["$defs"]["point"])}
+        self.assertEqual(bare, set())
 
-    def test_docs_name_every_cause(self):
+    def test_manual_page_names_every_cause(self):
         causes = set(re.findall(r'X\(\w+,\s+"([\w-]+)"', (SOURCE / "src/core/cause.h").read_text()))
-        named = set(re.findall(r"`([\w-]+)`", (SOURCE / "docs/causes.md").read_text()))
+        named = set(re.findall(r"\*([\w-]+)\*", (SOURCE / "man/tagdepth-result.5.scd").read_text()))
         self.assertIn("throughput-step", causes)
         self.assertEqual(causes - named, set())
 
