@@ -37,16 +37,24 @@ enum applicability applicability_of_model(const struct model *model)
 	return confirmed ? APPLY_NO_RULE : APPLY_NOTHING_TO_SET;
 }
 
+enum applicability applicability_of_merge(const struct merge *merge)
+{
+	enum applicability applicability = APPLY_NOTHING_TO_SET;
+
+	for (size_t i = 0; i < merge->model_count; i++)
+		applicability = MIN(applicability, applicability_of_model(merge->models[i]));
+	return applicability;
+}
+
 enum applicability applicability_of(const struct result *result)
 {
 	struct merge merge = {0};
-	enum applicability applicability = APPLY_NOTHING_TO_SET;
 
 	merge_add(&merge, result);
-	if (merge.results) {
+	if (merge.results)
 		merge_finish(&merge);
-		applicability = applicability_of_model(merge.models[0]);
-	}
+	enum applicability applicability = applicability_of_merge(&merge);
+
 	merge_free(&merge);
 	return applicability;
 }

@@ -12,15 +12,18 @@ enum rule_obstacle {
 	RULE_MODEL_UNNAMED,
 };
 
+/* Of several models, the first of these that any has counts. */
 enum applicability {
-	APPLY_ACCEPTED,
 	APPLY_SIMULATED,
+	APPLY_ACCEPTED,
 	APPLY_UNCONFIRMED, /* no rule, and a remedy that is not confirmed */
 	APPLY_NO_RULE, /* its only remedies are of another kind, such as a boot parameter */
 	APPLY_NOTHING_TO_SET,
 };
 
 enum rule_obstacle rule_obstacle_of(const struct model *model, const struct constraint *limit);
-/* Neither looks at the machine, so the model may still prove not to be attached. */
+/* None of these looks at the machine, so the model may still prove not to be attached. */
 enum applicability applicability_of_model(const struct model *model);
+/* After merge_finish. */
+enum applicability applicability_of_merge(const struct merge *merge);
 enum applicability applicability_of(const struct result *result);
