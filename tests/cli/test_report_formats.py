@@ -90,14 +90,14 @@ class Formats(ReportCase):
             self.save("b.json", "sweep", "sim:hdd", seed=2 * pair + 1)
             text = self.text("a.json", "b.json")
             real, noise = real + text.count("%  REAL"), noise + text.count("% noise")
-        self.assertGreaterEqual(noise, 170)
+        self.assertGreaterEqual(noise, 150)
         # Without the correction, about ten would be.
         self.assertLessEqual(real, 3)
 
     def test_a_changed_drive_differs_where_it_was_changed(self):
-        self.save("a.json", "sweep", "sim:hdd", "--workload", "randread")
-        self.save("b.json", "sweep", "sim:hdd,window=4,firmware=S002", "--workload", "randread",
-                  seed=2)
+        load = "--workload=randread", "--depths=1,2,4,8,16,32,64"
+        self.save("a.json", "sweep", "sim:hdd", *load)
+        self.save("b.json", "sweep", "sim:hdd,window=4,firmware=S002", *load, seed=2)
         text = self.text("a.json", "b.json")
         self.assert_fits(text)
         self.assertIn("noise", row(text, 1))

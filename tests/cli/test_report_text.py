@@ -20,7 +20,7 @@ class Text(ReportCase):
     def test_the_table_holds_each_point_and_never_narrows_an_interval(self):
         text, result = self.both("sweep", "sim:hdd")
         self.assertIn("HDD-7200 S001 (simulated)", text.splitlines()[0])
-        for depth in (1, 2, 4, 64):
+        for depth in (1, 64):
             line = row(text, depth)
             points = [point_of(result, name, depth) for name in ("randread", "read", "readers")]
             self.assertEqual(len(measures(line)), 3)

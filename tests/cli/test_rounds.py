@@ -4,6 +4,7 @@ from harness import Case, finding_of, point_of
 CONSENT = "--destroy-data=SIM0001"
 # Fewer bytes a second of drive time make for a quicker test.
 DISK = "sim:hdd,media_mb_s=40"
+SHALLOW = dict.fromkeys((1, 2, 4, 8, 16, 32), 3)
 
 
 def screened(result, workload):
@@ -20,12 +21,42 @@ def rounds(result, *workloads):
 
 class Screening(Case):
     def test_slow_trials_get_fewer_rounds(self):
-        result = self.result("sweep", DISK)
-        self.assertEqual(set(screened(result, "randread").values()), {3})
-        self.assertEqual(screened(result, "readers"), {1: 3, 2: 3, 4: 1, 64: 1})
+        result = self.result("sweep", DISK + ",queue_depth=128")
+        for workload in "randread", "read":
+            self.assertEqual(screened(result, workload), SHALLOW | {64: 1, 128: 1})
+        self.assertEqual(screened(result, "readers"), {1: 3, 128: 1})
         result = self.result("sweep", DISK + ",cache_kib=65536", "--workload=write", "--depths=1,8",
                              CONSENT)
         self.assertEqual(screened(result, "write"), {1: 2, 8: 2})
+
+    def test_a_healthy_disk_with_128_tags_takes_under_40_s(self):
+        """The drive is like the guest's. Now and then, noise calls for confirming rounds."""
+        drive = "sim:hdd,queue_depth=128,media_mb_s=24,age_ms=2000,stream_ahead_kib=0"
+        seconds = sorted(self.result("sweep", drive, seed=seed)["seconds"] for seed in range(7))
+        self.assertLess(seconds[3], 38)
+
+    def test_quick_trials_are_all_made(self):
+        self.assertEqual(screened(self.result("sweep", "sim:hdd"), "read"), SHALLOW | {64: 3})
+        result = self.result("sweep", "sim:ssd", "--workload=randread,readers")
+        self.assertEqual(screened(result, "randread"), SHALLOW | {64: 3})
+        self.assertEqual(list(screened(result, "readers")), [*SHALLOW, 64])
+
+    def test_a_deep_queue_gets_every_round_if_more_than_the_verdict_rests_on_it(self):
+        for words in ([DISK, "--depths=1,32,64"], [DISK, "--via=sg,direct"],
+                      [DISK, "--max-latency=9s"], [DISK + ",stall_every_s=1,stall_s=1.5"]):
+            result = self.result("sweep", *words, "--workload=randread", status=None)
+            self.assertEqual(screened(result, "randread")[64], 3, words)
+
+    def test_a_loss_that_one_deep_trial_shows_is_confirmed_in_rounds(self):
+        result = self.result("sweep", DISK + ",queue_depth=128,fifo_above=64",
+                             "--workload=randread", status=1)
+        self.assertEqual(screened(result, "randread")[128], 1)
+        self.assertGreater(len(point_of(result, "randread", 128)["trials"]), 3)
+        self.assertEqual(finding_of(result, "read-collapse")["depth"], 64)
+
+    def test_large_readers_run_only_if_a_late_host_could_empty_the_queue(self):
+        for drive, expected in ("sim:hdd", {64: 1}), (DISK + ",queue_depth=128", {}):
+            self.assertEqual(screened(self.result("sweep", drive), "large-readers"), expected)
 
     def test_depths_that_were_asked_for_and_suites_are_measured_in_full(self):
         result = self.result("sweep", DISK, "--depths=1,8,16,32")

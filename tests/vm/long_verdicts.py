@@ -56,6 +56,8 @@ class HealthySweep(Verdicts):
         [healthy] = self.results(done)
         self.assert_advice(healthy, "helps", 32, 128)
         self.assert_no_writes(done)
+        print(f"the whole command took {done.seconds:.1f} s", end=" ", file=sys.stderr)
+        self.assertLessEqual(done.seconds, 40)
 
 
 class LargeCacheSweep(Verdicts):

@@ -68,6 +68,21 @@ struct comparison compare_rounds(const struct point *point, const struct point *
 	return comparison;
 }
 
+struct comparison compare_speeds(const struct point *point, const struct point *reference)
+{
+	/* Each margin already allows for its own degrees of freedom. */
+	enum { MANY_DEGREES = 200 };
+	struct comparison paired = compare_rounds(point, reference, ALL_ROUNDS);
+
+	if (paired.pairs >= FEWEST_ROUNDS ||
+	    !(was_screened_once(point) || was_screened_once(reference)))
+		return paired;
+	return (struct comparison){paired.pairs, MANY_DEGREES,
+				   log(speed_ratio(point, reference).value),
+				   hypot(point_margin(point), point_margin(reference)) /
+					   student_quantile(0.975, MANY_DEGREES)};
+}
+
 struct group {
 	double count, sum, squares;
 };
@@ -163,6 +178,18 @@ static double median_rate(const struct point *point, bool with_confirming)
 double screened_rate(const struct point *point)
 {
 	return median_rate(point, false);
+}
+
+double screened_ratio(const struct point *point, const struct point *reference)
+{
+	/* The drive's speed may have drifted between a lone trial and the other rounds. */
+	if (was_screened_once(point)) {
+		struct comparison paired = compare_rounds(point, reference, ALL_ROUNDS);
+
+		if (paired.pairs)
+			return ratio_estimate(paired);
+	}
+	return screened_rate(reference) > 0 ? screened_rate(point) / screened_rate(reference) : 1;
 }
 
 double typical_rate(const struct point *point)

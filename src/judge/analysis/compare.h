@@ -15,6 +15,9 @@ struct comparison {
  * either side can widen the interval, but does not move the estimate. */
 struct comparison compare_rounds(const struct point *point, const struct point *reference,
 				 enum rounds rounds);
+/* The same over all rounds. A point that was screened in one trial shares too few rounds, so its
+ * bounds come from the two points' own intervals. */
+struct comparison compare_speeds(const struct point *point, const struct point *reference);
 /* Compares the points from index `split` on with those from `first` up to it, over all rounds. */
 struct comparison compare_groups(const struct series *series, unsigned first, unsigned split);
 double ratio_estimate(struct comparison comparison);
@@ -27,3 +30,5 @@ struct estimate paired_ratio(struct comparison comparison);
  * that of all. */
 double screened_rate(const struct point *point);
 double typical_rate(const struct point *point);
+/* The ratio of two screened rates, or 1 if the reference has none. */
+double screened_ratio(const struct point *point, const struct point *reference);

@@ -75,14 +75,16 @@ static enum saturated is_saturated(const struct series *series, unsigned level,
 
 	/* Noise in the screening helped to choose the fastest point, so fresh rounds replace it. */
 	if (pairs < FEWEST_ROUNDS)
-		comparison = compare_rounds(point, best, ALL_ROUNDS);
+		comparison = compare_speeds(point, best);
 	bool near = ratio_estimate(comparison) >= SATURATED_RATIO;
 	/* Deep queues are slow to measure, and the last doubling is not worth more rounds. */
 	bool last = series_up_to(series, MAX_DEPTH)->setup.depth <= 2 * level;
+	/* Nor is a depth that seems a tenth slower than a queue that takes seconds to fill. */
+	double too_slow = was_screened_once(best) ? GOOD_RATIO : FAULT_RATIO;
 
 	if (near && ratio_at_least(comparison, USUAL_CONFIDENCE) >= GOOD_RATIO)
 		return SATURATED_YES;
-	if (last || pairs >= MOST_SATURATION_ROUNDS || ratio_estimate(comparison) < FAULT_RATIO ||
+	if (last || pairs >= MOST_SATURATION_ROUNDS || ratio_estimate(comparison) < too_slow ||
 	    (!near && ratio_at_most(comparison, USUAL_CONFIDENCE) < 1))
 		return SATURATED_NO;
 	request_trials(requests, &series->setup, level, rounds_to_next_look(pairs));
@@ -144,10 +146,9 @@ static void find_gain(const struct measurement *run, unsigned top, unsigned dept
 			if (series.points[i] == point || (level_of(series.points[i]) < depth &&
 							  !gains(curves) && seems_to_gain(curves)))
 				consider_gain(series.points[i], series_base(&series), curves);
-		curves->slower_in_force |=
-			point && in_force &&
-			ratio_at_most(compare_rounds(in_force, point, ALL_ROUNDS),
-				      USUAL_CONFIDENCE) < SATURATED_RATIO;
+		curves->slower_in_force |= point && in_force &&
+					   ratio_at_most(compare_speeds(in_force, point),
+							 USUAL_CONFIDENCE) < SATURATED_RATIO;
 	}
 	if (requests->count || !seems_to_gain(curves) || gains(curves) ||
 	    find_point(run, &curves->gainer)->trial_count >= MOST_SATURATION_ROUNDS)

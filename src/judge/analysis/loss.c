@@ -186,17 +186,18 @@ static void examine_series(const struct measurement *run, const struct series *s
 	double least = GOOD_RATIO;
 
 	for (span.slow = 1; span.slow < series->count; span.slow++) {
-		double rate = screened_rate(series->points[span.slow]);
-		double best = screened_rate(series->points[span.reference]);
+		const struct point *point = series->points[span.slow];
+		const struct point *best = series->points[span.reference];
+		double rate = screened_rate(point), ratio = screened_ratio(point, best);
 
-		if (rate > best)
+		if (rate > 0 && (ratio > 1 || screened_rate(best) <= 0))
 			span.reference = span.slow;
-		if (rate <= 0 || rate >= least * best || reference_has_slowed(&span))
+		if (rate <= 0 || ratio >= least || reference_has_slowed(&span))
 			continue;
 		bracket_edge(&span);
 		measure_loss(&span, span.slow, span.reference, loss, &ignored);
 		if (loss->cause != CAUSE_NO_LOSS || ignored.count) {
-			least = rate / best;
+			least = ratio;
 			worst = span;
 		}
 		ignored.count = 0;

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "judge/analysis/thresholds.h"
+
 static bool is_measured(const struct point *point)
 {
 	return point->trial_count || point->iops > 0;
@@ -93,6 +95,21 @@ unsigned series_keep_below(struct series *series, unsigned below)
 	return series->count;
 }
 
+bool is_deep_read(const struct setup *setup)
+{
+	return setup->depth >= DEEP_QUEUE && has_trait(setup, TRAIT_SPEED_COUNTS) &&
+	       !has_trait(setup, TRAIT_WRITES);
+}
+
+bool was_screened_once(const struct point *point)
+{
+	unsigned screened = 0;
+
+	for (unsigned i = 0; i < point->trial_count; i++)
+		screened += !point->trials[i].confirming;
+	return screened == 1 && is_deep_read(&point->setup);
+}
+
 enum cause series_flaw(const struct series *series, unsigned below, unsigned *flags)
 {
 	unsigned count = 0, flagged = 0, seen = 0, last = 0, lone = 0;
@@ -102,7 +119,8 @@ enum cause series_flaw(const struct series *series, unsigned below, unsigned *fl
 
 		seen |= last = point->flags;
 		flagged += last != 0;
-		lone += point->trial_count == 1 && !point->trials->confirming;
+		lone += point->trial_count == 1 && !point->trials->confirming &&
+			!(count && is_deep_read(&point->setup));
 	}
 	if (last || 2 * flagged > count) {
 		if (flags)

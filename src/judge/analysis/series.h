@@ -26,6 +26,9 @@ bool series_of(const struct measurement *run, const struct workload_kind *kind,
 	       struct series *series);
 /* Returns how many points are left. */
 unsigned series_keep_below(struct series *series, unsigned below);
+/* Such a point may be screened in one long trial, in place of several rounds. */
+bool is_deep_read(const struct setup *setup);
+bool was_screened_once(const struct point *point);
 /* Why the speeds below a level cannot be compared, or CAUSE_NONE. It adds the flags that are to
  * blame to `flags`, unless that is NULL. */
 enum cause series_flaw(const struct series *series, unsigned below, unsigned *flags);

@@ -18,6 +18,10 @@
 #define LARGEST_RATIO 1e3
 /* Fewer rounds leave Student's t too wide to decide anything. */
 #define FEWEST_ROUNDS 3
+/* From this depth, random reads take seconds to reach their steady state. */
+#define DEEP_QUEUE 64
+/* A queue that holds this much work is slow to fill and drain, and outlasts a host's delays. */
+#define LONG_QUEUE_SECONDS 0.1
 /* What is still open after this many rounds is too near its threshold to matter. */
 #define MOST_ROUNDS 24
 /* The same for the end of the gain, which changes no setting and so gets less time. */

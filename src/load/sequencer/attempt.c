@@ -135,7 +135,6 @@ static void run_until(struct session *session, struct attempt *attempt, uint64_t
  * longer still to collect distant commands, and to reach the drive's age limit. */
 static void warm_up(struct session *session, struct attempt *attempt)
 {
-	enum { DEEP = 64 };
 	bool random = has_trait(&attempt->setup, TRAIT_RANDOM);
 	uint64_t depth = session->engine.tags.depth, start = session->engine.tags.now;
 
@@ -144,7 +143,7 @@ static void warm_up(struct session *session, struct attempt *attempt)
 	if (!chooses_depth(&attempt->setup))
 		run_until(session, attempt, UINT64_MAX,
 			  start + (is_marked(&attempt->setup) ? LONGEST_WARMING : READ_AHEAD_RAMP));
-	if (random && depth >= DEEP)
+	if (random && depth >= DEEP_QUEUE)
 		run_until(session, attempt, 5 * depth, start + LONGEST_WARMING);
 }
 

@@ -20,6 +20,7 @@ struct time_budget {
 struct schedule {
 	unsigned depths[MAX_DEPTH], depth_count; /* to be screened */
 	bool depths_given;
+	bool compares_paths;
 	unsigned round;
 	const char *step; /* the probe that is running, or "" */
 };
@@ -152,6 +153,11 @@ struct setup session_level(const struct session *session, struct setup setup, un
 void run_attempt(struct session *session, struct attempt *attempt);
 struct trial_length usual_length(const struct session *session, const struct setup *setup,
 				 bool confirming);
+
+/* screening.c */
+unsigned screening_rounds(const struct session *session, const struct setup *setup);
+/* All zero for the usual length. */
+struct trial_length screening_length(const struct session *session, const struct setup *setup);
 
 /* block_trial.c: what differs in a trial through the block layer. */
 /* Selects the path of the setup's load, or that of the commands which check it afterwards. */

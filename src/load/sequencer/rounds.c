@@ -57,27 +57,6 @@ static unsigned levels_of(const struct session *session, const struct setup *ser
 	return count;
 }
 
-static unsigned rounds_wanted(const struct session *session, const struct setup *setup)
-{
-	enum { LAST_SHALLOW = 4 };
-	bool slow = expected_duration(session, setup) > 3 * SECOND;
-
-	if (*session->run->suite)
-		return FEWEST_ROUNDS;
-	/* Once readers take turns of seconds, deeper queues change little: the deepest will do. */
-	if (has_trait(setup, TRAIT_EQUAL_READERS) && slow && !session->schedule.depths_given &&
-	    setup->depth > LAST_SHALLOW && setup->depth < session_top(session))
-		return 0;
-	/* Readers that alternate fall into step with the platter, in a way that differs from one
-	 * trial to the next. So there one trial would understate the error. */
-	if (has_trait(setup, TRAIT_TAKES_TURNS))
-		return has_trait(setup, TRAIT_EQUAL_READERS) && setup->depth <= setup->streams
-			       ? FEWEST_ROUNDS
-			       : 1;
-	/* A large cache makes each trial long, and a third round would leave no time to confirm. */
-	return has_trait(setup, TRAIT_WRITE_STREAM) && slow ? 2 : FEWEST_ROUNDS;
-}
-
 /* Confirming trials do not count: the other depths were not measured in their rounds. */
 static unsigned rounds_left(const struct session *session, const struct setup *setup)
 {
@@ -86,7 +65,7 @@ static unsigned rounds_left(const struct session *session, const struct setup *s
 
 	for (unsigned i = 0; point && i < point->trial_count; i++)
 		screened += !point->trials[i].confirming;
-	return surplus(rounds_wanted(session, setup), screened);
+	return surplus(screening_rounds(session, setup), screened);
 }
 
 static void update_estimate(struct session *session, const struct setup *series, unsigned count)
@@ -143,7 +122,7 @@ static bool screen_once(struct session *session, const struct setup *series, boo
 
 		session->schedule.round = round;
 		const struct trial *trial =
-			run_trial(session, &setup, (struct trial_length){0}, false, NULL);
+			run_trial(session, &setup, screening_length(session, &setup), false, NULL);
 
 		session->schedule.round = latest;
 		measured |= trial != NULL;

@@ -62,6 +62,9 @@ static void measure_age_limit(struct session *session)
 	    faults.overtakes || faults.errors || !session_may_stall(session) ||
 	    !session_has_time(session))
 		return;
+	/* No host is so late that this queue runs empty, so the readers have shown the limit. */
+	if (deepest->setup.depth > LONG_QUEUE_SECONDS * deepest->iops)
+		return;
 	struct setup setup = session_setup(session, &workload_large_readers, deepest->setup.depth);
 
 	session_trial(session, &setup, (struct trial_length){0}, false);
@@ -80,6 +83,7 @@ void run_sweep(struct session *session, const struct plan *plan)
 		session_set_depths(session, (unsigned[]){1, 2, MAX_DEPTH}, 3);
 	else
 		session_set_depths(session, plan->depths, plan->depth_count);
+	session->schedule.compares_paths = plan->asked[ATTRIBUTE_VIA].count > 1;
 	uint64_t per_series = session->schedule.depth_count * TIME_FOR_A_POINT;
 
 	if (limit)
