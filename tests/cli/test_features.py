@@ -113,6 +113,12 @@ class Probes(Case):
         self.assertIn("300 ms, is ignored", self.tagdepth("report", "-",
                                                           input=json.dumps(result)).stdout)
 
+    def test_a_limit_that_is_honoured_interrupts_a_long_read_ahead(self):
+        finding = self.probe("priority",
+                             "sim:hdd,cdl=honoured,media_mb_s=40,stream_ahead_kib=16384")
+        self.assertEqual(finding["cause"], "limit-works")
+        self.assertLess(finding["figures"]["limit_stream_marked_p99_ms"], 100)
+
     def test_a_starved_read_gives_a_lower_bound(self):
         finding = self.probe("priority", PRIORITY + "honoured,age_ms=0")
         self.assertIn("lower bounds", finding["summary"])

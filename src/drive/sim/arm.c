@@ -220,11 +220,13 @@ static void start_work(struct sim *sim)
 	} else if ((arm->waiting.count || sim->cache.dirty_count) && !arm->awaits_read_ahead) {
 		/* Work is waiting for the read-ahead that the drive has committed to. */
 		double left = span_time(&arm->platter, arm->head, arm_commitment(sim));
+		uint64_t end = MAX(arm->head_time + (uint64_t)left, sim_time(sim)) + MICROSECOND;
 
+		/* A command whose duration limit passes meanwhile interrupts the read-ahead. */
+		if (sim->spec.cdl == SIM_MARK_HONOURED && sim->settings.cdl_enable == SWITCH_ON)
+			end = MIN(end, sim_time(sim) + MILLISECOND);
 		arm->awaits_read_ahead = true;
-		events_add(sim->events,
-			   MAX(arm->head_time + (uint64_t)left, sim_time(sim)) + MICROSECOND,
-			   read_ahead_done, sim);
+		events_add(sim->events, end, read_ahead_done, sim);
 	}
 }
 
