@@ -34,3 +34,5 @@ void random_order(uint64_t *state, unsigned *order, unsigned count);
 
 /* A digest for telling contents apart. It does not hide them. */
 uint64_t digest(uint64_t seed, const void *data, size_t length);
+/* Another such digest, several times as fast on the data of a command. */
+uint64_t digest_blocks(const void *data, size_t length);

@@ -1,6 +1,7 @@
 /* Stamps, and the name that each way of getting a block wrong is given. */
 #include "tests/unit/unit.h"
 
+#include "core/random.h"
 #include "core/stamp.h"
 #include "load/workload/verify_log.h"
 
@@ -172,4 +173,18 @@ TEST(writes_are_read_back_by_address_unless_failed_or_overwritten)
 	write_at(5, 4, true, false);
 	assert_int_equal(verify_log_sort(&written), 3);
 	assert_memory_equal(written.order, ((uint32_t[]){1, 4, 2}), 3 * sizeof(uint32_t));
+}
+
+TEST(a_flipped_bit_anywhere_changes_the_digest_of_a_read)
+{
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		memset(data, 0, sizes[i]);
+		uint64_t blank = digest_blocks(data, sizes[i]);
+
+		for (size_t bit = 0; bit < 8 * sizes[i]; bit++) {
+			data[bit / 8] ^= 1U << bit % 8;
+			assert_true(digest_blocks(data, sizes[i]) != blank);
+			data[bit / 8] = 0;
+		}
+	}
 }

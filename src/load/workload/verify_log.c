@@ -240,7 +240,8 @@ bool verify_log_matches(const struct verify_log *log, unsigned index, const uint
 
 	*mismatch = (struct mismatch){.kind = MISMATCH_DAMAGED, .lba = entry->lba};
 	if (log->of_reads)
-		return digest(0, data, (size_t)entry->blocks * log->block_size) == entry->digest;
+		return digest_blocks(data, (size_t)entry->blocks * log->block_size) ==
+		       entry->digest;
 	return part_matches(log, index,
 			    (struct request){.lba = entry->lba, .blocks = entry->blocks}, data,
 			    mismatch);

@@ -96,8 +96,8 @@ void workload_finished(struct source *source, unsigned tag, const struct request
 
 		entry->succeeded = true;
 		if (log->of_reads)
-			entry->digest = digest(0, volume_buffer(workload->state->volume, tag),
-					       (size_t)request->blocks * log->block_size);
+			entry->digest = digest_blocks(volume_buffer(workload->state->volume, tag),
+						      (size_t)request->blocks * log->block_size);
 	}
 	if (workload->setup.kind->finished)
 		workload->setup.kind->finished(workload, request, outcome);
