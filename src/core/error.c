@@ -1,10 +1,9 @@
-/* Fills in an error, and ends the program where memory that it cannot do without has run out. */
+/* Fills in an error. */
 #include "core/error.h"
 
 #include <string.h>
 
 #include "core/text.h"
-#include "core/xalloc.h"
 
 void error_set(struct error *error, enum error_kind kind, const char *format, ...)
 {
@@ -27,12 +26,4 @@ void error_for_result(const struct error *error, char *text, size_t size)
 	text_escape(text, size, message, clause ? clause : length);
 	if (!clause)
 		text_add(text, size, "...");
-}
-
-void *xcheck(void *allocated)
-{
-	if (allocated)
-		return allocated;
-	fputs("tagdepth: out of memory\n", stderr);
-	exit(ERROR_FAILED);
 }

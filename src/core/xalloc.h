@@ -15,3 +15,5 @@ void *xcheck(void *allocated) __attribute__((returns_nonnull));
 	((count) & ((count)-1) ? (items) \
 			       : xcheck(reallocarray(items, 2 * (size_t)(count) + 1, \
 						     sizeof(__typeof__(*(items))))))
+/* Gives back the pages of a heap record that hold only zeros. Its contents stay the same. */
+void release_zero_pages(void *allocated, size_t size);

@@ -290,6 +290,21 @@ class Formats(CompareCase):
         self.assertIn("FAIL: 1 of 2", words_of(page.find("body/section")))
         self.assertIn("--workload read ", page.findtext(".//code"))
 
+    def test_a_page_of_many_drives_has_every_objection_and_the_charts_of_some(self):
+        def copies(result, numbers):
+            return [result | {"device": result["device"] | {"id": f"{n:012x}"}} for n in numbers]
+        files = self.sides(copies(disk(), range(100)),
+                           copies(again(), range(30))
+                           + copies(again("media_mb_s=150"), range(30, 100)))
+        page = self.tagdepth("compare", *files, "--format=html", status=1).stdout
+        page = ElementTree.fromstring(re.sub(r"(<meta [^>]*)>", r"\1/>", page))
+        drives = page.findall(".//details[@class='drive']")
+        self.assertEqual([drive.find(".//code") is not None for drive in drives], [True] * 70)
+        self.assertEqual([drive.find(".//table") is not None for drive in drives],
+                         [True] * 64 + [False] * 6)
+        self.assertIn("The first 64 drives are shown in full", words_of(page))
+        self.assertGreater(len(page.findall(".//div[@class='glance grades long']//tr")), 100)
+
     def test_an_unread_file_leaves_no_pass(self):
         (self.folder / "new").mkdir()
         self.sides(disk(), again())

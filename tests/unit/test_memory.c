@@ -1,6 +1,8 @@
 /* The free memory of a machine and its control groups, and loads that must fit in it. */
 #include "tests/unit/fake_sysfs.h"
 
+#include "core/random.h"
+#include "core/xalloc.h"
 #include "drive/linux/memory.h"
 #include "tests/unit/rig.h"
 
@@ -55,4 +57,23 @@ TEST(a_load_that_outgrows_the_memory_during_a_run_gets_no_buffers)
 	assert_int_equal(error.kind, ERROR_FAILED);
 	assert_contains(error.message, "would take 32 MiB");
 	rig_close();
+}
+
+TEST(a_record_keeps_its_contents_when_its_zero_pages_are_released)
+{
+	enum { SIZE = 300000 };
+	uint64_t random = 1;
+
+	for (int record = 0; record < 50; record++) {
+		size_t size = 1 + random_below(&random, record % 2 ? SIZE : 9000);
+		uint8_t *bytes = xcalloc(1, size), *copy = xcalloc(1, size);
+
+		for (int marks = record % 10; marks; marks--)
+			bytes[random_below(&random, size)] = 1;
+		memcpy(copy, bytes, size);
+		release_zero_pages(bytes, size);
+		assert_memory_equal(bytes, copy, size);
+		free(bytes);
+		free(copy);
+	}
 }

@@ -4,6 +4,9 @@
 #include "output/report/html.h"
 #include "output/report/repeat.h"
 
+/* Charts and a table take about 7 KB a drive, and nobody reads those of hundreds. */
+enum { MOST_IN_FULL = 64 };
+
 static bool is_first_objection_to(const struct changes *changes, unsigned index)
 {
 	const struct change *change = &changes->items[index];
@@ -34,7 +37,7 @@ static void write_charts(FILE *out, const struct pair *pair)
 	fputs("</div>\n", out);
 }
 
-static void write_evidence(struct page *page, const struct pair *pair)
+static void write_evidence(struct page *page, const struct pair *pair, bool in_full)
 {
 	const struct change *worst = pair->changes.items;
 
@@ -46,12 +49,14 @@ static void write_evidence(struct page *page, const struct pair *pair)
 		show_repeat(page, &pair->after->result->run,
 			    worst->finding ? worst->finding->probe : NULL,
 			    worst->finding ? &worst->finding->setup : &worst->setup);
-		write_charts(page->out, pair);
+		if (in_full)
+			write_charts(page->out, pair);
 	}
-	show_changes(page, pair);
+	if (in_full)
+		show_changes(page, pair);
 }
 
-static void write_pair(struct page *page, const struct pair *pair, bool open)
+static void write_pair(struct page *page, const struct pair *pair, bool open, bool in_full)
 {
 	const struct measurement *run = &pair->after->result->run;
 	char title[900];
@@ -60,15 +65,35 @@ static void write_pair(struct page *page, const struct pair *pair, bool open)
 		 drive_title(&run->device).text);
 	fprintf(page->out, "<details class=\"drive\"%s>", open ? " open=\"\"" : "");
 	html_element(page->out, "summary", title);
-	write_evidence(page, pair);
+	write_evidence(page, pair, in_full);
 	fputs("</details>\n", page->out);
+}
+
+static void write_pairs(struct page *page, const struct regression_test *test)
+{
+	const struct pair *pair;
+
+	html_section(page, "Each drive", "");
+	if (test->new.count > MOST_IN_FULL)
+		page_say(
+			page, TONE_QUIET,
+			"The first %d drives are shown in full. Of the others, only objections are "
+			"shown; --format csv has every figure.",
+			MOST_IN_FULL);
+	for (unsigned cursor = 0, shown = 0; (pair = next_pair(test, &cursor)); shown++) {
+		bool in_full = shown < MOST_IN_FULL;
+
+		if (in_full || pair->grade)
+			write_pair(page, pair, in_full && (pair->grade || test->new.count == 1),
+				   in_full);
+	}
+	fputs("</section>\n", page->out);
 }
 
 void comparison_html(FILE *out, const struct regression_test *test)
 {
 	static const char *const moods[] = {"good", "unsure", "bad"};
 	struct page page = html_page(out);
-	const struct pair *pair;
 
 	html_begin(
 		&page, "tagdepth compare",
@@ -85,9 +110,6 @@ void comparison_html(FILE *out, const struct regression_test *test)
 		show_remarks(&page, test->pairs, test->new.count);
 	show_missing(&page, test);
 	fputs("</section>\n", out);
-	html_section(&page, "Each drive", "");
-	for (unsigned cursor = 0; (pair = next_pair(test, &cursor));)
-		write_pair(&page, pair, pair->grade || test->new.count == 1);
-	fputs("</section>\n", out);
+	write_pairs(&page, test);
 	html_end(&page);
 }
