@@ -244,6 +244,9 @@ number is unusable or shared. Beside it stand *path*, *health*, *known_quirks*,
 *in_use* and *users* are null where ZFS may use the disk and udev does not say. With
 *--load*, what the paste does not state is null, such as *tagged* and *supports_fua*.
 
+*list* has *rule* for a disk that one of tagdepth's installed udev rules applies to:
+*in_force*, and *unmet*, which names the settings that differ, or is null.
+
 ## diagnose
 
 *disks* has those with a cause first. Each has these keys, null where unknown:

@@ -89,6 +89,12 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	speed and any drive that is clearly worse than its twins: as a table, JSON,
 	CSV, one HTML page, udev rules, or rows for the FreeBSD and Linux quirk tables.
 
+*apply* _RESULT_...
+	Merges the results as *recommend* does, sets their limits on every attached disk
+	of each model, reads them back, and installs the udev rules that keep them: all
+	of that or none. It never raises a limit. The status is 0 if that was done or
+	nothing needs setting, 3 if it refuses, and 4 if a change failed.
+
 *compare* _BASELINE_ _NEW_
 	Pass or fail: whether the new results, a file or a folder, are worse than the
 	baseline in throughput, latency, the longest wait, errors, findings or health.
@@ -255,8 +261,12 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	also json, udev, freebsd or linux.
 
 *--with* _A_,_B_
-	For *recommend*: take the other choices that results offer. *priority* replaces
+	For *recommend* and *apply*: take the other choices that results offer. *priority* replaces
 	the plan for *--max-latency*, and *bfq* is for a drive with several actuators.
+
+*--undo*
+	For *apply*, with no result: remove its rule file, and put back the settings from
+	before the first *apply*.
 
 *--load* _FILE_
 	For *info*: read what *smartctl* (-i, -a, -x, -j or -r ioctl,2),
@@ -357,6 +367,14 @@ With several drives, the highest applies, but any other failure outranks 5.
 *128* + _signal_
 	Interrupted, after draining, restoring and saving.
 
+# FILES
+
+_/etc/udev/rules.d/99-tagdepth-apply.rules_
+	The rules that *apply* has installed, under a checksum.
+
+_/var/lib/tagdepth-apply/record.json_
+	The old values, for *apply --undo*.
+
 # EXAMPLES
 
 Find out why a file system's disks are in trouble:
@@ -369,8 +387,7 @@ Measure a disk without writing to it, and install a rule if it needs one:
 
 ```
 tagdepth sweep /dev/sg1 --output disk.json
-tagdepth recommend disk.json --format udev \
-    --output /etc/udev/rules.d/99-tagdepth.rules
+tagdepth apply disk.json
 ```
 
 Hunt on a blank disk, writes included, and make a page for a bug report:
