@@ -182,8 +182,7 @@ void reduce(struct shrinker *shrinker)
 					   shrinker->best.depth};
 
 		if (!is_recovery(shrinker->fault))
-			measure_best(shrinker, 3,
-				     surplus(shrinker->until, shrinking_time(shrinker)) / 10);
+			measure_best(shrinker, 3, time_left(shrinker) / 10);
 		drop_kinds(shrinker);
 		/* A long body that fails in a shallow queue gives few chances to any one step. */
 		if (round || shrinker->best.body.count <= FEW_STEPS)
@@ -202,4 +201,49 @@ void reduce(struct shrinker *shrinker)
 	}
 
 	arrange(shrinker);
+}
+
+/*
+ * Commands that hit the cache are far quicker, so a rare fault keeps its addresses for their speed
+ * alone. Returns whether each that is left was tried at random for as many commands as the fault
+ * needs.
+ */
+bool drop_needless_addresses(struct shrinker *shrinker, struct candidate *candidate)
+{
+	enum { MOST_STEPS_TRIED = 4 };
+	double due = FAULTS_DUE * shrinker->own.commands / shrinker->own.faults;
+	bool tried = true;
+
+	/* First all steps at once, and then each. */
+	for (unsigned i = 0;
+	     i <= candidate->body.count && candidate->body.count <= MOST_STEPS_TRIED; i++) {
+		struct candidate loose = {
+			edited(&candidate->body, i ? i - 1 : 0, i ? 1 : candidate->body.count,
+			       (struct edit){.kind = TO_RANDOM}, shrinker->volume),
+			candidate->depth};
+
+		if (!loose.body.count || (i && candidate->body.count == 1)) {
+			sequence_free(&loose.body);
+			continue;
+		}
+		unsigned count = loose.body.count;
+
+		/* It may be the read-back that meets the fault. */
+		if (verifies_each_pass(&candidate->body, shrinker->fault))
+			sequence_add(&loose.body, (struct step){.kind = STEP_VERIFY});
+		struct tally tally =
+			provoke(shrinker, &loose,
+				(struct tally){due, to_seconds(time_left(shrinker)) / 2, 2});
+
+		loose.body.count = count;
+
+		tried &= tally.faults > 1 || tally.commands >= due;
+		if (tally.faults > 1) {
+			sequence_free(&candidate->body);
+			*candidate = loose;
+		} else {
+			sequence_free(&loose.body);
+		}
+	}
+	return tried;
 }

@@ -4,6 +4,9 @@
 #include "load/search/candidate.h"
 #include "load/sequencer/internal.h"
 
+/* A candidate is given the commands in which the best one would have had this many faults. */
+enum { FAULTS_DUE = 5 };
+
 /* What a candidate has been given, and has provoked. Time leaves out the faults' own. */
 struct tally {
 	double commands, seconds, faults;
@@ -26,6 +29,8 @@ struct shrinker {
 /* tries.c */
 /* The drive's clock, without what has been spent on faults and on waiting between time-outs. */
 uint64_t shrinking_time(const struct shrinker *shrinker);
+/* Of the current stage. */
+uint64_t time_left(const struct shrinker *shrinker);
 bool may_try(struct shrinker *shrinker);
 /* Multiplies the sum by `weight` first. */
 void add_tally(struct tally *sum, double weight, struct tally more);
@@ -39,11 +44,13 @@ void measure_best(struct shrinker *shrinker, double faults, uint64_t time);
 /* Finds the first candidate that repeats the fault of the history. */
 bool find_start(struct shrinker *shrinker, const struct load_history *history);
 
-/* controls.c */
+/* stall_controls.c */
 bool stalls_more_than_controls(struct shrinker *shrinker);
+
+/* controls.c */
 /* Enters the rates of the best and of its controls in the reproducer. */
 void measure_rates(struct shrinker *shrinker);
-bool drop_needless_addresses(struct shrinker *shrinker, struct candidate *candidate);
 
 /* reduce.c */
 void reduce(struct shrinker *shrinker);
+bool drop_needless_addresses(struct shrinker *shrinker, struct candidate *candidate);

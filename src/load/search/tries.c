@@ -6,16 +6,21 @@
 
 /* One that is as good as the best is passed over 1 time in 75. Time-outs are too dear to measure
  * their rate, so their candidates are given longer. */
-enum { FAULTS_DUE = 5, TIME_OUTS_DUE = 20, LONGEST_VERIFIED = 2048 };
+enum { TIME_OUTS_DUE = 20, LONGEST_VERIFIED = 2048 };
 
 uint64_t shrinking_time(const struct shrinker *shrinker)
 {
 	return volume_now(shrinker->volume) - shrinker->session->recovery.time_lost;
 }
 
+uint64_t time_left(const struct shrinker *shrinker)
+{
+	return surplus(shrinker->until, shrinking_time(shrinker));
+}
+
 bool may_try(struct shrinker *shrinker)
 {
-	return session_running(shrinker->session) && shrinking_time(shrinker) < shrinker->until &&
+	return session_running(shrinker->session) && time_left(shrinker) &&
 	       may_provoke(shrinker->session);
 }
 
