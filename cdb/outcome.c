@@ -101,6 +101,11 @@ void reply_set_sense(struct reply *reply, uint8_t key, uint8_t asc, uint8_t ascq
 	sg_build_sense_buffer(false, reply->sense, key, asc, ascq);
 }
 
+bool reply_failed_block(const struct reply *reply, uint64_t *lba)
+{
+	return sg_get_sense_info_fld(reply->sense, reply->sense_length, lba);
+}
+
 bool reply_is_link_error(const struct reply *reply)
 {
 	enum { CRC_OR_PARITY = 0x47 };

@@ -62,6 +62,8 @@ enum outcome reply_outcome(const struct reply *reply);
 bool reply_is_unsupported(const struct reply *reply);
 /* Makes it a CHECK CONDITION with fixed-format sense data. */
 void reply_set_sense(struct reply *reply, uint8_t key, uint8_t asc, uint8_t ascq);
+/* The address in the sense data's INFORMATION field. False if that is not valid. */
+bool reply_failed_block(const struct reply *reply, uint64_t *lba);
 /* Whether the transfer was damaged on its way, which says nothing of the drive. */
 bool reply_is_link_error(const struct reply *reply);
 

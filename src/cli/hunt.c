@@ -28,8 +28,9 @@ static void measure(struct job *job)
 	struct faults faults = total_faults(&job->result->run);
 
 	if (device->ata_after_failure && device->ata_commands && faults.errors > faults.fatal)
-		add_note(&job->result->run, "After the first abort, reads and writes went by ATA "
-					    "PASS-THROUGH, so that libata would not turn NCQ off.");
+		add_detail(&job->result->run,
+			   "After the first abort, reads and writes went by ATA "
+			   "PASS-THROUGH, so that libata would not turn NCQ off.");
 }
 
 static int hunt(const struct options *options)
@@ -58,7 +59,7 @@ const struct subcommand subcommand_hunt = {
 	.options = (const char *const[]){MEASURING_OPTIONS, "probe", "max-latency", "try-settings",
 					 "scratch", "via", "allow-resets", NULL},
 	.common = (const char *const[]){"output", "probe", "destroy-data", "scratch",
-					"allow-stalls", "time", NULL},
+					"allow-stalls", "time", "verbose", NULL},
 	.examples = "  sudo tagdepth hunt /dev/sg2 --output hunt.json\n"
 		    "  tagdepth hunt sim:hdd,age_ms=0\n"
 		    "  sudo tagdepth hunt /dev/sg2 --destroy-data SERIAL\n",

@@ -107,6 +107,7 @@ int run_jobs(const struct options *options, const struct job_kind *kind)
 		session_free(set.jobs[i].session);
 		result_free(set.jobs[i].result);
 	}
+	merge_free(&set.merge);
 	int signal = atomic_load(&set.stop_signal);
 
 	if (signal)

@@ -1,17 +1,19 @@
 /* What the subcommands that load a drive share: several drives measured at once. */
 #pragma once
 
+#include <limits.h>
 #include <pthread.h>
 
 #include "cli/options.h"
 #include "cli/trace.h"
+#include "judge/merge/merge.h"
 #include "output/report/explain.h"
 
 /* The long options that they all take. */
 #define MEASURING_OPTIONS \
 	"depth", "depths", "time", "range", "commands", "destroy-data", "raise-depth", \
 		"allow-stalls", "allow-nonblank", "allow-degraded", "seed", "json", "output", \
-		"trace", "keep-serials"
+		"verbose", "trace", "keep-serials"
 
 struct job_set;
 
@@ -29,6 +31,7 @@ struct job {
 	struct health health[MAX_MEMBERS];
 	pthread_t thread;
 	bool has_thread, ended;
+	char saved_as[PATH_MAX]; /* empty unless its result has a file of its own in a folder */
 };
 
 /* What sets one subcommand apart. */
@@ -58,6 +61,11 @@ struct job_set {
 	atomic_uint job_count; /* the progress bar reads it */
 	pthread_mutex_t lock; /* for what follows, and for saving */
 	unsigned ended_count;
+	struct merge merge; /* of several drives, once the last has ended */
+	unsigned sequence_count; /* that have been saved, and not yet announced */
+	char sequence_files[PATH_MAX];
+	bool said_in_use;
+	bool output_lacks_results; /* it could not be written, or is a pipe */
 	int status; /* the highest so far */
 	bool unanswered; /* some sweep or hunt gave no depth */
 };
@@ -80,6 +88,8 @@ bool devices_share_adapter(const struct device *one, const struct device *other)
 /* fault_files.c. Each says where it has put the file: in the current folder, if it can. */
 void save_last_commands(const struct job *job, const struct load_history *history);
 void save_reproducer(const struct job *job);
+/* A sweep or hunt of several drives says it once, at its end. */
+void announce_sequences(const struct job_set *set);
 
 /* warnings.c: what the reader of a result should know. */
 void warn_about_path(struct job *job);

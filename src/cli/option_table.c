@@ -307,6 +307,7 @@ const struct option_kind option_kinds[] = {
 	{"tolerance", "N%", "the loss that still passes (10%)", .take = take_tolerance},
 	{"with", "A,B", "take these of the other choices that results offer: priority, bfq", LIST(take_alternative)},
 	{"format", "FORMAT", "one of", .take = take_format},
+	{"verbose", NULL, "print the whole result, as 'report' does", MEMBER(verbose)},
 	{"json", NULL, "print JSON, one document a line", MEMBER(json)},
 	{"output", "FILE", "save in FILE, whole or not at all", MEMBER(output)},
 	{"trace", "FILE", "write every command to FILE, as CSV", MEMBER(trace)},

@@ -27,7 +27,7 @@ struct options {
 	double tolerance; /* a share; negative if not given */
 	bool shrink, keep_serials, try_settings;
 
-	bool json, help;
+	bool json, verbose, help;
 	unsigned format; /* an index into the subcommand's `formats` */
 	const char *output, *trace, *load, *log, *scratch;
 };

@@ -100,7 +100,7 @@ const struct subcommand subcommand_replay = {
 	.options = (const char *const[]){MEASURING_OPTIONS, "no-verify", "shrink", "allow-resets",
 					 NULL},
 	.common = (const char *const[]){"destroy-data", "shrink", "depths", "allow-resets",
-					"output", NULL},
+					"output", "verbose", NULL},
 	.examples = "  sudo tagdepth replay tagdepth-soak-7.seq /dev/sg2 --destroy-data SERIAL\n"
 		    "  sudo tagdepth replay commands.csv /dev/sg2 --depths 1,8,32\n"
 		    "  echo 'read random 8 x100' | tagdepth replay - sim:hdd\n",

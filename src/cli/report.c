@@ -1,10 +1,12 @@
 /* `tagdepth report`: shows saved results. */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/result_files.h"
 #include "core/text.h"
 #include "judge/result/read.h"
 #include "output/report/report.h"
+#include "output/report/summary.h"
 
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_HTML };
 
@@ -36,6 +38,34 @@ static void take(void *context, const char *source, struct result *result)
 		reading->kept[reading->kept_count++] = saved;
 }
 
+/* Several drives are compared with their twins, and as text they end with the table of actions. */
+static void print_kept(const struct reading *reading)
+{
+	struct result **results = results_of(reading->kept, reading->kept_count);
+	struct merge merge = {0};
+
+	for (unsigned i = 0; i < reading->kept_count; i++)
+		merge_add(&merge, results[i]);
+	if (merge.results)
+		merge_finish(&merge);
+	mark_odd_drives(&merge, results);
+	size_t drives = merge.unopened;
+
+	for (size_t i = 0; i < merge.model_count; i++)
+		drives += merge.models[i]->drive_count;
+	if (reading->format == FORMAT_HTML)
+		report_html(reading->out, reading->kept, reading->kept_count);
+	else
+		report_saved_text(reading->out, reading->kept, reading->kept_count,
+				  isatty(fileno(reading->out)));
+	if (reading->format == FORMAT_TEXT && drives > 1) {
+		fputc('\n', reading->out);
+		report_shelf(reading->out, &merge, results, NULL);
+	}
+	merge_free(&merge);
+	free(results);
+}
+
 static int report(const struct options *options)
 {
 	struct output output;
@@ -56,11 +86,8 @@ static int report(const struct options *options)
 			"all",
 			reading.count, MAX_COMPARED);
 		status = ERROR_USAGE;
-	} else if (reading.kept_count && reading.format == FORMAT_HTML) {
-		report_html(reading.out, reading.kept, reading.kept_count);
 	} else if (reading.kept_count) {
-		report_saved_text(reading.out, reading.kept, reading.kept_count,
-				  isatty(fileno(reading.out)));
+		print_kept(&reading);
 	}
 	if (!reading.count || too_many)
 		output_discard(&output);

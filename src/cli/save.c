@@ -58,7 +58,7 @@ static int save(const struct job *jobs, unsigned count, const char *path, struct
 }
 
 /* The name is one that another machine will not choose, so that folders merge by copying. */
-static int save_in_folder(const struct job *job, const char *folder, struct error *error)
+static int save_in_folder(struct job *job, const char *folder, struct error *error)
 {
 	const struct result *result = job->result;
 	char stem[160], path[PATH_MAX];
@@ -75,56 +75,106 @@ static int save_in_folder(const struct job *job, const char *folder, struct erro
 	output_unused_name(path, folder, stem, ".json");
 	if (save(job, 1, path, error))
 		return -1;
-	print_message(job->name, "the result is in %s", path);
+	TEXT_SET(job->saved_as, "%s", path);
 	return 0;
 }
 
 /* If the output cannot be written, the result goes to the temporary folder. */
-static void save_elsewhere(struct job_set *set, const struct job *jobs, unsigned count,
+static void save_elsewhere(struct job_set *set, struct job *jobs, unsigned count,
 			   struct error *error)
 {
 	error->kind = ERROR_FAILED;
 	jobs_fail(set, NULL, error);
-	for (unsigned i = 0; i < count; i++)
+	set->output_lacks_results = true;
+	for (unsigned i = 0; i < count; i++) {
 		if (save_in_folder(&jobs[i], output_temporary_folder(), error))
 			print_error(NULL, error);
+		else
+			print_message(jobs[i].name, "the result is in %s", jobs[i].saved_as);
+	}
 }
 
 /* A file is replaced as each drive ends, with all the results so far. A pipe gets them once. */
-static void save_in_file(struct job_set *set, const char *path)
+static void save_in_file(struct job_set *set, const char *path, bool last)
 {
 	struct error error;
 	struct stat status;
-	bool last = ++set->ended_count == set->job_count;
+	bool is_pipe = !stat(path, &status) && !S_ISREG(status.st_mode);
 
-	if (!last && !stat(path, &status) && !S_ISREG(status.st_mode))
+	set->output_lacks_results = is_pipe;
+	if (!last && is_pipe)
 		return;
 	if (save(set->jobs, set->job_count, path, &error) && last)
 		save_elsewhere(set, set->jobs, set->job_count, &error);
 }
 
+static void list_results(const struct job_set *set, struct result *results[MAX_DRIVES])
+{
+	for (unsigned i = 0; i < set->job_count; i++)
+		results[i] = set->jobs[i].result;
+}
+
+/* A drive that is worse than its twins may have been saved before they ended. */
+static void compare_with_twins(struct job_set *set)
+{
+	struct result *results[MAX_DRIVES];
+	struct error error;
+
+	list_results(set, results);
+	set->merge.all_distinct = true;
+	for (unsigned i = 0; i < set->job_count; i++)
+		merge_add(&set->merge, results[i]);
+	if (set->merge.results)
+		merge_finish(&set->merge);
+	mark_odd_drives(&set->merge, results);
+	for (const struct job *job = set->jobs; job < set->jobs + set->job_count; job++)
+		if (*job->saved_as && *job->result->run.worse_than_twins.detail &&
+		    save(job, 1, job->saved_as, &error))
+			jobs_fail(set, job->name, &error);
+}
+
 void save_result(struct job *job)
 {
-	const char *path = job->set->options.output;
+	struct job_set *set = job->set;
+	const char *path = set->options.output;
+	bool last = ++set->ended_count == set->job_count;
 	struct error error;
 
 	job->ended = true;
+	if (last && set->job_count > 1)
+		compare_with_twins(set);
 	if (output_is_stdout(path))
 		return;
 	if (!is_folder(path))
-		save_in_file(job->set, path);
+		save_in_file(set, path, last);
 	else if (save_in_folder(job, path, &error))
-		save_elsewhere(job->set, job, 1, &error);
+		save_elsewhere(set, job, 1, &error);
+	else if (set->job_count == 1)
+		print_message(job->name, "the result is in %s", job->saved_as);
 }
 
-static void print_closing_table(const struct job_set *set, FILE *out)
+/* The file or folder that holds all the results, or NULL. */
+static const char *saved_path(const struct job_set *set)
 {
-	const struct result *results[MAX_DRIVES];
-	struct page page = plain_page(out);
+	if (set->job_count == 1 && *set->jobs->saved_as)
+		return set->jobs->saved_as;
+	return output_is_stdout(set->options.output) || set->output_lacks_results
+		       ? NULL
+		       : set->options.output;
+}
 
-	for (unsigned i = 0; i < set->job_count; i++)
-		results[i] = set->jobs[i].result;
-	show_shelf(&page, results, set->job_count);
+static void print_shelf(const struct job_set *set, FILE *out)
+{
+	struct result *results[MAX_DRIVES];
+
+	list_results(set, results);
+	for (unsigned i = 0; i < set->job_count && set->options.verbose; i++) {
+		if (was_not_opened(&results[i]->run))
+			continue;
+		report_text(out, results[i], isatty(fileno(out)));
+		fputc('\n', out);
+	}
+	report_shelf(out, &set->merge, results, saved_path(set));
 }
 
 void print_results(struct job_set *set)
@@ -132,18 +182,15 @@ void print_results(struct job_set *set)
 	FILE *out = trace_on_stdout(&set->options) ? stderr : stdout;
 	struct error error;
 
+	announce_sequences(set);
 	if (json_on_stdout(&set->options)) {
 		if (save(set->jobs, set->job_count, NULL, &error))
 			jobs_fail(set, NULL, &error);
-		return;
+	} else if (set->job_count > 1) {
+		print_shelf(set, out);
+	} else if (set->options.verbose) {
+		report_text(out, set->jobs->result, isatty(fileno(out)));
+	} else {
+		report_brief(out, set->jobs->result, saved_path(set));
 	}
-	for (unsigned i = 0; i < set->job_count; i++) {
-		if (!*set->jobs[i].result->run.device.id)
-			continue;
-		report_text(out, set->jobs[i].result, isatty(fileno(out)));
-		if (set->job_count > 1)
-			fputc('\n', out);
-	}
-	if (set->job_count > 1)
-		print_closing_table(set, out);
 }

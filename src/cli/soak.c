@@ -54,7 +54,8 @@ const struct subcommand subcommand_soak = {
 	.summary = "Search (for an hour) for a fault, and shrink it to a short sequence file",
 	.options = (const char *const[]){MEASURING_OPTIONS, "size", "fua", "no-verify", "scratch",
 					 "allow-resets", NULL},
-	.common = (const char *const[]){"time", "destroy-data", "allow-resets", "output", NULL},
+	.common = (const char *const[]){"time", "destroy-data", "allow-resets", "output", "verbose",
+					NULL},
 	.examples = "  sudo tagdepth soak /dev/sg2 --time 8h --destroy-data SERIAL\n"
 		    "  tagdepth soak sim:hdd,error_above=8 --time 10m --seed 7\n",
 	.main = soak,

@@ -33,7 +33,7 @@ const struct subcommand subcommand_sweep = {
 	.options = (const char *const[]){MEASURING_OPTIONS, PLANNING_OPTIONS, "suite",
 					 "max-latency", "try-settings", NULL},
 	.common = (const char *const[]){"output", "max-latency", "try-settings", "destroy-data",
-					"scratch", "time", NULL},
+					"scratch", "time", "verbose", NULL},
 	.examples = "  tagdepth sweep sim:hdd\n"
 		    "  sudo tagdepth sweep /dev/sg1 --output disk.json\n"
 		    "  sudo tagdepth sweep /dev/sg1 --max-latency 250ms\n"

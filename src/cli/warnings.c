@@ -9,7 +9,7 @@
 static void warn_and_note(struct job *job, const char *text)
 {
 	print_message(job->name, "%s", text);
-	add_note(&job->result->run, "%s", text);
+	add_detail(&job->result->run, "%s", text);
 }
 
 static const struct path *narrowest_path(const struct volume *volume)
@@ -42,13 +42,21 @@ static void warn_about_depth(struct job *job)
 static void say_in_use(const struct job *job, const struct device *device)
 {
 	const struct options *options = &job->set->options;
-
-	print_message(
-		device->path.node, "the disk is in use (%s), so %s and %s", device->usage.users,
-		options->scratch ? "it is written only through a scratch file" : "it is only read",
+	const char *settings =
 		options->try_settings
 			? "its queue settings are changed only while a remedy is tested"
-			: "no setting is changed");
+			: "no setting is changed";
+
+	if (options->operand_count == 1)
+		print_message(device->path.node, "the disk is in use (%s), so %s and %s",
+			      device->usage.users,
+			      options->scratch ? "it is written only through a scratch file"
+					       : "it is only read",
+			      settings);
+	else if (!job->set->said_in_use)
+		print_message(NULL, "a disk that is in use, such as %s, is only read, and %s",
+			      device->path.node, settings);
+	job->set->said_in_use = true;
 }
 
 void warn_about_path(struct job *job)
@@ -68,44 +76,56 @@ void warn_about_path(struct job *job)
 }
 
 /* A stripe's result has its first drive's name, so the others' warnings need their own. */
-static void warn(struct job *job, const struct device *device, struct line line)
+static struct line about(const struct job *job, const struct device *device, struct line line)
 {
-	if (job->volume.stripe)
-		line = format_line("%s: %s", device->path.node, line.text);
-	warn_and_note(job, line.text);
+	return job->volume.stripe ? format_line("%s: %s", device->path.node, line.text) : line;
 }
 
-static void warn_of_state(struct job *job, const struct device *device, const struct health *health)
+static struct line poor_state_text(const struct job *job, const struct device *device,
+				   const struct health *health)
 {
-	if (health->grade >= HEALTH_SUSPECT)
-		warn(job, device,
+	return about(job, device,
 		     format_line("The drive's health is poor: %s. It may be failing: back it up, "
 				 "and judge its model by another.",
 				 health_text(health, &device->drive).text));
 }
 
-static void warn_of_change(struct job *job, const struct device *device,
-			   const struct health *before, const struct health *after)
+/* The result is about to be printed, and its verdict has the health of its first drive. */
+static void note_change(struct job *job, const struct device *device, const struct health *before,
+			const struct health *after)
 {
-	if (after->grade > before->grade)
-		warn_of_state(job, device, after);
+	struct measurement *run = &job->result->run;
+
+	if (after->grade > before->grade && after->grade >= HEALTH_SUSPECT)
+		(job->volume.stripe ? add_note : add_detail)(
+			run, "%s", poor_state_text(job, device, after).text);
 	if (count_rose(before->bad_sectors, after->bad_sectors))
-		warn(job, device,
-		     format_line("%s rose from %jd to %jd: the drive may be failing.",
-				 device->drive.ata ? "Bad sectors" : "Uncorrected errors",
-				 (intmax_t)before->bad_sectors, (intmax_t)after->bad_sectors));
+		add_note(run, "%s",
+			 about(job, device,
+			       format_line("%s rose from %jd to %jd: the drive may be failing.",
+					   device->drive.ata ? "Bad sectors" : "Uncorrected errors",
+					   (intmax_t)before->bad_sectors,
+					   (intmax_t)after->bad_sectors))
+				 .text);
 	if (count_rose(before->crc_errors, after->crc_errors))
-		warn(job, device,
-		     format_line("CRC errors on the link rose from %jd to %jd: check the cable and "
-				 "the connectors.",
-				 (intmax_t)before->crc_errors, (intmax_t)after->crc_errors));
+		add_note(run, "%s",
+			 about(job, device,
+			       format_line("CRC errors on the link rose from %jd to %jd: check the "
+					   "cable and "
+					   "the connectors.",
+					   (intmax_t)before->crc_errors,
+					   (intmax_t)after->crc_errors))
+				 .text);
 }
 
 void record_health_before(struct job *job)
 {
 	for (unsigned i = 0; i < job->volume.count; i++) {
 		device_health(job->volume.members[i], &job->health[i]);
-		warn_of_state(job, job->volume.members[i], &job->health[i]);
+		if (job->health[i].grade >= HEALTH_SUSPECT)
+			warn_and_note(
+				job,
+				poor_state_text(job, job->volume.members[i], &job->health[i]).text);
 	}
 	job->result->run.health_before = job->health[0];
 }
@@ -116,7 +136,7 @@ void record_health_after(struct job *job)
 		struct health before = job->health[i];
 
 		device_health(job->volume.members[i], &job->health[i]);
-		warn_of_change(job, job->volume.members[i], &before, &job->health[i]);
+		note_change(job, job->volume.members[i], &before, &job->health[i]);
 	}
 	job->result->run.health_after = job->health[0];
 }

@@ -66,17 +66,29 @@ struct point *add_point(struct measurement *run, const struct setup *setup, stru
 	return (*points)[(*count)++] = point;
 }
 
-void add_note(struct measurement *run, const char *format, ...)
+static void keep_note(struct measurement *run, const char *text, bool is_detail)
 {
-	struct line note;
+	struct line note = format_line("%s", text);
 
-	FORMATTED(text, format);
-	TEXT_SET(note.text, "%s", text);
 	for (unsigned i = 0; i < run->note_count; i++)
 		if (!strcmp(run->notes[i].text, note.text))
 			return;
-	if (run->note_count < MAX_NOTES)
-		run->notes[run->note_count++] = note;
+	if (run->note_count == MAX_NOTES)
+		return;
+	run->note_is_detail[run->note_count] = is_detail;
+	run->notes[run->note_count++] = note;
+}
+
+void add_note(struct measurement *run, const char *format, ...)
+{
+	FORMATTED(text, format);
+	keep_note(run, text, false);
+}
+
+void add_detail(struct measurement *run, const char *format, ...)
+{
+	FORMATTED(text, format);
+	keep_note(run, text, true);
 }
 
 void point_add_trial(struct point *point, const struct trial *trial)

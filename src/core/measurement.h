@@ -15,6 +15,7 @@ enum {
 	MAX_PROBES = 32,
 	MAX_NOTES = 24,
 	MAX_MISMATCHES = 8,
+	MAX_BAD_READS = 8,
 	MAX_SIBLINGS = 32,
 	MAX_KERNEL_EVENTS = 16,
 };
@@ -102,6 +103,19 @@ struct mismatch {
 	char workload[24];
 };
 
+/* A read that failed on bad media. */
+struct bad_read {
+	uint64_t lba;
+	unsigned blocks; /* 1 if the drive named the block; otherwise the read's length */
+	char outcome[160], sense[100];
+};
+
+/* How the drive is clearly worse than the twins that it was measured with. */
+struct twin_gap {
+	double loss; /* a share of their speed; 0 if it is worse in another respect */
+	char detail[400]; /* empty if it is not worse */
+};
+
 /* The fault that ended the load, and that was therefore not repeated. */
 struct failure {
 	enum cause cause; /* CAUSE_NONE if there was none */
@@ -163,6 +177,9 @@ struct measurement {
 	unsigned point_count, remedy_point_count;
 	struct mismatch mismatches[MAX_MISMATCHES];
 	unsigned mismatch_count;
+	struct bad_read bad_reads[MAX_BAD_READS];
+	unsigned bad_read_count;
+	struct twin_gap worse_than_twins;
 	double longest_stall_us;
 	struct probe_run probes[MAX_PROBES];
 	unsigned probe_count;
@@ -179,6 +196,7 @@ struct measurement {
 	unsigned kernel_event_count;
 	struct line notes[MAX_NOTES];
 	unsigned note_count;
+	bool note_is_detail[MAX_NOTES]; /* not saved: a saved result is shown whole */
 	char ended[640]; /* why the run is not complete */
 };
 
@@ -209,6 +227,8 @@ struct point *find_point(const struct measurement *run, const struct setup *setu
 struct point *add_point(struct measurement *run, const struct setup *setup, struct error *error);
 /* The same note is kept once. */
 void add_note(struct measurement *run, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A note that does not bear on the answer, and that a run prints only with --verbose. */
+void add_detail(struct measurement *run, const char *format, ...) PRINTF_LIKE(2, 3);
 void point_add_trial(struct point *point, const struct trial *trial);
 /* The sum over all points. */
 struct faults total_faults(const struct measurement *run);

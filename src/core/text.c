@@ -42,6 +42,13 @@ void text_escape(char *text, size_t size, const char *raw, size_t length)
 	text[used] = '\0';
 }
 
+void hex_text(char *text, size_t size, const uint8_t *bytes, unsigned count)
+{
+	*text = '\0';
+	for (unsigned i = 0; i < count; i++)
+		text_add(text, size, "%s%02x", i ? " " : "", bytes[i]);
+}
+
 void text_add_shell_word(char *text, size_t size, const char *word)
 {
 	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -30,6 +30,9 @@ enum { LONGEST_TEXT = 2048 };
  * in, so that whatever is in memory is safe to show in a terminal. */
 void text_escape(char *text, size_t size, const char *raw, size_t length);
 
+/* Two digits for each byte, with blanks between. */
+void hex_text(char *text, size_t size, const uint8_t *bytes, unsigned count);
+
 /* Appends a blank and one word of a shell command, quoted if it needs to be. */
 void text_add_shell_word(char *text, size_t size, const char *word);
 

@@ -29,8 +29,9 @@ def words_of(element):
 
 class ReportCase(Case):
     def save(self, name, *words, status=0, seed=1):
-        """Measures into a file, and returns the text that was printed meanwhile."""
-        return self.tagdepth(*words, "--seed", seed, "--output", name, status=status).stdout
+        """Measures into a file, and returns the whole text that was printed meanwhile."""
+        return self.tagdepth(*words, "--seed", seed, "--output", name, "--verbose",
+                             status=status).stdout
 
     def text(self, *files):
         return self.tagdepth("report", *files).stdout

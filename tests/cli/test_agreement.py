@@ -72,8 +72,8 @@ class Agreement(SavedCase):
         settings = set()
         for seed in range(3 * len(FAULTS)):
             with self.subTest(" ".join(draw(seed))):
-                run = subprocess.run([PROGRAM, *draw(seed), "--output=run.json"], text=True,
-                                     cwd=self.folder, capture_output=True, timeout=300)
+                run = subprocess.run([PROGRAM, *draw(seed), "--output=run.json", "--verbose"],
+                                     text=True, cwd=self.folder, capture_output=True, timeout=300)
                 if run.returncode == 3:
                     self.assertIn("mounted", draw(seed)[1])
                     continue

@@ -103,7 +103,7 @@ class Unmeasured(SavedCase):
     def test_a_wait_that_was_cut_off_gives_no_cap_and_no_age_limit(self):
         for seed in 1, 1001, 2001, 3001:
             done = self.tagdepth("sweep", "sim:hdd,mounted=1,age_ms=3000", "--max-latency=2s",
-                                 "--seed", seed, status=5)
+                                 "--seed", seed, "--verbose", status=5)
             self.assertIn("--max-latency could not be checked", flat(done.stdout))
             self.assertNotIn("Age limit", done.stdout)
             self.assertRegex(done.stdout, r"\n +64 .* over \d+ ms")
@@ -116,11 +116,13 @@ class Unmeasured(SavedCase):
 
     def test_a_shallow_queue_says_nothing_of_the_window(self):
         for drive in "sim:hdd,queue_depth=1", "sim:hdd,queue_depth=4,unsorted=3":
-            done = self.tagdepth("hunt", drive, "--probe=inert-queue", status=5)
+            done = self.tagdepth("hunt", drive, "--probe=inert-queue", "--verbose", status=5)
             self.assertNotIn("Reordering window", done.stdout)
         self.assertNotIn("in order",
-                         self.tagdepth("sweep", "sim:hdd,queue_depth=1", status=5).stdout)
-        self.assertIn("serves commands in order", self.tagdepth("sweep", "sim:hdd,window=1").stdout)
+                         self.tagdepth("sweep", "sim:hdd,queue_depth=1", "--verbose",
+                                       status=5).stdout)
+        self.assertIn("serves commands in order",
+                      self.tagdepth("sweep", "sim:hdd,window=1", "--verbose").stdout)
 
     def test_a_read_only_hunt_says_that_it_sent_no_flush(self):
         words = "hunt", "sim:sata", "--probe=mixed-commands"
@@ -133,7 +135,7 @@ class Unmeasured(SavedCase):
         for drive, status, counted, outcome in (
                 ("sim:hdd,hang_above=8", 4, "by a time-out", "time-out"),
                 ("sim:hdd,lose_write=4", 1, "with wrong data", "wrong-data")):
-            done = self.tagdepth("soak", drive, CONSENT, status=status)
+            done = self.tagdepth("soak", drive, CONSENT, "--verbose", status=status)
             self.assertRegex(flat(done.stdout), r"[1-9]\d* (of those )?" + counted)
             self.assertNotIn(" 0 errors", done.stdout)
             [path] = self.folder.glob("*.csv")

@@ -115,7 +115,7 @@ class Wording(Reports):
         self.assertTrue(not deepest or f"at depths up to {deepest[1]}," in text, text)
         self.assertNotRegex(text, "up to 0 us|unknown share")
         self.assertRegex(text, "Not covered .*trims, .*commands with priority")
-        self.assertIn("Nothing was measured", self.said(*words, "--time=0.01s"))
+        self.assertIn("Nothing was measured", self.said(*words, "--time=0.01s", status=5))
 
     def test_a_replay_times_the_commands_that_move_no_blocks(self):
         [point] = self.result("replay", self.sequence("log 0"), "sim:hdd")["points"]

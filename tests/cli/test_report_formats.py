@@ -38,8 +38,8 @@ class Formats(ReportCase):
         sections = list(page.iter("section"))
         self.assertIn("Queuing harms", words_of(sections[0]))
         self.assertEqual([section.findtext("h2") for section in sections[1:]],
-                         ["Throughput", "Latency", "Each stream's share", "Completion order",
-                          "Findings", "Conditions"])
+                         ["Findings", "Throughput", "Latency", "Each stream's share",
+                          "Completion order", "Other probes", "Conditions"])
         for element in page.iter():
             self.assertNotIn(element.tag, ("script", "link", "img", "iframe"))
             self.assertFalse({"src", "href"} & set(element.attrib))

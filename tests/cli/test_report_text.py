@@ -67,7 +67,7 @@ class Text(ReportCase):
 
     def test_queuing_off_and_the_bystander(self):
         text, result = self.both("sweep", "sim:sata", "--workload", "randread,bystander")
-        self.assert_near(measures(row(text, "off"))[0][0],
+        self.assert_near(measures(row(text, "NCQ off"))[0][0],
                          point_of(result, "randread", 1, queuing=False)["iops"])
         wait = point_of(result, "bystander", 32)["streams"][1]["latency_us"]["max"]
         self.assertIn(f" {wait / 1e6:.1f} s", row(text, 32))
@@ -156,7 +156,7 @@ class Text(ReportCase):
     def test_every_suite_has_rows_for_off_two_and_all(self):
         for suite in ("two-readers", "bonnie", "iozone", "lmdd", "dbench"):
             text, _ = self.both("sweep", "sim:sata", "--suite", suite, self.consent("sim:sata"))
-            for label in ("off", 2, "all (32)"):
+            for label in ("NCQ off", 2, "all (32)"):
                 self.assertTrue(measures(row(text, label)), text)
 
     def test_info_names_the_binding_layer_the_token_and_the_quirk(self):

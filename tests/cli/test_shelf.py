@@ -1,4 +1,4 @@
-"""Several drives in one command: turns at the adapter, saving, and the closing table."""
+"""Several drives in one command: turns at the adapter, and saving."""
 import json
 import os
 import pathlib
@@ -113,36 +113,6 @@ class Saving(Case):
         self.assertEqual(len(list(self.folder.glob("out/*"))), 100)
         if b"__asan_init" not in pathlib.Path(PROGRAM).read_bytes():
             self.assertLess(usage.ru_maxrss * 1024, 256e6)
-
-
-class ClosingTable(Case):
-    def rows(self, *words, status):
-        lines = self.tagdepth(*words, status=status).stdout.split("\n\n")[-1].splitlines()
-        self.assertEqual(lines[0].split(),
-                         "node serial model verdict depth IOPS MB/s findings".split())
-        return lines[1:]
-
-    def test_worst_comes_first(self):
-        faults = ["rpm=7200", "read_cliff=2", "no_medium=1", "failing=1", "garble_above=2"]
-        rows = self.rows("hunt", *(f"sim:hdd,{fault},serial=S{number}" for number, fault in
-                                   enumerate(faults)), "--depths=2,4",
-                         "--probe=wrong-data,read-collapse", status=4)
-        for row, pattern in zip(rows, [r"S4 .* harms +1 .* wrong-data", r"S3 .* failing-drive$",
-                                       r"no_medium=1.* not opened$",
-                                       r"S1 .* harms +2 .* 200  read-collapse$",
-                                       r"S0 +SIM HDD-7200 S001 +helps .* 200  -$"], strict=True):
-            self.assertRegex(row, pattern)
-
-    def test_one_drive_has_no_table(self):
-        self.assertNotIn("findings", self.tagdepth("run", "sim:hdd", "--time=1").stdout)
-
-    def test_a_fault_in_a_soak_stops_only_its_drive(self):
-        words = "soak", "sim:hdd", "sim:hdd,error_above=4,serial=B", "--time=20"
-        self.assertRegex(self.rows(*words, status=1)[0], "error_above.* patterns")
-        self.assertEqual(len(list(self.folder.glob("tagdepth-soak-*-drive-2.csv"))), 1)
-        healthy, faulty = self.results(*words, status=1)
-        self.assertGreater(healthy["seconds"], 19)
-        self.assertLess(faulty["points"][0]["trials"][0]["seconds"], 19)
 
 
 class CutSizes(Case):

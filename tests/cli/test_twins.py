@@ -93,7 +93,7 @@ class Page(SavedCase):
     def test_a_hundred_drives_have_a_row_and_a_curve_each(self):
         results = [disk(serial="ABCD"[n % 4], id=f"n{n}") for n in range(99)]
         page = self.page(*results, disk(SLOW, id="<u>"), results[0])
-        self.assertIn("(<u>) is worse than its twins", words_of(page.find("body/section")))
+        self.assertIn("(<u>): It is worse than its twins", words_of(page.find("body/section")))
         self.assertEqual(len(page.findall(".//div[@class='glance shelf long']//tr")), 101)
         chart = page.find(".//figure")
         self.assertEqual(len(chart.findall(".//path[@class='curve muted']")), 99)

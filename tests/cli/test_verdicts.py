@@ -31,7 +31,7 @@ class Verdicts(Case):
 
     def test_an_ssd_saturates(self):
         self.assertEqual(self.advice("sim:ssd"), ("helps", 16, False))
-        self.assertIn("Leave it at 64; it saturates at 16", self.reason)
+        self.assertIn("Keep depth 64; the gain ends at 16", self.reason)
 
     def test_noise_does_not_change_the_answer(self):
         for noise in ("drift=0.3", "stall_every_s=60,stall_s=8", "jitter_us=500"):

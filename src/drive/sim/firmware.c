@@ -1,6 +1,7 @@
 /* A simulated drive's controller: moves data over the bus, and injects most of the faults. */
 #include <math.h>
 #include <scsi/sg_lib.h>
+#include <scsi/sg_unaligned.h>
 
 #include "drive/sim/adapter.h"
 #include "drive/sim/internal.h"
@@ -175,6 +176,17 @@ static void store(struct task *task)
 	}
 }
 
+/* The INFORMATION field of fixed-format sense data holds 32 bits. */
+static void name_failed_block(struct reply *reply, uint64_t lba)
+{
+	enum { VALID = 0x80, INFORMATION = 3 };
+
+	if (lba > UINT32_MAX)
+		return;
+	reply->sense[0] |= VALID;
+	sg_put_unaligned_be32(lba, reply->sense + INFORMATION);
+}
+
 static void load(struct task *task)
 {
 	struct sim *sim = task->sim;
@@ -185,6 +197,7 @@ static void load(struct task *task)
 		sim->firmware.media_errors++;
 		sim->firmware.last_error_lba = task->meaning.lba;
 		set_sense(task, SPC_SK_MEDIUM_ERROR, 0x11, 0);
+		name_failed_block(&task->reply, task->meaning.lba);
 		return;
 	}
 	if (chance(sim, sim->spec.foreign_write_rate)) {

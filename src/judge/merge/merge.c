@@ -12,7 +12,7 @@ static int compare_vendors(const struct drive *a, const struct drive *b)
 					    : strcmp(a->vendor, b->vendor);
 }
 
-static int compare_families(const struct drive *a, const struct drive *b)
+int compare_families(const struct drive *a, const struct drive *b)
 {
 	int order = compare_vendors(a, b);
 
@@ -97,6 +97,8 @@ void merge_add(struct merge *merge, const struct result *result)
 		model->drive.zoning = ZONING_HOST_MANAGED;
 	merge->results++;
 	summarise_run(&model->runs[model->run_count], result);
+	if (merge->all_distinct)
+		TEXT_SET(model->runs[model->run_count].id, "%zu", index);
 	model->runs[model->run_count++].index = index;
 }
 

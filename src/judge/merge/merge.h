@@ -78,6 +78,8 @@ struct merge {
 	size_t results, duplicates;
 	size_t unopened; /* further results, of drives that could not be opened and have no model */
 	unsigned unread; /* files, in whole or in part; for the caller to set */
+	bool all_distinct; /* for the caller to set: each result is of another drive, whatever its
+			      id */
 	void *by_name; /* a search tree */
 };
 
@@ -86,6 +88,8 @@ void merge_add(struct merge *merge, const struct result *result);
 /* Needs one result or more. What it concludes does not depend on the order in which results were
  * added. */
 void merge_finish(struct merge *merge);
+/* Orders drives by model, whatever their firmware. */
+int compare_families(const struct drive *a, const struct drive *b);
 bool was_not_opened(const struct measurement *run);
 void merge_free(struct merge *merge);
 

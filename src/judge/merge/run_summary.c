@@ -122,6 +122,7 @@ void summarise_run(struct run_summary *summary, const struct result *result)
 		.figures = figures_of(run),
 		.link = link_of(&run->path),
 		.alerts = advice->alerts,
+		.judgement = advice->judgement,
 		.constraints = xcalloc(result->constraint_count + 1, sizeof(struct constraint)),
 		.curves = result->curves,
 		.decision = advice->decision,

@@ -38,6 +38,7 @@ struct run_summary {
 	struct inquiry_name name;
 	bool caveats[CAVEAT_COUNT];
 	unsigned alerts;
+	struct judgement judgement;
 	struct constraint *constraints;
 	unsigned constraint_count;
 	struct finding *findings; /* those that call for a fix */

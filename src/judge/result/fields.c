@@ -354,6 +354,25 @@ static const struct field mismatch_fields[] = {
 static const struct field mismatch_item = ITEM(RECORD, OBJECT, .inner = mismatch_fields);
 #undef RECORD
 
+#define RECORD struct bad_read
+static const struct field bad_read_fields[] = {
+	NUMBER(WIDE, "lba", lba, ANY_WIDE),
+	NUMBER(UNSIGNED, "blocks", blocks, UINT_MAX),
+	TEXT("outcome", outcome),
+	TEXT("sense", sense, SPARSE),
+	END,
+};
+static const struct field bad_read_item = ITEM(RECORD, OBJECT, .inner = bad_read_fields);
+#undef RECORD
+
+#define RECORD struct twin_gap
+static const struct field twin_gap_fields[] = {
+	NUMBER(REAL, "loss", loss, 1, SPARSE),
+	TEXT("detail", detail),
+	END,
+};
+#undef RECORD
+
 #define RECORD struct probe_run
 static const struct field probe_fields[] = {
 	TEXT("name", name, REQUIRED),
@@ -566,6 +585,8 @@ const struct field measurement_fields[] = {
 	{AT("remedy_points", remedy_points), .type = FIELD_REMEDY_POINTS, SPARSE},
 	BOOL("searched_all_plans", searched_all_plans, SPARSE),
 	LIST("mismatches", mismatches, mismatch_count, MAX_MISMATCHES, mismatch_item),
+	LIST("bad_reads", bad_reads, bad_read_count, MAX_BAD_READS, bad_read_item, SPARSE),
+	OBJECT("worse_than_twins", worse_than_twins, twin_gap_fields, SPARSE),
 	LIST("kernel_events", kernel_events, kernel_event_count, MAX_KERNEL_EVENTS, line_item,
 	     SPARSE),
 	OBJECT("kernel_event_counts", kernel_counts, kernel_count_fields, SPARSE),

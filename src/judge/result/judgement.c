@@ -27,12 +27,37 @@ static bool has_quirk(const struct result *result)
 	       result->recommendation.decision.verdict == VERDICT_HARMS;
 }
 
-static bool has_confirmed_remedy(const struct recommendation *advice)
+static enum cause first_remedied(const struct recommendation *advice)
 {
 	for (unsigned i = 0; i < advice->remedy_count; i++)
 		if (advice->remedies[i].confirmed)
-			return true;
-	return false;
+			return advice->remedies[i].cause;
+	return CAUSE_NONE;
+}
+
+/* Some commands damage data, fail or stall the drive, even if all others are safe. */
+static bool endangers_service(const struct finding *finding)
+{
+	return finding->fix == FIX_NO_QUEUED_TRIM || finding->fix == FIX_NO_TRIM ||
+	       finding->cause == CAUSE_MIXED_STALLS || finding->cause == CAUSE_MIXED_ERRORS ||
+	       finding->cause == CAUSE_PATTERN_UNQUEUED || finding->cause == CAUSE_PATTERN_FUA ||
+	       finding->cause == CAUSE_ERRORS_QUEUED || finding->cause == CAUSE_PATTERN_QUEUED ||
+	       finding->cause == CAUSE_PATTERN_REPEATED;
+}
+
+static enum cause first_found(const struct result *result, bool only_dangers)
+{
+	for (const struct finding *finding = result->findings;
+	     finding < result->findings + result->finding_count; finding++)
+		if (finding->verdict == FINDING_FOUND &&
+		    (!only_dangers || endangers_service(finding)))
+			return finding->cause;
+	return CAUSE_NONE;
+}
+
+static enum cause worst_alert(unsigned alerts)
+{
+	return alerts ? __builtin_ctz(alerts) : CAUSE_NONE;
 }
 
 bool has_only_fault(const struct result *result)
@@ -43,25 +68,72 @@ bool has_only_fault(const struct result *result)
 	       strcasecmp(result->run.command, "run") != 0;
 }
 
+/* The first row that applies decides. */
+static void choose_action(struct judgement *judgement, const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+	const struct measurement *run = &result->run;
+	const struct {
+		enum action action;
+		enum problem problem;
+		enum cause cause; /* the row applies if there is one */
+		bool applies;
+	} rows[] = {
+		{ACTION_RETURN, PROBLEM_ALERT, .cause = worst_alert(advice->alerts & FAULTY_UNIT)},
+		{ACTION_RETURN, PROBLEM_ALERT,
+		 .cause = result->failure.cause == CAUSE_MEDIUM_ERROR ? CAUSE_BAD_MEDIA
+								      : CAUSE_NONE},
+		{ACTION_RETEST, PROBLEM_ALERT, .cause = worst_alert(advice->alerts & UNEXPLAINED)},
+		{ACTION_RETEST, PROBLEM_LOAD_ENDED, .cause = result->failure.cause},
+		{ACTION_LIMIT, PROBLEM_REMEDIED, .cause = first_remedied(advice)},
+		{ACTION_RETEST, PROBLEM_ALERT, .cause = worst_alert(advice->alerts)},
+		{ACTION_RETEST, PROBLEM_FINDING, .cause = first_found(result, true)},
+		{ACTION_RETEST, PROBLEM_FAILED_COMMANDS, .applies = total_faults(run).errors},
+		{ACTION_RETEST, PROBLEM_KERNEL_LOG, .applies = kernel_faults(run)},
+		{ACTION_RETEST, PROBLEM_POOR_HEALTH, .applies = run_health(run) != HEALTH_GOOD},
+		{ACTION_RETEST, PROBLEM_TWINS, .applies = *run->worse_than_twins.detail},
+		{ACTION_RETEST, PROBLEM_INCOMPLETE, .applies = !run->complete},
+		/* No other run could compare depths on a path that takes one command at a time. */
+		{ACTION_RETEST, PROBLEM_NO_ANSWER,
+		 .applies = judgement->unanswered && advice->decision.cause != CAUSE_PATH_LIMIT_1},
+		{ACTION_KEEP, PROBLEM_FINDING, .cause = first_found(result, false)},
+		{ACTION_KEEP, PROBLEM_NONE, .applies = true},
+	};
+	size_t row = 0;
+
+	while (!rows[row].cause && !rows[row].applies)
+		row++;
+	judgement->action = rows[row].action;
+	judgement->problem = rows[row].problem;
+	judgement->cause =
+		rows[row].problem == PROBLEM_NO_ANSWER ? advice->decision.cause : rows[row].cause;
+}
+
 struct judgement judge_drive(const struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
 	const struct measurement *run = &result->run;
 	bool failed = result->failure.cause || total_faults(run).errors || kernel_faults(run);
-	bool suspect = advice->alerts || run_health(run) != HEALTH_GOOD;
+	bool lacks_answer = compares_depths(run)
+				    ? measures_one_drive(run) && !advice->decision.depth
+				    : !run->point_count;
 	struct judgement judgement = {.fault = (advice->alerts & ~CAUSE_BIT(CAUSE_FREEZES)) ||
 					       failed || has_quirk(result),
-				      .unanswered = !run->complete || (compares_depths(run) &&
-								       measures_one_drive(run) &&
-								       !advice->decision.depth)};
+				      .unanswered = !run->complete || lacks_answer};
 
-	judgement.trouble = judgement.fault || suspect;
-	if ((advice->alerts & FAULTY_UNIT) || result->failure.cause == CAUSE_MEDIUM_ERROR)
-		judgement.action = ACTION_RETURN;
-	else if (has_confirmed_remedy(advice) && !(advice->alerts & UNEXPLAINED) &&
-		 !result->failure.cause)
-		judgement.action = ACTION_LIMIT;
-	else if (failed || suspect || judgement.unanswered)
-		judgement.action = ACTION_RETEST;
+	judgement.trouble = judgement.fault || advice->alerts || run_health(run) != HEALTH_GOOD ||
+			    *run->worse_than_twins.detail;
+	choose_action(&judgement, result);
 	return judgement;
+}
+
+const struct finding *finding_of_problem(const struct result *result)
+{
+	enum cause cause = result->recommendation.judgement.cause;
+
+	for (unsigned i = 0; cause && i < result->finding_count; i++)
+		if (result->findings[i].cause == cause &&
+		    result->recommendation.judgement.problem != PROBLEM_NO_ANSWER)
+			return &result->findings[i];
+	return cause && cause == result->failure.cause ? &result->failure : NULL;
 }

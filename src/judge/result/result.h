@@ -17,12 +17,29 @@ enum action { ACTION_KEEP, ACTION_LIMIT, ACTION_RETURN, ACTION_RETEST };
 
 extern const char *const action_names[];
 
+/* What the action is for. */
+enum problem {
+	PROBLEM_ALERT,
+	PROBLEM_LOAD_ENDED,
+	PROBLEM_REMEDIED, /* a setting cures it */
+	PROBLEM_FINDING, /* no setting does */
+	PROBLEM_FAILED_COMMANDS,
+	PROBLEM_KERNEL_LOG,
+	PROBLEM_POOR_HEALTH,
+	PROBLEM_TWINS,
+	PROBLEM_INCOMPLETE,
+	PROBLEM_NO_ANSWER,
+	PROBLEM_NONE,
+};
+
 /* Whether a drive is in trouble. The exit status, the tables and the pages all go by this. */
 struct judgement {
 	enum action action;
+	enum problem problem;
+	enum cause cause; /* of that problem; CAUSE_NONE for those that have no code */
 	bool fault; /* a quirk, harm, failed commands, wrong data, a bad link or a failing drive */
-	bool trouble; /* a fault, freezes or poor health */
-	bool unanswered; /* the run ended early, or compared depths and gave none */
+	bool trouble; /* a fault, freezes, poor health, or being worse than its twins */
+	bool unanswered; /* the run ended early, sent nothing, or compared depths and gave none */
 };
 
 /* A tested remedy that only some users want, and that is therefore not among `remedies`. */
@@ -83,6 +100,9 @@ void advise(struct result *, const struct evidence *, const struct recommendatio
 
 /* judgement.c: the last step of `advise`. */
 struct judgement judge_drive(const struct result *result);
+
+/* judgement.c: the finding of the problem that the action is for, or NULL. */
+const struct finding *finding_of_problem(const struct result *result);
 
 /* judgement.c: whether a soak or a replay met a fault, and gives no depth for it. */
 bool has_only_fault(const struct result *result);

@@ -4,13 +4,6 @@
 #include "core/xalloc.h"
 #include "load/search/candidate.h"
 
-static void hex_text(char *text, size_t size, const uint8_t *bytes, unsigned count)
-{
-	*text = '\0';
-	for (unsigned i = 0; i < count; i++)
-		text_add(text, size, "%s%02x", i ? " " : "", bytes[i]);
-}
-
 static struct line request_text(const struct request *request)
 {
 	struct step step = request_step(request);

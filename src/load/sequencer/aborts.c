@@ -10,10 +10,10 @@ static uint64_t accounted_for(struct session *session, unsigned depth, uint64_t 
 
 	if (path->bus != BUS_SATA || !failed || !suspects)
 		return 0;
-	add_note(session->run,
-		 "When one command failed, %s aborted the others in the queue. Those are not "
-		 "counted as errors or retries.",
-		 path->libata ? "libata" : "the adapter");
+	add_detail(session->run,
+		   "When one command failed, %s aborted the others in the queue. Those are not "
+		   "counted as errors or retries.",
+		   path->libata ? "libata" : "the adapter");
 	return MIN(suspects, failed * (depth - 1));
 }
 

@@ -57,32 +57,36 @@ static void note_faults(struct session *session)
 {
 	struct measurement *run = session->run;
 	struct faults all = total_faults(run);
+	bool explained = run->failure.cause || run->reproducer.fault;
 	char cause[160];
 
 	reply_describe(&session->drive.last_failure, cause, sizeof(cause));
 	if (session->recovery.resets)
-		add_note(run,
-			 "The run went on after %s, those of shrinking included, as --allow-resets "
-			 "allows.",
-			 session->recovery.resets > 1
-				 ? format_phrase("%u time-outs or resets", session->recovery.resets)
-					   .text
-				 : "a time-out or a reset");
+		add_detail(
+			run,
+			"The run went on after %s, those of shrinking included, as --allow-resets "
+			"allows.",
+			session->recovery.resets > 1
+				? format_phrase("%u time-outs or resets", session->recovery.resets)
+					  .text
+				: "a time-out or a reset");
 	/* `ended` has the cause of a time-out or a reset. */
 	if (all.errors > all.fatal)
-		add_note(run, "%s failed; the last with: %s.",
-			 counted(all.errors - all.fatal, "command").text, cause);
+		(explained || run->bad_read_count ? add_detail : add_note)(
+			run, "%s failed; the last with: %s.",
+			counted(all.errors - all.fatal, "command").text, cause);
 	if (all.recovered)
 		add_note(run, "%s succeeded with a recovered error.",
 			 counted(all.recovered, "command").text);
 	if (all.stalls)
-		add_note(run,
-			 "No command completed for over a second, %s. A speed leaves out such "
-			 "trials, unless most of its trials were so.",
-			 counted(all.stalls, "time").text);
+		(explained ? add_detail : add_note)(
+			run,
+			"No command completed for over a second, %s. A speed leaves out such "
+			"trials, unless most of its trials were so.",
+			counted(all.stalls, "time").text);
 	if (all.foreign)
-		add_note(run, "Other users sent %s during the trials.",
-			 counted(all.foreign, "command").text);
+		add_detail(run, "Other users sent %s during the trials.",
+			   counted(all.foreign, "command").text);
 }
 
 /* Some workloads have few threads, and writes to one address wait for each other. */

@@ -3,10 +3,30 @@
 #include "load/sequencer/aborts.h"
 #include "load/sequencer/internal.h"
 
+/* Only pass-through to one drive gives that drive's own addresses and sense data. */
+static void record_bad_read(struct session *session, const struct request *read,
+			    const struct reply *reply)
+{
+	struct measurement *run = session->run;
+	struct bad_read bad = {.lba = read->lba, .blocks = read->blocks};
+	uint64_t named;
+
+	if (session->volume->transport != &pass_through_transport ||
+	    run->bad_read_count == MAX_BAD_READS)
+		return;
+	if (reply_failed_block(reply, &named) && named - read->lba < read->blocks)
+		bad = (struct bad_read){.lba = named, .blocks = 1};
+	for (unsigned i = 0; i < run->bad_read_count; i++)
+		if (run->bad_reads[i].lba == bad.lba)
+			return;
+	reply_describe(reply, bad.outcome, sizeof(bad.outcome));
+	hex_text(bad.sense, sizeof(bad.sense), reply->sense, MIN(reply->sense_length, SENSE_SIZE));
+	run->bad_reads[run->bad_read_count++] = bad;
+}
+
 /* Some translators report a medium error as a plain failure. That is believed of small reads only,
  * because a large one may fail again for its size. */
-static void see_recheck(struct untimed_io *io, unsigned index, enum outcome outcome,
-			const uint8_t *data)
+static bool may_be_bad_media(const struct untimed_io *io, unsigned index, enum outcome outcome)
 {
 	bool small =
 		(uint64_t)io->requests[index].blocks * io->session->volume->block_size <= 4 * KIB;
@@ -14,17 +34,28 @@ static void see_recheck(struct untimed_io *io, unsigned index, enum outcome outc
 	bool by_drive = outcome == OUTCOME_FAILED &&
 			!reply_is_link_error(&io->session->engine.tags.stats->last_failure);
 
+	return outcome == OUTCOME_MEDIUM_ERROR || (by_drive && small && translated);
+}
+
+static void see_recheck(struct untimed_io *io, unsigned index, enum outcome outcome,
+			const uint8_t *data)
+{
 	(void)data;
-	*(uint64_t *)io->context +=
-		outcome == OUTCOME_MEDIUM_ERROR || (by_drive && small && translated);
+	if (!may_be_bad_media(io, index, outcome))
+		return;
+	++*(uint64_t *)io->context;
+	record_bad_read(io->session, &io->requests[index],
+			&io->session->engine.tags.stats->last_failure);
 }
 
 static void see_piece(struct untimed_io *io, unsigned index, enum outcome outcome,
 		      const uint8_t *data)
 {
-	see_recheck(io, index, outcome, data);
-	if (*(uint64_t *)io->context)
-		io->count = io->issued;
+	(void)data;
+	if (!may_be_bad_media(io, index, outcome))
+		return;
+	*(bool *)io->context = true;
+	io->count = io->issued;
 }
 
 static uint64_t failures_of(struct session *session, const struct request *read)
@@ -66,7 +97,7 @@ static bool recheck_in_pieces(struct session *session, const struct request *rea
 		 first = read->lba - (read->lba - volume->first) % usual;
 	unsigned count = howmany(read->lba + read->blocks - first, usual);
 	struct request *pieces = xcalloc(count, sizeof(*pieces));
-	uint64_t bad = 0;
+	bool bad = false;
 
 	for (unsigned i = 0; i < count; i++, first += usual)
 		pieces[i] =
@@ -78,7 +109,11 @@ static bool recheck_in_pieces(struct session *session, const struct request *rea
 								     .context = &bad})
 				 ->finished;
 
-	*repeated += bad && fails_like_bad_media(session, &pieces[tried - 1]);
+	if (bad && fails_like_bad_media(session, &pieces[tried - 1])) {
+		++*repeated;
+		record_bad_read(session, &pieces[tried - 1],
+				&session->engine.untimed_stats->last_failure);
+	}
 	free(pieces);
 	return tried;
 }
@@ -122,8 +157,12 @@ void count_errors(struct session *session, const struct io_stats *stats, struct 
 	uint64_t tried = recheck(session, &load, &repeated);
 
 	/* If no read could be tried again, the sense data decides. */
-	if (tried)
+	if (tried) {
 		faults->media_errors += (errors * repeated + tried / 2) / tried;
-	else if (reply_outcome(&load.last_failure) == OUTCOME_MEDIUM_ERROR)
+	} else if (reply_outcome(&load.last_failure) == OUTCOME_MEDIUM_ERROR) {
 		faults->media_errors += errors;
+		/* Only the last failure's sense data is kept. */
+		if (errors == 1 && load.failed_read_count == 1)
+			record_bad_read(session, load.failed_reads, &load.last_failure);
+	}
 }

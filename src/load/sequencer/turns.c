@@ -141,11 +141,12 @@ void session_leave_adapter(struct session *session)
 	struct sharing *sharing = &session->sharing;
 
 	if (sharing->takes_turns && sharing->waited >= SECOND)
-		add_note(session->run,
-			 "The drive waited %.0f s for its turns at the adapter, which ran %s at a "
-			 "time.",
-			 to_seconds(sharing->waited),
-			 counted(sharing->adapter->streams.size, "stream").text);
+		add_detail(
+			session->run,
+			"The drive waited %.0f s for its turns at the adapter, which ran %s at a "
+			"time.",
+			to_seconds(sharing->waited),
+			counted(sharing->adapter->streams.size, "stream").text);
 	if (sharing->under_way)
 		give_back(sharing->adapter, &sharing->adapter->under_way, 1);
 	*sharing = (struct sharing){0};

@@ -26,7 +26,8 @@ struct line limit_text(const struct model *model, const struct constraint *limit
 				       setting_value_text(limit->setting, limit->limit).text);
 
 	if (limit->setting == SETTING_QUEUE_DEPTH && limit->limit == 1)
-		TEXT_ADD(line.text, " (no queuing)");
+		TEXT_ADD(line.text,
+			 source_of(model, limit)->link.libata ? " (NCQ off)" : " (no queuing)");
 	if (limit->scope != SCOPE_MODEL)
 		TEXT_ADD(line.text, ", on %s only", link_text(&source_of(model, limit)->link).text);
 	return line;
@@ -107,6 +108,20 @@ static struct line run_text(const struct model *model, const struct run_summary 
 	return line;
 }
 
+static unsigned drives_with_cap(const struct model *model)
+{
+	const char *last = NULL;
+	unsigned count = 0;
+
+	for_each_run (run, model) {
+		if (!run->decision.capped)
+			continue;
+		count += !last || strcmp(last, run->id) != 0;
+		last = run->id;
+	}
+	return count;
+}
+
 struct sentence conflict_text(const struct model *model, const struct conflict *conflict)
 {
 	static const char *const subjects[] = {"Twins", "Adapters", "Runs", "Firmwares"};
@@ -115,6 +130,12 @@ struct sentence conflict_text(const struct model *model, const struct conflict *
 	TEXT_SET(sentence.text, "%s disagree: %s; %s.", subjects[conflict->kind],
 		 run_text(model, model->lead, conflict->kind).text,
 		 run_text(conflict->other, conflict->example, conflict->kind).text);
+	if (conflict->kind == CONFLICT_FIRMWARES && model->decision.capped &&
+	    !conflict->other->decision.capped)
+		TEXT_ADD(sentence.text, " %s",
+			 firmware_text(model->drive.firmware, conflict->other->drive.firmware,
+				       drives_with_cap(model))
+				 .text);
 	if (conflict->count > 1)
 		TEXT_ADD(sentence.text, " In all, %u runs differ in this way.", conflict->count);
 	return sentence;

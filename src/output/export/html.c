@@ -37,9 +37,7 @@ static const struct odd_drive *odd_run(const struct model *model, unsigned index
 
 static bool has_trouble(const struct twins *twins, unsigned index)
 {
-	const struct result *result = twins->saved[index].result;
-
-	return result->recommendation.judgement.trouble || odd_run(twins->model, index);
+	return twins->saved[index].result->recommendation.judgement.trouble;
 }
 
 struct tally {
@@ -63,63 +61,7 @@ static struct tally tally_of(const struct twins *models, size_t count)
 	return tally;
 }
 
-enum trouble { TROUBLE_ALERT, TROUBLE_FOUND, TROUBLE_ODD, TROUBLE_NONE };
-
-/* The worst that is known of one result, in a sentence. */
-static enum trouble name_trouble(const struct twins *twins, unsigned index, struct sentence *text)
-{
-	const struct result *result = twins->saved[index].result;
-	const struct recommendation *advice = &result->recommendation;
-	const struct odd_drive *odd = odd_run(twins->model, index);
-	const char *stop = strstr(advice->reason, ". ");
-
-	TEXT_SET(text->text, "%s: ", drive_label(&result->run).text);
-	if (files_may_be_damaged(&result->run)) {
-		TEXT_ADD(text->text, "%s", damage_warning);
-		return TROUBLE_ALERT;
-	}
-	if (advice->alerts) {
-		TEXT_ADD(text->text, "%.*s", stop ? (int)(stop - advice->reason) + 1 : -1,
-			 advice->reason);
-		return TROUBLE_ALERT;
-	}
-	for (unsigned i = 0; i < result->finding_count; i++) {
-		if (result->findings[i].verdict != FINDING_FOUND)
-			continue;
-		TEXT_ADD(text->text, "%s: %s", result->findings[i].probe,
-			 result->findings[i].summary);
-		return TROUBLE_FOUND;
-	}
-	if (odd) {
-		*text = odd_drive_text(odd);
-		return TROUBLE_ODD;
-	}
-	if (!advice->judgement.fault)
-		TEXT_ADD(text->text, "%s", poor_health_text(&result->run).text);
-	else
-		TEXT_ADD(text->text, "%s",
-			 *result->run.ended ? result->run.ended
-					    : "commands failed or were refused.");
-	return advice->judgement.trouble ? TROUBLE_FOUND : TROUBLE_NONE;
-}
-
-static void list_trouble(struct page *page, const struct twins *models, size_t count)
-{
-	enum { MOST_NAMED = 6 };
-	struct sentence text;
-	unsigned named = 0;
-
-	for (enum trouble trouble = 0; trouble < TROUBLE_NONE; trouble++)
-		for (const struct twins *twins = models; twins < models + count; twins++)
-			for (unsigned i = 0; i < twins->count; i++)
-				if (name_trouble(twins, i, &text) == trouble &&
-				    named++ < MOST_NAMED)
-					page_say(page, TONE_PLAIN, "%s", text.text);
-	if (named > MOST_NAMED)
-		page_say(page, TONE_PLAIN, "%u more are named below.", named - MOST_NAMED);
-}
-
-static void write_verdict(struct page *page, const struct merge *merge, const struct twins *models,
+static void write_verdict(struct page *page, const struct merge *merge, const struct shelf *shelf,
 			  struct tally tally)
 {
 	struct phrase all = counted(tally.results, "result");
@@ -142,41 +84,22 @@ static void write_verdict(struct page *page, const struct merge *merge, const st
 	if (merge->unread)
 		page_say(page, TONE_WARNING, "%s could not be read.",
 			 counted(merge->unread, "file").text);
-	list_trouble(page, models, merge->model_count);
+	page_say(page, TONE_PLAIN, "%s.", shelf_tally(shelf).text);
+	show_worst_problems(page, shelf);
 	fputs("</div></section>\n", page->out);
 }
 
-static void write_glance(struct page *page, const struct merge *merge,
-			 const struct saved_result *saved)
+static void write_glance(struct page *page, const struct merge *merge, const struct shelf *shelf)
 {
-	size_t added = merge->results + merge->duplicates + merge->unopened;
-	const struct result **results = xcalloc(added, sizeof(struct result *));
-	bool *odd = xcalloc(added, sizeof(*odd));
-	unsigned count = 0;
-
-	/* In the order of the files, and without the duplicates. */
-	for (size_t i = 0; i < merge->model_count; i++) {
-		for_each_run (run, merge->models[i]) {
-			results[run->index] = saved[run->index].result;
-			odd[run->index] = odd_run(merge->models[i], run - merge->models[i]->runs);
-		}
-	}
-	for (size_t i = 0; i < added; i++) {
-		odd[count] = odd[i];
-		if (results[i] || was_not_opened(&saved[i].result->run))
-			results[count++] = saved[i].result;
-	}
 	html_section(page, "At a glance", "");
 	fputs("<div class=\"models\">", page->out);
 	show_models(page, merge->models, merge->model_count);
 	fputs("</div>", page->out);
 	show_models_legend(page, merge);
 	page_heading(page, "Each drive");
-	html_glance(page, "shelf", count);
-	show_shelf_with_odd(page, results, odd, count);
+	html_glance(page, "shelf", shelf->count);
+	show_shelf(page, shelf);
 	fputs("</div></section>\n", page->out);
-	free(results);
-	free(odd);
 }
 
 /* The odd drives get the colours first, and then those with other findings. */
@@ -249,6 +172,14 @@ static bool write_found(struct page *page, const struct result *result)
 	return any;
 }
 
+/* Trouble that shows without its twins. */
+static bool has_own_trouble(const struct result *result)
+{
+	const struct judgement *judgement = &result->recommendation.judgement;
+
+	return judgement->fault || (judgement->trouble && judgement->problem != PROBLEM_TWINS);
+}
+
 /* `load` is that of an odd drive's change, whose kind is NULL for the run as a whole. */
 static bool is_repeated_already(const struct result *result, const struct setup *load)
 {
@@ -256,7 +187,7 @@ static bool is_repeated_already(const struct result *result, const struct setup 
 		if (result->findings[i].verdict == FINDING_FOUND &&
 		    same_series(&result->findings[i].setup, load))
 			return true;
-	return !load->kind && (result->recommendation.judgement.trouble);
+	return !load->kind && has_own_trouble(result);
 }
 
 static void write_drive(struct page *page, const struct twins *twins, unsigned index, bool open)
@@ -270,7 +201,7 @@ static void write_drive(struct page *page, const struct twins *twins, unsigned i
 	TEXT_SET(title, "%s, %s", drive_label(run).text, drive_title(&run->device).text);
 	fprintf(page->out, "<details class=\"drive\"%s>", open ? " open=\"\"" : "");
 	html_element(page->out, "summary", title);
-	if (result->recommendation.judgement.trouble) {
+	if (has_own_trouble(result)) {
 		page_say(page, TONE_PLAIN, "%s",
 			 gives_advice(result) ? result->recommendation.reason : "");
 		if (errors)
@@ -279,14 +210,14 @@ static void write_drive(struct page *page, const struct twins *twins, unsigned i
 		show_kernel_events(page, run);
 		show_ending(page, result);
 		show_mismatches(page, result);
+		show_bad_reads(page, run);
 		if (!write_found(page, result) || result->failure.cause)
 			show_repeat(page, run, result->failure.probe, &result->failure.setup);
 	}
-	if (odd) {
+	if (*run->worse_than_twins.detail) {
 		fputs("<div class=\"finding\">", page->out);
-		page_fact(page, TONE_WARNING, "odd one out", "%s",
-			  change_text(&odd->change, "the typical twin").text);
-		if (!is_repeated_already(result, &odd->change.setup))
+		page_fact(page, TONE_WARNING, "odd one out", "%s", run->worse_than_twins.detail);
+		if (odd && !is_repeated_already(result, &odd->change.setup))
 			show_repeat(page, run, NULL, &odd->change.setup);
 		fputs("</div>\n", page->out);
 	}
@@ -314,7 +245,12 @@ void export_html(FILE *out, const struct merge *merge, const struct saved_result
 {
 	struct twins *models = xcalloc(merge->model_count, sizeof(*models));
 	struct page page = html_page(out);
+	struct result **results =
+		results_of(saved, merge->results + merge->duplicates + merge->unopened);
 	unsigned drives = 0;
+
+	mark_odd_drives(merge, results);
+	struct shelf shelf = shelf_of(merge, results);
 
 	for (size_t i = 0; i < merge->model_count; i++) {
 		models[i] = twins_of(merge->models[i], saved);
@@ -324,8 +260,8 @@ void export_html(FILE *out, const struct merge *merge, const struct saved_result
 
 	html_begin(&page, "tagdepth recommend", counted(drives, "drive").text, tally.simulated,
 		   tally.results);
-	write_verdict(&page, merge, models, tally);
-	write_glance(&page, merge, saved);
+	write_verdict(&page, merge, &shelf, tally);
+	write_glance(&page, merge, &shelf);
 	write_findings(&page, models, merge->model_count, tally.troubled);
 	for (size_t i = 0; i < merge->model_count; i++)
 		write_model(&page, &models[i]);
@@ -333,4 +269,6 @@ void export_html(FILE *out, const struct merge *merge, const struct saved_result
 	for (size_t i = 0; i < merge->model_count; i++)
 		free(models[i].saved);
 	free(models);
+	free(shelf.rows);
+	free(results);
 }

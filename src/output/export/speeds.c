@@ -25,8 +25,8 @@ struct phrase speed_figure(const struct speed *speed, double rate)
 struct line model_speed_text(const struct speed *speed)
 {
 	const struct setup *setup = &speed->setup;
-	struct line line = format_line("%s at depth %s: %s %s", setup_title(setup).text,
-				       level_text(setup_level(setup)).text,
+	struct line line = format_line("%s %s: %s %s", setup_title(setup).text,
+				       at_level_text(setup_level(setup)).text,
 				       speed_figure(speed, speed->median).text, rate_unit(setup));
 
 	if (speed->drives > 1)

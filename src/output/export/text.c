@@ -2,6 +2,7 @@
 #include "output/export/export.h"
 #include "output/export/facts.h"
 #include "output/export/speeds.h"
+#include "output/report/comparison.h"
 #include "output/report/sections.h"
 
 static struct line change_column(const struct model *model)
@@ -19,6 +20,41 @@ static struct line change_column(const struct model *model)
 	return *line.text ? line : (struct line){"no"};
 }
 
+static struct line drives_to(const struct model *model, enum action action, unsigned *count)
+{
+	enum { MOST_NAMED = 8 };
+	const char *last = NULL;
+	struct line line = {""};
+
+	*count = 0;
+	for_each_run (run, model) {
+		if (run->judgement.action != action || run->judgement.problem == PROBLEM_TWINS ||
+		    (last && !strcmp(last, run->id)))
+			continue;
+		last = run->id;
+		if ((*count)++ < MOST_NAMED)
+			TEXT_LIST(line.text, "%s",
+				  label_of(run->node, *run->serial ? run->serial : run->id).text);
+	}
+	if (*count > MOST_NAMED)
+		TEXT_LIST(line.text, "and %u more", *count - MOST_NAMED);
+	return line;
+}
+
+/* What the verdict alone would hide. */
+static struct phrase verdict_remark(const struct model *model)
+{
+	unsigned faulty;
+
+	drives_to(model, ACTION_RETURN, &faulty);
+	if (faulty)
+		return format_phrase(", %u to return", faulty);
+	for (unsigned i = 0; i < model->conflict_count; i++)
+		if (model->conflicts[i].kind != CONFLICT_FIRMWARES)
+			return (struct phrase){", runs differ"};
+	return (struct phrase){""};
+}
+
 static void add_row(struct libscols_table *table, const struct model *model)
 {
 	const struct decision *decision = &model->decision;
@@ -32,9 +68,8 @@ static void add_row(struct libscols_table *table, const struct model *model)
 	if (model->gain > 0 && decision->capped)
 		TEXT_SET(price, "%.0f%%", 100 * model->price);
 	table_row(table, "%s\t%s%s\t%s\t%s\t%s\t%s\t%u\t%zu", drive_title(&model->drive).text,
-		  verdict_names[decision->verdict], model->conflict_count ? ", disputed" : "",
-		  depth, change_column(model).text, gain, price, model->drive_count,
-		  model->run_count);
+		  verdict_names[decision->verdict], verdict_remark(model).text, depth,
+		  change_column(model).text, gain, price, model->drive_count, model->run_count);
 }
 
 static void take_fact(void *page, const char *label, const char *text)
@@ -48,8 +83,12 @@ void show_model_facts(struct page *page, const struct model *model)
 {
 	enum { MOST_NAMED = 20 };
 	struct fact_sink sink = {take_fact, page};
+	unsigned count;
 
 	list_alerts(model, sink);
+	page_fact(page, TONE_WARNING, "  Return", "%s",
+		  drives_to(model, ACTION_RETURN, &count).text);
+	page_fact(page, TONE_PLAIN, "  Retest", "%s", drives_to(model, ACTION_RETEST, &count).text);
 	for (unsigned i = 0; i < MIN(model->odd_count, MOST_NAMED); i++)
 		page_fact(page, TONE_WARNING, "  Odd one out", "%s",
 			  odd_drive_text(&model->odd_drives[i]).text);

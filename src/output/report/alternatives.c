@@ -24,8 +24,18 @@ void explain_alternative(struct alternative *alternative, const struct measureme
 
 void show_alternatives(struct page *page, const struct recommendation *advice)
 {
+	static const char *const summaries[] = {
+		[ALTERNATIVE_PRIORITY] = "NCQ priority meets the limit for marked programs",
+		[ALTERNATIVE_BFQ] = "the scheduler bfq keeps both actuators busy",
+	};
+
 	for (const struct alternative *each = advice->alternatives;
 	     each < advice->alternatives + advice->alternative_count; each++) {
+		if (page->brief) {
+			page_say(page, TONE_PLAIN, "Another choice, which --verbose shows: %s.",
+				 summaries[each->kind]);
+			continue;
+		}
 		page_gap(page);
 		page_say(page, TONE_PLAIN, "Another choice: %s", each->reason);
 		show_remedy_tests(page, &each->tests);

@@ -61,7 +61,7 @@ struct line change_load(const struct change *change)
 
 	if (change->metric == METRIC_DEPTH_LIMIT || change->metric == METRIC_READER_WAIT ||
 	    change->first == change->last)
-		TEXT_ADD(line.text, " at depth %s", level_text(change->last).text);
+		TEXT_ADD(line.text, " %s", at_level_text(change->last).text);
 	else if (change->first <= 1)
 		TEXT_ADD(line.text, " up to depth %u", change->last);
 	else

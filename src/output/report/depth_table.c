@@ -35,12 +35,12 @@ unsigned advised_level(const struct result *result)
 	const struct decision *decision = &result->recommendation.decision;
 	unsigned depth = decision->depth;
 
-	if (!depth || decision->step == DEPTH_NONE || decision->step == DEPTH_KEEP_UNMEASURED)
+	if (!depth || result->recommendation.judgement.action == ACTION_RETURN ||
+	    decision->step == DEPTH_NONE || decision->step == DEPTH_KEEP_UNMEASURED)
 		return MAX_LEVELS;
-	/* Under libata, a queue_depth of 1 turns NCQ off. */
-	for (unsigned i = 0; depth == 1 && i < result->run.point_count; i++)
-		if (!result->run.points[i]->setup.queuing)
-			return 0;
+	for (unsigned i = 0; i < result->run.point_count; i++)
+		if (level_of(result->run.points[i]) == level_of_queue_depth(&result->run, depth))
+			return level_of(result->run.points[i]);
 	return depth;
 }
 
@@ -55,26 +55,35 @@ const char *advice_word(const struct result *result)
 
 struct depth_table depth_table(struct page *page, struct levels levels)
 {
-	struct depth_table table = {page, levels, table_new("depth")};
+	struct depth_table table = {page, levels, .cells = table_new("depth")};
 
 	for (unsigned row = 0; row < levels.count; row++)
-		table_cell(table.cells, row, 0, level_text(levels.values[row]).text);
+		table_cell(table.cells, row, 0, level_label(levels.values[row]).text);
 	return table;
 }
 
 void show_depth_table(struct depth_table *table, const struct result *marked)
 {
 	unsigned advised = marked ? advised_level(marked) : MAX_LEVELS;
+	unsigned in_force =
+		advised == MAX_LEVELS
+			? MAX_LEVELS
+			: level_of_queue_depth(&marked->run, marked->run.device.queue_depth);
 
 	table_column(table->cells, COLUMN_LEFT | COLUMN_MARGIN, "", "", "");
-	for (unsigned row = 0; row < table->levels.count && advised != MAX_LEVELS; row++) {
+	for (unsigned row = 0; row < table->levels.count; row++) {
 		bool chosen = table->levels.values[row] == advised;
-		struct phrase mark;
+		struct phrase mark = {""};
 
-		TEXT_SET(mark.text, "%s %s", table->page->arrow,
-			 chosen ? advice_word(marked) : "in force");
-		if (chosen || table->levels.values[row] == marked->run.device.queue_depth)
-			table_cell(table->cells, row, chosen ? CELL_CHOSEN : 0, mark.text);
+		if (chosen || table->levels.values[row] == in_force)
+			TEXT_LIST(mark.text, "%s", chosen ? advice_word(marked) : "in force");
+		/* A brief page has no legend for the mark of a fault. */
+		if (table->page->brief && (table->has_errors[row] || table->has_wrong_data[row]))
+			TEXT_LIST(mark.text, "%s",
+				  table->has_wrong_data[row] ? "wrong data (!)" : "errors (!)");
+		if (*mark.text)
+			table_cell(table->cells, row, chosen ? CELL_CHOSEN : 0,
+				   format_phrase("%s %s", table->page->arrow, mark.text).text);
 	}
 	page_gap(table->page);
 	page_table(table->page, table->cells);
@@ -137,12 +146,15 @@ void fill_rates(struct depth_table *table, const struct series *series,
 	for (unsigned row = 0; row < table->levels.count; row++) {
 		const struct point *point = series_at(series, table->levels.values[row]);
 
-		if (point)
-			table_cell(table->cells, row,
-				   point->flags || point->faults.errors || point->faults.wrong
-					   ? CELL_STRESSED
-					   : 0,
-				   measure_text(table->page, point, figure(point)).text);
+		if (!point)
+			continue;
+		table->has_errors[row] |= point->faults.errors > 0;
+		table->has_wrong_data[row] |= point->faults.wrong > 0;
+		table_cell(table->cells, row,
+			   point->flags || point->faults.errors || point->faults.wrong
+				   ? CELL_STRESSED
+				   : 0,
+			   measure_text(table->page, point, figure(point)).text);
 	}
 }
 
@@ -166,8 +178,8 @@ void add_shares(struct depth_table *table, const struct series *series)
 	fill(table, series, shares_text);
 }
 
-static void add_series(struct depth_table *table, const struct measurement *run,
-		       const struct series *series)
+void add_series(struct depth_table *table, const struct measurement *run,
+		const struct series *series)
 {
 	const struct setup *setup = &series->setup;
 	bool first = scols_table_get_ncols(table->cells) == 1;
@@ -177,7 +189,8 @@ static void add_series(struct depth_table *table, const struct measurement *run,
 	if (has_bystander(setup)) {
 		table_column(table->cells, COLUMN_JOINED, "", "longest", "wait");
 		fill_waits(table, run, series);
-	} else if (setup->streams < 2 && (first || has_trait(setup, TRAIT_SHOWS_ORDER))) {
+	} else if (setup->streams < 2 &&
+		   (first || (has_trait(setup, TRAIT_SHOWS_ORDER) && !table->page->brief))) {
 		table_column(table->cells, COLUMN_JOINED, "", "", "p99");
 		fill(table, series, p99_text);
 	}

@@ -12,6 +12,7 @@ struct depth_table {
 	struct page *page;
 	struct levels levels;
 	struct libscols_table *cells;
+	bool has_errors[MAX_LEVELS], has_wrong_data[MAX_LEVELS]; /* by row */
 };
 
 void levels_add(struct levels *levels, const struct series *series);
@@ -30,5 +31,8 @@ void fill_rates(struct depth_table *table, const struct series *series,
 void add_rates(struct depth_table *table, const struct series *series, const char *name,
 	       const char *unit, double (*figure)(const struct point *));
 void add_shares(struct depth_table *table, const struct series *series);
+/* A workload's rates, and what goes with them: shares, the longest wait or the p99. */
+void add_series(struct depth_table *table, const struct measurement *run,
+		const struct series *series);
 /* Shows the table, with the advice of `marked` and its depth in force, unless that is NULL. */
 void show_depth_table(struct depth_table *table, const struct result *marked);

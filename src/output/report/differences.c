@@ -81,11 +81,11 @@ static void sum_up_points(struct page *page, const struct overlay *overlay, unsi
 			largest = point;
 	}
 	if (largest)
-		page_say(page, TONE_PLAIN,
-			 "Its throughput differs at %u of %u shared points, most in %s at depth "
-			 "%s: %+.0f%%.",
-			 real, compared, setup_title(&largest->setup).text,
-			 level_text(level_of(largest)).text, percent_change(overlay, largest));
+		page_say(
+			page, TONE_PLAIN,
+			"Its throughput differs at %u of %u shared points, most in %s %s: %+.0f%%.",
+			real, compared, setup_title(&largest->setup).text,
+			at_level_text(level_of(largest)).text, percent_change(overlay, largest));
 	else if (compared && overlay->test.pairs[index - 1].grade == GRADE_PASS)
 		page_say(page, TONE_PLAIN, "Its throughput is within noise at %s.",
 			 counted(compared, "shared point").text);

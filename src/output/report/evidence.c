@@ -42,9 +42,9 @@ static void show_counts(struct page *page, const struct result *result)
 			faults_add(&sum, &result->run.points[i]->faults);
 		}
 		if (sent)
-			table_row(table, "%s\t%ju\t%ju\t%ju\t%ju\t%ju\t%ju", level_text(level).text,
-				  sent, sum.errors, sum.media_errors, sum.retries, sum.checked,
-				  sum.wrong);
+			table_row(table, "%s\t%ju\t%ju\t%ju\t%ju\t%ju\t%ju",
+				  level_label(level).text, sent, sum.errors, sum.media_errors,
+				  sum.retries, sum.checked, sum.wrong);
 	}
 	page_table(page, table);
 }
@@ -79,7 +79,8 @@ void show_probe_points(struct page *page, const struct result *result)
 			const struct point *point = series.points[i];
 
 			table_row(table, "%s\t%s\t%s\t%s\t%ju\t%ju\t%ju",
-				  setup_title(&point->setup).text, level_text(level_of(point)).text,
+				  setup_title(&point->setup).text,
+				  level_label(level_of(point)).text,
 				  measure_text(page, point, point->iops).text,
 				  latency_text(point->latency.max).text, point_sent(point),
 				  point->faults.errors, point->faults.wrong);

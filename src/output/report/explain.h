@@ -8,6 +8,16 @@
 /* reason.c */
 /* Fills in the sentences and commands of a result that has been analysed. */
 void explain_result(struct result *result);
+struct reason {
+	char text[sizeof(((struct recommendation *)NULL)->reason)];
+};
+
+/* The part of the reason that bears on the action. */
+struct reason brief_reason(const struct result *result);
+/* The same without the gain, the depth and its price, which a table of several drives has. */
+struct reason worst_news(const struct result *result);
+/* Of two firmwares of one model. */
+struct line firmware_text(const char *faulty, const char *clear, unsigned faulty_drives);
 /* Appends the verdict and its cause, with no word about any one host. */
 void explain_decision(char *text, size_t size, const struct decision *, const struct curves *);
 /* Appends the fault that a soak or a replay met: its worst alert, or else what it needs. */
@@ -15,6 +25,8 @@ void explain_fault(char *text, size_t size, unsigned alerts, enum fault_kind fau
 		   const char *needs);
 /* Appends that this kind of command must be turned off. */
 void explain_unsafe(char *text, size_t size, enum unsafe_command command);
+/* What to do about each alert; NULL for the other causes. */
+extern const char *const alert_advice[CAUSE_COUNT];
 /* Why a point with these flags is not evidence, and what would make it so. */
 const char *flag_explanation(unsigned flags);
 

@@ -99,13 +99,13 @@ static struct line value_of(const char *name, char form, const struct finding *f
 				   bound_text((uint64_t)figure_of(finding, "clean_commands")).text);
 	if (!strcmp(name, "clean") && finding->depth)
 		return (struct line){" No depth above 1 had enough commands to be called clean, so "
-				     "try depth 1."};
+				     "try without queuing."};
 	if (!strcmp(name, "clean"))
 		return format_line("%s",
 				   finding->not_queuing ? " That is not caused by queuing." : "");
 	if (!strcmp(name, "avoid") && setup->kind && setup->kind->operation == OP_FLUSH)
-		return (struct line){
-			"File systems need flushes: look for new firmware, or try depth 1."};
+		return (struct line){"File systems need flushes: look for new firmware, or try "
+				     "without queuing."};
 	if (!strcmp(name, "avoid"))
 		return (struct line){
 			"Keep smartd, hdparm and the like from this drive while it is busy."};

@@ -1,4 +1,4 @@
-/* Wrong data, the probes' answers, and the profile of the drive's scheduler. */
+/* Wrong data, bad media, the probes' answers, and the profile of the drive's scheduler. */
 #include "output/report/sections.h"
 
 void show_mismatches(struct page *page, const struct result *result)
@@ -10,8 +10,9 @@ void show_mismatches(struct page *page, const struct result *result)
 		[MISMATCH_DAMAGED] = "its bytes are changed",
 	};
 
-	page_gap(page);
-	for (unsigned i = 0; i < result->run.mismatch_count; i++) {
+	page_part(page);
+	for (unsigned i = 0; i < MIN(result->run.mismatch_count, page->brief ? 2 : MAX_MISMATCHES);
+	     i++) {
 		const struct mismatch *mismatch = &result->run.mismatches[i];
 
 		page_fact(page, TONE_WARNING, i ? "" : "Wrong data",
@@ -21,6 +22,54 @@ void show_mismatches(struct page *page, const struct result *result)
 					    : meanings[mismatch->kind],
 			  mismatch->workload, mismatch->depth);
 	}
+}
+
+static struct phrase blocks_text(const struct bad_read *read)
+{
+	if (read->blocks <= 1)
+		return format_phrase("%ju", (uintmax_t)read->lba);
+	return format_phrase("%ju-%ju", (uintmax_t)read->lba,
+			     (uintmax_t)read->lba + read->blocks - 1);
+}
+
+void show_bad_reads(struct page *page, const struct measurement *run)
+{
+	enum { MOST_IN_BRIEF = 3 };
+	const struct bad_read *first = run->bad_reads;
+	struct line list = {""};
+
+	if (!run->bad_read_count)
+		return;
+	if (!page->brief) {
+		page_gap(page);
+		for (const struct bad_read *read = first; read < first + run->bad_read_count;
+		     read++) {
+			page_fact(page, TONE_WARNING, read == first ? "Failing blocks" : "",
+				  "%s: %s", blocks_text(read).text, read->outcome);
+			page_fact(page, TONE_QUIET, "", "%s%s", *read->sense ? "sense data " : "",
+				  read->sense);
+		}
+		return;
+	}
+	for (unsigned i = 0; i < MIN(run->bad_read_count, MOST_IN_BRIEF); i++)
+		TEXT_LIST(list.text, "%s", blocks_text(&first[i]).text);
+	page_fact(page, TONE_WARNING, "Failing blocks", "%s%s: %s", list.text,
+		  run->bad_read_count > MOST_IN_BRIEF ? ", ..." : "", first->outcome);
+	page_fact(page, TONE_PLAIN, "Sense data", "%s", first->sense);
+}
+
+void show_evidence_for_vendor(struct page *page, const struct result *result)
+{
+	page_fact(page, TONE_PLAIN, "Serial number", "%s", serial_of(&result->run));
+	show_mismatches(page, result);
+	show_bad_reads(page, &result->run);
+}
+
+/* The probe is clear of a fault of queuing, but the drive has another. */
+static bool is_alert(const struct finding *finding)
+{
+	return finding->verdict == FINDING_CLEAR && finding->cause &&
+	       finding->cause <= CAUSE_FREEZES;
 }
 
 void show_finding(struct page *page, const struct finding *finding)
@@ -35,15 +84,25 @@ void show_finding(struct page *page, const struct finding *finding)
 	};
 	bool found = finding->verdict == FINDING_FOUND;
 	enum tone tone =
-		found ? TONE_WARNING
+		found || is_alert(finding) ? TONE_WARNING
 		: finding->verdict == FINDING_INCONCLUSIVE || finding->verdict == FINDING_OBSERVED
 			? TONE_PLAIN
 			: TONE_QUIET;
+	struct phrase verdict =
+		format_phrase("%s: ", found ? "FOUND" : finding_verdict_names[finding->verdict]);
+	const char *lead = is_alert(finding) ? "" : verdict.text;
+	/* Nearly every fault is of the drive or its path. */
+	const char *layer =
+		page->brief && finding->layer == LAYER_PATH ? "" : layers[finding->layer];
+	const char *blank = *layer && *finding->advice ? " " : "";
 
-	page_fact(page, tone, finding->probe, "%s: %s",
-		  found ? "FOUND" : finding_verdict_names[finding->verdict], finding->summary);
-	page_fact(page, TONE_PLAIN, "", "%s%s%s", layers[finding->layer],
-		  finding->layer && *finding->advice ? " " : "", finding->advice);
+	if (page->brief) {
+		page_fact(page, tone, finding->probe, "%s%s %s%s%s", lead, finding->summary, layer,
+			  blank, finding->advice);
+		return;
+	}
+	page_fact(page, tone, finding->probe, "%s%s", lead, finding->summary);
+	page_fact(page, TONE_PLAIN, "", "%s%s%s", layer, blank, finding->advice);
 }
 
 void show_findings(struct page *page, const struct result *result, enum finding_verdict verdict)
@@ -54,10 +113,94 @@ void show_findings(struct page *page, const struct result *result, enum finding_
 			show_finding(page, &result->findings[i]);
 }
 
+/* Several probes on one line: by name if that fits, and otherwise by number. */
+struct probe_list {
+	struct line names;
+	unsigned count;
+};
+
+static void list_probe(struct probe_list *list, const struct finding *finding)
+{
+	TEXT_LIST(list->names.text, "%s", finding->probe);
+	list->count++;
+}
+
+static void show_list(struct page *page, const char *label, const struct probe_list *list,
+		      const char *remark)
+{
+	bool fits = LABEL_WIDTH + strlen(list->names.text) + strlen(remark) <= PAGE_WIDTH;
+
+	if (list->count)
+		page_fact(page, TONE_QUIET, label, "%s%s",
+			  fits ? list->names.text : counted(list->count, "probe").text, remark);
+}
+
+/* These causes are the same for every probe, and have no figures. */
+static bool is_unfinished(const struct finding *finding)
+{
+	return finding->cause == CAUSE_INCOMPLETE || finding->cause == CAUSE_OUT_OF_TIME ||
+	       finding->cause == CAUSE_NO_EVIDENCE;
+}
+
+/* The action says what to do about a fault that ended the load. */
+static void show_brief_finding(struct page *page, const struct result *result,
+			       const struct finding *finding)
+{
+	struct finding shown = *finding;
+
+	if (finding->cause == result->failure.cause)
+		*shown.advice = '\0';
+	show_finding(page, &shown);
+}
+
+void show_findings_briefly(struct page *page, const struct result *result)
+{
+	static const enum finding_verdict order[] = {FINDING_SKIPPED, FINDING_CLEAR,
+						     FINDING_OBSERVED, FINDING_INCONCLUSIVE,
+						     FINDING_FOUND};
+	const struct finding *end = result->findings + result->finding_count;
+	struct probe_list clear = {0}, skipped = {0}, unfinished = {0};
+	bool shown[MAX_FINDINGS], lacks_time = false;
+	unsigned need_writes = 0;
+
+	for (const struct finding *each = result->findings; each < end; each++) {
+		struct probe_list *list = each->verdict == FINDING_CLEAR     ? &clear
+					  : each->verdict == FINDING_SKIPPED ? &skipped
+					  : is_unfinished(each)		     ? &unfinished
+									     : NULL;
+		/* The verdict states an alert, and another finding the fault that one follows from.
+		 */
+		bool said_elsewhere = is_alert(each) || each->cause == CAUSE_FOLLOWS_FROM;
+		bool listed = list && result->run.probe_count && !names_probes(&result->run);
+
+		shown[each - result->findings] = !said_elsewhere && !listed;
+		if (said_elsewhere || !listed)
+			continue;
+		list_probe(list, each);
+		need_writes += each->cause == CAUSE_NEEDS_WRITES;
+		lacks_time |= each->cause == CAUSE_OUT_OF_TIME;
+	}
+	page_gap(page);
+	show_list(page, "Clear", &clear, "; --verbose has their figures");
+	show_list(page, "Not run", &skipped,
+		  need_writes ? format_phrase("; --destroy-data would add %u", need_writes).text
+			      : "");
+	show_list(page, "Inconclusive", &unfinished, lacks_time ? "; allow more --time" : "");
+	for (size_t i = 0; i < COUNT_OF(order); i++)
+		for (const struct finding *each = result->findings; each < end; each++)
+			if (each->verdict == order[i] && shown[each - result->findings])
+				show_brief_finding(page, result, each);
+}
+
+bool has_profile(const struct scheduler_profile *profile)
+{
+	return profile->window || profile->age_limit_ms > 0 || profile->rotation_ms > 0 ||
+	       profile->sorted_gain > 0;
+}
+
 void show_profile(struct page *page, const struct scheduler_profile *profile)
 {
-	if (!profile->window && profile->age_limit_ms <= 0 && profile->rotation_ms <= 0 &&
-	    profile->sorted_gain <= 0)
+	if (!has_profile(profile))
 		return;
 	page_heading(page, "The drive's scheduler");
 	if (profile->window == 1)

@@ -3,7 +3,8 @@
 
 #include "output/report/sections.h"
 
-static void show_drive(struct page *page, const struct measurement *run)
+/* Returns what did not fit on the line. */
+static struct line show_drive(struct page *page, const struct measurement *run)
 {
 	const struct drive *drive = &run->device;
 	char name[820], traits[160] = "";
@@ -22,40 +23,45 @@ static void show_drive(struct page *page, const struct measurement *run)
 		 node_title(&run->path).text);
 	if (*traits && strlen(name) + strlen("   ") + strlen(traits) <= PAGE_WIDTH) {
 		page_say(page, TONE_PLAIN, "%s   %s", name, traits);
-		return;
+		return (struct line){""};
 	}
 	page_say(page, TONE_PLAIN, "%s", name);
-	page_say(page, TONE_PLAIN, "%s", traits);
+	return format_line("%s", traits);
 }
 
-static void show_depth_in_force(struct page *page, const struct measurement *run)
+static struct line depth_in_force_text(const struct measurement *run)
 {
 	const struct path *path = &run->path;
 	unsigned in_force = run->device.queue_depth;
 	const struct depth_limit *next = NULL;
 
 	if (!in_force)
-		return;
+		return (struct line){""};
+	struct phrase depth = level_of_queue_depth(run, in_force) || !run->device.ncq_depth
+				      ? format_phrase("Depth in force %u", in_force)
+				      : (struct phrase){"NCQ is off"};
+
 	for (const struct depth_limit *limit = path->limits;
 	     limit < path->limits + path->limit_count; limit++)
 		if (strcmp(limit->layer, path->limited_by) != 0 &&
 		    (!next || limit->depth < next->depth))
 			next = limit;
 	if (!path->depth_limit)
-		page_say(page, TONE_PLAIN, "Depth in force %u", in_force);
-	else if (next && path->depth_limit == in_force && !strcmp(path->limited_by, "queue_depth"))
-		page_say(page, TONE_PLAIN, "Depth in force %u, set by queue_depth (%s allows %u)",
-			 in_force, next->layer, next->depth);
-	else
-		page_say(page, TONE_PLAIN, "Depth in force %u; the limit is %u, set by %s",
-			 in_force, path->depth_limit, path->limited_by);
+		return format_line("%s", depth.text);
+	if (next && path->depth_limit == in_force && !strcmp(path->limited_by, "queue_depth"))
+		return format_line("%s, set by queue_depth (%s allows %u)", depth.text, next->layer,
+				   next->depth);
+	return format_line("%s; the limit is %u, set by %s", depth.text, path->depth_limit,
+			   path->limited_by);
 }
 
 void show_header(struct page *page, const struct measurement *run)
 {
 	const struct conditions *conditions = &run->conditions;
+	struct line traits = show_drive(page, run), depth = depth_in_force_text(run);
 
-	show_drive(page, run);
+	page_say(page, TONE_PLAIN, "%s%s%s", traits.text, *traits.text && *depth.text ? "   " : "",
+		 depth.text);
 	if (conditions->stripe_blocks)
 		page_say(page, TONE_PLAIN, "A stripe of %u drives, %u blocks to each in turn",
 			 conditions->stripe_members, conditions->stripe_blocks);
@@ -71,8 +77,7 @@ void show_header(struct page *page, const struct measurement *run)
 		page_say(page, TONE_PLAIN,
 			 "The writes went to a scratch file of %s, through the block layer",
 			 size_text(conditions->scratch_bytes).text);
-	show_depth_in_force(page, run);
-	for (unsigned i = 0; i < run->sibling_count; i++)
+	for (unsigned i = 0; i < run->sibling_count && !page->brief; i++)
 		page_say(page, TONE_QUIET, "Measured beside %s", run->siblings[i].text);
 	show_known_quirks(page, &run->device, "Known quirk");
 }

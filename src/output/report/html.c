@@ -45,11 +45,16 @@ static void write_depth(FILE *out, const struct result *result)
 	const struct recommendation *advice = &result->recommendation;
 	unsigned in_force = result->run.device.queue_depth;
 	bool leave = !advice->decision.change && in_force;
+	unsigned depth = leave ? in_force : advice->decision.depth;
 
-	if (advised_level(result) < MAX_LEVELS)
+	if (advised_level(result) == MAX_LEVELS)
+		return;
+	if (level_of_queue_depth(&result->run, depth))
 		fprintf(out, "<div class=\"depth\">%s<b>%u</b></div>",
-			leave ? "leave depth at" : "set depth to",
-			leave ? in_force : advice->decision.depth);
+			leave ? "keep depth" : "set depth to", depth);
+	else
+		fprintf(out, "<div class=\"depth\">%s NCQ<b>off</b></div>",
+			leave ? "keep" : "turn");
 }
 
 static void write_verdict(struct page *page, const struct overlay *overlay, unsigned index)
@@ -64,6 +69,8 @@ static void write_verdict(struct page *page, const struct overlay *overlay, unsi
 	if (!compares_depths(&result->run))
 		show_point(page, result);
 	show_verdict(page, result);
+	show_action(page, result, (struct way_to_apply){0});
+	show_alternatives(page, &result->recommendation);
 	show_ending(page, result);
 
 	char found[MAX_FINDINGS * 48] = "";
@@ -162,36 +169,60 @@ static void write_findings_of(struct page *page, const struct saved_result *save
 
 static bool has_findings(const struct result *result)
 {
-	return result->finding_count || result->run.mismatch_count;
+	for (unsigned i = 0; i < result->finding_count; i++)
+		if (result->findings[i].verdict != FINDING_CLEAR &&
+		    result->findings[i].verdict != FINDING_SKIPPED)
+			return true;
+	return result->run.mismatch_count || result->run.bad_read_count ||
+	       result->run.reproducer.fault;
 }
 
-static void write_findings(struct page *page, const struct overlay *overlay)
+static void write_findings(struct page *page, const struct saved_result *saved)
+{
+	write_findings_of(page, saved, FINDING_FOUND);
+	show_mismatches(page, saved->result);
+	show_bad_reads(page, &saved->result->run);
+	show_reproducer(page, &saved->result->run);
+	write_findings_of(page, saved, FINDING_INCONCLUSIVE);
+	write_findings_of(page, saved, FINDING_OBSERVED);
+}
+
+static bool has_other_probes(const struct result *result)
+{
+	for (unsigned i = 0; i < result->finding_count; i++)
+		if (result->findings[i].verdict == FINDING_CLEAR ||
+		    result->findings[i].verdict == FINDING_SKIPPED)
+			return true;
+	return result->finding_count && (has_profile(&result->profile) || has_probe_points(result));
+}
+
+static void write_other_probes(struct page *page, const struct saved_result *saved)
+{
+	write_findings_of(page, saved, FINDING_CLEAR);
+	write_findings_of(page, saved, FINDING_SKIPPED);
+	show_profile(page, &saved->result->profile);
+	if (compares_depths(&saved->result->run) && has_probe_points(saved->result)) {
+		fputs("<details><summary>The probes' own measurements</summary>", page->out);
+		show_probe_points(page, saved->result);
+		fputs("</details>\n", page->out);
+	}
+}
+
+/* A section with a part for each result that has one. */
+static void write_for_each(struct page *page, const struct overlay *overlay, const char *title,
+			   bool (*has)(const struct result *),
+			   void (*write)(struct page *, const struct saved_result *))
 {
 	bool any = false;
 
 	for (unsigned i = 0; i < overlay->count; i++) {
-		const struct saved_result *saved = &overlay->saved[i];
-
-		if (!has_findings(saved->result))
+		if (!has(overlay->saved[i].result))
 			continue;
 		if (!any)
-			html_section(page, "Findings", "");
+			html_section(page, title, "");
 		any = true;
 		name_result(page, overlay, i);
-		write_findings_of(page, saved, FINDING_FOUND);
-		show_mismatches(page, saved->result);
-		show_reproducer(page, &saved->result->run);
-		write_findings_of(page, saved, FINDING_INCONCLUSIVE);
-		write_findings_of(page, saved, FINDING_OBSERVED);
-		write_findings_of(page, saved, FINDING_CLEAR);
-		write_findings_of(page, saved, FINDING_SKIPPED);
-		show_profile(page, &saved->result->profile);
-		if (compares_depths(&saved->result->run) && has_probe_points(saved->result)) {
-			fputs("<details><summary>The probes' own measurements</summary>",
-			      page->out);
-			show_probe_points(page, saved->result);
-			fputs("</details>\n", page->out);
-		}
+		write(page, &overlay->saved[i]);
 	}
 	if (any)
 		fputs("</section>\n", page->out);
@@ -221,6 +252,7 @@ void report_html(FILE *out, const struct saved_result *saved, unsigned count)
 		show_differences(&page, &overlay);
 		fputs("</div></section>\n", out);
 	}
+	write_for_each(&page, &overlay, "Findings", has_findings, write_findings);
 	write_curves(&page, &overlay);
 	write_bars(&page, &overlay, "Each stream's share",
 		   "A total can rise because one stream starves the others.", chart_shares);
@@ -228,7 +260,7 @@ void report_html(FILE *out, const struct saved_result *saved, unsigned count)
 		   "How many older commands each completion overtook. A drive that serves in order "
 		   "has all at 0; one that chooses among W has none at W or above.",
 		   chart_order);
-	write_findings(&page, &overlay);
+	write_for_each(&page, &overlay, "Other probes", has_other_probes, write_other_probes);
 	write_conditions(&page, &overlay);
 	overlay_free(&overlay);
 	html_end(&page);

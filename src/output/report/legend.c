@@ -2,7 +2,7 @@
 #include "output/report/sections.h"
 
 /* The advice for `cached` is of no use against a non-volatile cache. */
-static unsigned explained_flags(const struct point *point)
+unsigned explained_flags(const struct point *point)
 {
 	return point->flags & FLAG_INSTANT_FLUSH ? point->flags & ~(unsigned)FLAG_CACHED
 						 : point->flags;
@@ -32,6 +32,14 @@ static void explain_flag(struct page *page, const struct result *result, unsigne
 			 flag_explanation(flag));
 }
 
+/* A probe's load of queries or flushes is named after them, and its size is that of its reads. */
+static struct line load_text(const struct setup *setup)
+{
+	if (has_trait(setup, TRAIT_PUBLIC) || operation_kind(setup->kind->operation)->has_range)
+		return setup_title(setup);
+	return format_line("the load with %s", setup->kind->title);
+}
+
 static void explain_faults(struct page *page, const struct series *series)
 {
 	struct faults sum = {0};
@@ -42,7 +50,7 @@ static void explain_faults(struct page *page, const struct series *series)
 
 		faults_add(&sum, &point->faults);
 		if (point->faults.errors || point->faults.wrong)
-			TEXT_LIST(depths, "%s", level_text(level_of(point)).text);
+			TEXT_LIST(depths, "%s", level_label(level_of(point)).text);
 	}
 	if (sum.errors)
 		TEXT_LIST(what, "%ju command%s failed", (uintmax_t)sum.errors,
@@ -53,8 +61,8 @@ static void explain_faults(struct page *page, const struct series *series)
 		TEXT_LIST(what, "%ju of %ju checked had wrong data", (uintmax_t)sum.wrong,
 			  (uintmax_t)sum.checked);
 	if (*what)
-		page_say(page, TONE_WARNING, "! %s: %s, at depth %s.",
-			 setup_title(&series->setup).text, what, depths);
+		page_say(page, TONE_WARNING, "! %s during %s. Depths: %s.", what,
+			 load_text(&series->setup).text, depths);
 }
 
 static void explain_shortfall(struct page *page, const struct result *result)
@@ -79,15 +87,21 @@ static void explain_shortfall(struct page *page, const struct result *result)
 
 void show_legend(struct page *page, const struct result *result)
 {
-	struct levels levels = public_levels(result);
 	struct series series;
 
 	page_gap(page);
-	if (levels.count > 1 && !levels.values[0])
-		page_say(page, TONE_QUIET, "off: NCQ switched off. Depth 1 is one queued command.");
 	for (unsigned bit = 0; flag_names[bit]; bit++)
 		explain_flag(page, result, bit);
 	for (unsigned cursor = 0; next_series(&result->run, &cursor, &series);)
 		explain_faults(page, &series);
+	explain_shortfall(page, result);
+}
+
+void show_short_legend(struct page *page, const struct result *result, unsigned flags)
+{
+	for (unsigned bit = 0; flag_names[bit]; bit++)
+		if (flags & 1U << bit & ~(unsigned)FLAG_TASK_SET_FULL)
+			explain_flag(page, result, bit);
+
 	explain_shortfall(page, result);
 }

@@ -78,7 +78,7 @@ static void draw_advice(const struct frame *frame, const struct curve *curve)
 	fprintf(frame->out, "<g class=\"c%u\">", curve->colour % CHART_COLOURS);
 	svg_line(frame->out, curve->advice ? "advice alone" : "advice", x, TOP - 4, x, BOTTOM);
 	if (curve->advice) {
-		TEXT_SET(text, "%s: %s", curve->advice, level_text(curve->advised).text);
+		TEXT_SET(text, "%s: %s", curve->advice, level_label(curve->advised).text);
 		svg_text(frame->out,
 			 x > RIGHT - 60	 ? "alone end"
 			 : x < LEFT + 40 ? "alone"
@@ -102,7 +102,7 @@ static void draw_point(const struct frame *frame, const struct curve *curve, uns
 	double x = x_on(frame, curve, level_of(point));
 	char hint[256];
 
-	TEXT_SET(hint, "depth %s: ", level_text(level_of(point)).text);
+	TEXT_SET(hint, "%s: ", at_level_text(level_of(point)).text);
 	if (frame->chart->microseconds)
 		TEXT_ADD(hint, "%s", latency_text(reading.value).text);
 	else

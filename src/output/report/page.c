@@ -35,3 +35,9 @@ void page_gap(struct page *page)
 {
 	page->wants_gap = page->started;
 }
+
+void page_part(struct page *page)
+{
+	if (!page->brief)
+		page_gap(page);
+}

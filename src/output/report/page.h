@@ -6,7 +6,7 @@
 
 #include "output/report/table.h"
 
-enum { PAGE_WIDTH = 100 };
+enum { PAGE_WIDTH = 100, LABEL_WIDTH = 18, COLUMN_GAP = 2 };
 
 enum tone { TONE_PLAIN, TONE_QUIET, TONE_STRONG, TONE_WARNING };
 
@@ -26,6 +26,8 @@ struct page {
 	const struct page_ops *ops;
 	FILE *out;
 	const char *plus_minus, *arrow;
+	bool brief; /* sections leave out what does not bear on the answer */
+	bool wraps; /* at PAGE_WIDTH */
 	bool started, wants_gap;
 };
 
@@ -47,3 +49,5 @@ void page_fact(struct page *page, enum tone tone, const char *label, const char 
 void page_table(struct page *page, struct libscols_table *table);
 /* Puts a blank line between what came before and what follows, if both exist. */
 void page_gap(struct page *page);
+/* The same, but not on a brief page. */
+void page_part(struct page *page);

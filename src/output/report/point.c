@@ -126,7 +126,11 @@ void show_point(struct page *page, const struct result *result)
 	uint64_t commands;
 	unsigned deepest = deepest_loaded(run, CHECK_ERRORS, MAX_DEPTH, &commands);
 
-	for (unsigned i = 0; i < run->point_count && (run->rates.count < 2 || is_soak(run)); i++)
+	/* The speed of the moments before a soak's fault says nothing about that fault. */
+	bool has_speed =
+		is_soak(run) ? !page->brief || !run->reproducer.fault : run->rates.count < 2;
+
+	for (unsigned i = 0; i < run->point_count && has_speed; i++)
 		show_one(page, run, run->points[i]);
 	if (!run->point_count && run->complete) {
 		page_gap(page);

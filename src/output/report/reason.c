@@ -1,6 +1,6 @@
 /* Words the reason for a recommendation: the worst news first, then the verdict and depth. */
 #include "judge/analysis/clean.h"
-#include "output/report/explain.h"
+#include "output/report/sections.h"
 
 /* Appends a sentence to `text`, which holds `size` bytes. */
 #define SAY(...) (text_add(text, size, "%s", *text ? " " : ""), text_add(text, size, __VA_ARGS__))
@@ -34,29 +34,26 @@ const char *flag_explanation(unsigned flags)
 /* For the alerts, and for the causes of no answer that have no figures. */
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma): the long ones are split. */
 static const char *const plain_reasons[CAUSE_COUNT] = {
-	[CAUSE_WRONG_UNQUEUED] = "The drive gives wrong data at depth 1 too. That is not caused by "
-				 "queuing, and no depth helps: do not trust it with data.",
+	[CAUSE_WRONG_UNQUEUED] = "The drive gives wrong data at depth 1 too. Queuing is not the "
+				 "cause, and no depth helps.",
 	[CAUSE_WRONG_SUSPECTED] = "The drive gave wrong data while queuing, but it is not "
-				  "confirmed that queuing is the cause: do not trust it with data.",
-	[CAUSE_WRONG_UNKNOWN] = "The drive gave wrong data, and the cause is unknown: do not trust "
-				"it with data. 'tagdepth hunt' tells whether it is queuing.",
-	[CAUSE_FAILING_DRIVE] = "The drive reports that it is failing. Copy its data off and "
-				"replace it; no depth helps against that.",
-	[CAUSE_BAD_MEDIA] = "The drive has bad media. That is not caused by queuing, and no depth "
-			    "helps: copy its data off.",
-	[CAUSE_BAD_LINK] = "The link is bad: it had CRC or other errors during the run. Check the "
-			   "cable and the connectors; no depth helps against that.",
-	[CAUSE_ERRORS_UNQUEUED] =
-		"Commands fail at depth 1 too, so no depth helps. Check the cable and the power; "
-		"'tagdepth hunt' tells whether only large commands fail.",
+				  "confirmed that queuing is the cause.",
+	[CAUSE_WRONG_UNKNOWN] = "The drive gave wrong data, and the cause is unknown.",
+	[CAUSE_FAILING_DRIVE] =
+		"The drive reports that it is failing. No depth helps against that.",
+	[CAUSE_BAD_MEDIA] =
+		"The drive has bad media. Queuing is not the cause, and no depth helps.",
+	[CAUSE_BAD_LINK] = "The link is bad: it had CRC or other errors during the run. No depth "
+			   "helps against that.",
+	[CAUSE_ERRORS_UNQUEUED] = "Commands fail at depth 1 too, so no depth helps.",
 	[CAUSE_STRIPE] = "A stripe gives no recommendation; sweep each drive for that.",
 	[CAUSE_FILE_SYSTEM] = "No recommendation: these figures are the file system's. To measure "
 			      "its disks, leave out --scratch.",
 	[CAUSE_INCOMPLETE] = "No recommendation: the run did not finish.",
 	[CAUSE_ONE_POINT] = "This compares no depths; 'tagdepth sweep' does.",
 	[CAUSE_PATH_LIMIT_1] = "There is nothing to compare: the path takes one command at a time.",
-	[CAUSE_TOO_FEW_DEPTHS] = "Inconclusive: that takes two or more depths of a workload other "
-				 "than readers and bystander, and the --time to measure them.",
+	[CAUSE_TOO_FEW_DEPTHS] = "Inconclusive: a verdict needs random reads or a stream at two "
+				 "depths or more, and the --time to measure them.",
 	[CAUSE_OUT_OF_TIME] = "Inconclusive: there was time for too few rounds; allow more --time.",
 	[CAUSE_NOT_CURED] = "Queuing harms this drive, but a cap on the depth did not cure that "
 			    "through the block layer, so none is advised.",
@@ -66,7 +63,29 @@ static const char *const plain_reasons[CAUSE_COUNT] = {
 	[CAUSE_TOO_SHALLOW] = "Inconclusive: nothing gains at the depths measured, but many drives "
 			      "begin to only later; it takes depths up to 8 or more.",
 };
+
+const char *const alert_advice[CAUSE_COUNT] = {
+	[CAUSE_WRONG_UNQUEUED] = "Do not trust it with data.",
+	[CAUSE_WRONG_SUSPECTED] = "Do not trust it with data. 'tagdepth hunt' with a longer --time "
+				  "can confirm the cause.",
+	[CAUSE_WRONG_UNKNOWN] =
+		"Do not trust it with data. 'tagdepth hunt' tells whether it is queuing.",
+	[CAUSE_FAILING_DRIVE] = "Copy its data off and replace it.",
+	[CAUSE_BAD_MEDIA] = "Copy its data off and replace it.",
+	[CAUSE_BAD_LINK] = "Check the cable and the connectors, and test it again.",
+	[CAUSE_ERRORS_UNQUEUED] = "Check the cable and the power; 'tagdepth hunt' tells whether "
+				  "only large commands fail.",
+	[CAUSE_FREEZES] =
+		"Check its power supply, power management and firmware, and test it again.",
+};
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
+
+static void explain_plainly(char *text, size_t size, enum cause cause)
+{
+	SAY("%s", plain_reasons[cause]);
+	if (alert_advice[cause])
+		SAY("%s", alert_advice[cause]);
+}
 
 static struct line limit_cause(const struct constraint *limit)
 {
@@ -126,7 +145,7 @@ static void explain_no_depth(char *text, size_t size, const struct decision *dec
 			     const struct curves *curves)
 {
 	if (plain_reasons[decision->cause])
-		SAY("%s", plain_reasons[decision->cause]);
+		explain_plainly(text, size, decision->cause);
 	else if (decision->limit.cause)
 		SAY("Queuing may harm this drive, but that is not confirmed: %s.",
 		    limit_cause(&decision->limit).text);
@@ -172,7 +191,7 @@ void explain_fault(char *text, size_t size, unsigned alerts, enum fault_kind fau
 		   const char *needs)
 {
 	if (alerts && plain_reasons[__builtin_ctz(alerts)])
-		SAY("%s", plain_reasons[__builtin_ctz(alerts)]);
+		explain_plainly(text, size, __builtin_ctz(alerts));
 	else if (*needs)
 		SAY("%s, and the fault needs %s.", fault_text(fault), needs);
 	else
@@ -208,8 +227,7 @@ static void explain_narrow_limits(char *text, size_t size, const struct result *
 	}
 }
 
-static void explain_depth_step(char *text, size_t size, const struct decision *decision,
-			       const struct curves *curves)
+static void explain_depth_step(char *text, size_t size, const struct result *result)
 {
 	static const char *const against_raising[] = {
 		[DEPTH_KEEP_NOT_SLOWER] = "it is not shown to be slower",
@@ -217,10 +235,17 @@ static void explain_depth_step(char *text, size_t size, const struct decision *d
 		[DEPTH_KEEP_NO_WRITES] =
 			"it may be guarding against a write fault, and no writes were measured",
 	};
+	const struct decision *decision = &result->recommendation.decision;
+	const struct curves *curves = &result->curves;
 	unsigned in_force = curves->in_force, depth = decision->depth;
+	struct phrase keep = level_of_queue_depth(&result->run, in_force) || !in_force
+				     ? format_phrase("Keep depth %u", in_force)
+				     : (struct phrase){"Keep NCQ off"};
 
 	if (decision->step == DEPTH_RAISE)
 		SAY("Recommended depth: %u, up from %u.", depth, in_force);
+	else if (decision->step <= DEPTH_LOWER && !level_of_queue_depth(&result->run, depth))
+		SAY("Recommended: NCQ off.");
 	else if (decision->step <= DEPTH_LOWER)
 		SAY("Recommended depth: %u.", depth);
 	else if (decision->step == DEPTH_KEEP_UNMEASURED)
@@ -228,16 +253,15 @@ static void explain_depth_step(char *text, size_t size, const struct decision *d
 		    "not on every workload.",
 		    curves->deepest, in_force);
 	else if (decision->step != DEPTH_KEEP)
-		SAY("Leave it at %u: %s.", in_force, against_raising[decision->step]);
+		SAY("%s: %s.", keep.text, against_raising[decision->step]);
 	else if (decision->capped)
-		SAY("Leave it at %u, which is safe.", in_force);
+		SAY("%s, which is safe.", keep.text);
 	else if (decision->verdict == VERDICT_MEETS_LIMIT)
-		SAY("Leave it at %u.", in_force);
+		SAY("%s.", keep.text);
 	else if (depth < curves->deepest)
-		SAY("Leave it at %u; it saturates at %u.", in_force, depth);
+		SAY("%s; the gain ends at %u.", keep.text, depth);
 	else
-		SAY("Leave it at %u: no shallower depth is shown to be as fast as %u.", in_force,
-		    depth);
+		SAY("%s: no shallower depth was shown to be as fast.", keep.text);
 }
 
 /* A run that measured only through the block layer has no figures from the drive. */
@@ -260,8 +284,19 @@ static bool is_fault_of_trim(const struct finding *finding)
 	       (finding->fix == FIX_NO_QUEUED_TRIM || finding->fix == FIX_NO_TRIM);
 }
 
+/* In the whole text, the table of the remedy's test has it. */
+static void explain_tested_price(char *text, size_t size, const struct remedy_tests *tests)
+{
+	for (const struct before_after *row = tests->rows; row < tests->rows + tests->row_count;
+	     row++)
+		if (row->figure == FIGURE_RANDOM && row->outcome == TEST_CURES &&
+		    row->ratio.known && row->ratio.high < 1 && !tests->safe.queue_depth)
+			SAY("Through the block layer, it costs random reads %.0f%%.",
+			    100 * (1 - row->ratio.value));
+}
+
 /* The price of the advice, what it cannot cure, and what the run has left untried. */
-static void explain_limits(char *text, size_t size, const struct result *result)
+static void explain_limits(char *text, size_t size, const struct result *result, bool brief)
 {
 	const struct recommendation *advice = &result->recommendation;
 	const struct decision *decision = &advice->decision;
@@ -271,20 +306,23 @@ static void explain_limits(char *text, size_t size, const struct result *result)
 		SAY("%s, %s costs random reads %.0f%% against depth %u.", place_text(&result->run),
 		    to_one ? "the only lower depth on USB, 1," : "it", 100 * advice->price,
 		    advice->price_against);
+	if (brief && !advice->tests.stalls.outcome)
+		explain_tested_price(text, size, &advice->tests);
 	if (decision->change && !to_one && advice->remedies->setting != SETTING_QUEUE_DEPTH)
 		SAY("This path allows no depth to be set%s.",
 		    result->run.path.bus == BUS_UAS ? ", and ending queuing would not be worth it"
 						    : "");
 	for (const struct finding *each = result->findings;
 	     each < result->findings + result->finding_count; each++) {
-		if (each->cause == CAUSE_TRADE_OFF)
+		if (each->cause == CAUSE_TRADE_OFF && !brief)
 			SAY("At depth %.0f, %s loses %.0f%%, which is a trade-off and needs no "
 			    "cap.",
 			    figure_of(each, "slow_depth"),
 			    each->setup.kind ? setup_title(&each->setup).text : "a workload",
 			    100 * (1 - figure_of(each, "ratio")));
-		if (each->verdict == FINDING_FOUND && !each->depth && !is_fault_of_trim(each) &&
-		    each->fix != FIX_NO_QUEUING && !is_wrong_data(each->cause))
+		if (each->verdict == FINDING_FOUND && !brief && !each->depth &&
+		    !is_fault_of_trim(each) && each->fix != FIX_NO_QUEUING &&
+		    !is_wrong_data(each->cause))
 			SAY("No depth cures the %s finding.", each->probe);
 	}
 	if (result->curves.lacks_writes && !decision->capped)
@@ -304,7 +342,8 @@ static void explain_limits(char *text, size_t size, const struct result *result)
 		    "confirm or clear that.");
 }
 
-static void explain_stall_plan(char *text, size_t size, const struct recommendation *advice)
+static void explain_stall_plan(char *text, size_t size, const struct recommendation *advice,
+			       bool brief)
 {
 	const struct stall_plan *plan = &advice->tests.stalls;
 	struct phrase limit = duration_text(plan->limit_us / 1e6);
@@ -313,17 +352,16 @@ static void explain_stall_plan(char *text, size_t size, const struct recommendat
 	if (plan->outcome == TEST_FAILS)
 		SAY("No plan keeps a random reader's p99 safely under %s, beside both a buffered "
 		    "copy "
-		    "and a direct stream. The best that was reached is below, with %s.",
+		    "and a direct stream. The table has the best that was reached, with %s.",
 		    limit.text, settings.text);
 	else if (plan->outcome == TEST_CURES && advice->remedy_count)
-		SAY("The cheapest plan found that keeps a random reader's p99 under %s is %s. Run "
-		    "all "
-		    "its commands: it was tested as a whole.",
-		    limit.text, settings.text);
+		SAY("The cheapest plan found that keeps a random reader's p99 under %s is %s.%s",
+		    limit.text, settings.text,
+		    advice->remedy_count > 1 ? " Apply all of it: it was tested as a whole." : "");
 	else if (plan->outcome == TEST_CURES)
 		SAY("Through the block layer, a random reader's p99 is already under %s.",
 		    limit.text);
-	if (plan->limit_us > 0 && (plan->outcome == TEST_FAILS || advice->remedy_count))
+	if (!brief && plan->limit_us > 0 && (plan->outcome == TEST_FAILS || advice->remedy_count))
 		SAY("If the stream is an md check, its own throttle is "
 		    "/sys/block/mdX/md/sync_speed_max; a "
 		    "scrub's is scrub_speed_max on btrfs, and zfs_vdev_scrub_max_active on ZFS.");
@@ -344,44 +382,58 @@ static void explain_failures(char *text, size_t size, const struct result *resul
 		    counted(errors, "command").text);
 }
 
-static void explain_reason(char *text, size_t size, const struct result *result)
+/* The brief form leaves out what the action says, and the depth for a drive that no depth helps. */
+static void explain_reason(char *text, size_t size, const struct result *result, bool brief)
 {
 	const struct recommendation *advice = &result->recommendation;
 	const struct decision *decision = &advice->decision;
 	/* Wrong data is the worst news, and the decision states it. */
 	bool decision_first = is_wrong_data(decision->cause);
 
-	if (decision_first)
+	if (decision_first && !plain_reasons[decision->cause])
 		explain_decision(text, size, decision, &result->curves);
-	for (enum cause alert = 1; alert < CAUSE_FREEZES; alert++)
-		if ((advice->alerts & CAUSE_BIT(alert)) && alert != decision->cause &&
-		    plain_reasons[alert])
+	for (enum cause alert = 1; alert < CAUSE_FREEZES; alert++) {
+		if (!plain_reasons[alert] ||
+		    (!(advice->alerts & CAUSE_BIT(alert)) && alert != decision->cause))
+			continue;
+		if (brief && alert == advice->judgement.cause)
 			SAY("%s", plain_reasons[alert]);
+		else
+			explain_plainly(text, size, alert);
+	}
 	if (has_only_fault(result) && !*text)
 		explain_fault(text, size, advice->alerts, result->run.reproducer.fault,
 			      result->run.reproducer.needs);
 	explain_narrow_limits(text, size, result);
-	if (advice->alerts & CAUSE_BIT(CAUSE_FREEZES))
+	if (advice->alerts & CAUSE_BIT(CAUSE_FREEZES)) {
 		SAY("The whole drive freezes: it stopped answering %s, for %s %s. No depth is "
-		    "shown to help against that; check its power supply, power management and "
-		    "firmware.",
+		    "shown to help against that.",
 		    counted(total_faults(&result->run).stalls, "time").text,
 		    result->run.longest_stall_us > 0 ? "up to" : "over",
 		    duration_text(MAX(result->run.longest_stall_us / 1e6, 1)).text);
-	explain_failures(text, size, result);
+		if (!brief || advice->judgement.cause != CAUSE_FREEZES)
+			SAY("%s", alert_advice[CAUSE_FREEZES]);
+	}
+	if (brief &&
+	    (advice->judgement.action == ACTION_RETURN ||
+	     (*text && advice->judgement.action == ACTION_RETEST && !decision->limit.cause)))
+		return;
+	if (!brief)
+		explain_failures(text, size, result);
 	if (!decision_first && !has_only_fault(result))
 		explain_decision(text, size, decision, &result->curves);
 	if (decision->cause == CAUSE_PATH_LIMIT_1 && *result->run.path.limited_by)
 		SAY("That limit is set by %s.", result->run.path.limited_by);
 	if (decision->depth) {
-		explain_depth_step(text, size, decision, &result->curves);
-		explain_limits(text, size, result);
+		explain_depth_step(text, size, result);
+		explain_limits(text, size, result, brief);
 	}
-	explain_stall_plan(text, size, advice);
+	explain_stall_plan(text, size, advice, brief);
 	if (result->failure.cause == CAUSE_NCQ_DROPPED)
 		SAY("NCQ stays off until queue_depth is next set above 1, or the drive is attached "
 		    "again.");
-	if (advice->wait_cut_off && !advice->tests.stalls.outcome)
+	if (advice->wait_cut_off && !advice->tests.stalls.outcome &&
+	    (!brief || asks_about_waits(result)))
 		SAY("A reader was kept waiting until its trial ended, which comes early on a disk "
 		    "in use; 'tagdepth hunt --allow-stalls' measures the whole stall.");
 }
@@ -414,6 +466,43 @@ static void explain_wait(char *text, size_t size, const struct wait_trade *wait,
 	    measured_at_drive(run) ? "The block layer may undo that: if" : "If");
 }
 
+struct reason worst_news(const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+	const struct finding *finding = finding_of_problem(result);
+	struct reason reason = {""};
+
+	if (advice->judgement.problem == PROBLEM_REMEDIED && finding &&
+	    finding->cause != advice->decision.cause)
+		TEXT_SET(reason.text, "%s", finding->summary);
+	else if (advice->judgement.problem == PROBLEM_REMEDIED &&
+		 advice->decision.verdict != VERDICT_HARMS && advice->decision.capped)
+		TEXT_SET(reason.text, "The depth needs a limit: %s.",
+			 limit_cause(&advice->decision.limit).text);
+	else if (advice->judgement.problem == PROBLEM_REMEDIED && advice->decision.change)
+		explain_decision(reason.text, sizeof(reason.text), &advice->decision,
+				 &result->curves);
+	else
+		reason = brief_reason(result);
+	return reason;
+}
+
+struct line firmware_text(const char *faulty, const char *clear, unsigned faulty_drives)
+{
+	/* The fault of a single drive may be its own. */
+	return format_line("Firmware %s has the fault and %s does not: %s %s.", faulty, clear,
+			   faulty_drives > 1 ? "change to" : "try", clear);
+}
+
+struct reason brief_reason(const struct result *result)
+{
+	struct reason reason = {""};
+
+	if (gives_advice(result))
+		explain_reason(reason.text, sizeof(reason.text), result, true);
+	return reason;
+}
+
 void explain_result(struct result *result)
 {
 	struct recommendation *advice = &result->recommendation;
@@ -425,7 +514,7 @@ void explain_result(struct result *result)
 	for (unsigned i = 0; i < advice->alternative_count; i++)
 		explain_alternative(&advice->alternatives[i], &result->run);
 	if (!*advice->reason)
-		explain_reason(advice->reason, sizeof(advice->reason), result);
+		explain_reason(advice->reason, sizeof(advice->reason), result, false);
 	if (!advice->tests.stalls.outcome)
 		explain_wait(advice->trade, sizeof(advice->trade), &advice->wait, &advice->decision,
 			     &result->run);

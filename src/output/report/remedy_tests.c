@@ -82,7 +82,7 @@ static const char *outcome_text(const struct before_after *row)
 static void show_group(struct page *page, const struct remedy_tests *tests,
 		       const struct before_after *first, const struct before_after *end)
 {
-	struct libscols_table *table = table_new("<\t<before\t<after\t<change");
+	struct libscols_table *table = table_new("<\t<before (95% interval)\t<after\t<change");
 	struct line remedy = first->setup.write_cache == CACHE_OFF &&
 					     first->figure == FIGURE_SPEED &&
 					     first->cause > CAUSE_RECORDED_LIMIT
@@ -112,15 +112,15 @@ void show_remedy_tests(struct page *page, const struct remedy_tests *tests)
 		if (row < end && row->figure > FIGURE_WAIT_BESIDE_COPY &&
 		    row->setup.settings.queue_depth == first->setup.settings.queue_depth)
 			continue;
-		if (first->outcome != TEST_NOT_RUN)
+		/* A brief report has only the plan against stalls. */
+		if (first->outcome != TEST_NOT_RUN &&
+		    (!page->brief || figure_is_wait(first->figure)))
 			show_group(page, tests, first, row);
 		first = row;
 	}
-	if (tests->row_count)
-		page_say(page, TONE_QUIET, "Ranges are 95%% intervals.%s",
-			 tests->stalls.outcome ? " The reader is random; the stream has 31 reads "
-						 "of 64 KiB waiting."
-					       : "");
+	if (tests->stalls.outcome && !page->brief)
+		page_say(page, TONE_QUIET,
+			 "The reader is random; the stream has 31 reads of 64 KiB waiting.");
 }
 
 void show_why_untested(struct page *page, const struct result *result)

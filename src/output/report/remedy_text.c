@@ -2,7 +2,7 @@
 #include <fnmatch.h>
 
 #include "core/bridges.h"
-#include "output/report/explain.h"
+#include "output/report/sections.h"
 
 #define QUIRKS "/sys/module/usb_storage/parameters/quirks"
 #define NOT_RECORDED "# the earlier value was not recorded; a reboot restores it"
@@ -141,8 +141,8 @@ void explain_remedy(struct remedy *remedy, const struct measurement *run)
 	}
 	if (remedy->setting != SETTING_QUEUE_DEPTH)
 		return;
-	if (remedy->value == 1 && path->libata)
-		TEXT_ADD(remedy->what, ", which turns NCQ off");
+	if (!level_of_queue_depth(run, remedy->value))
+		TEXT_SET(remedy->what, "Turn NCQ off, by setting queue_depth to 1");
 	else if (remedy->cause == CAUSE_NCQ_DROPPED)
 		TEXT_ADD(remedy->what, ", which also turns NCQ on again");
 }

@@ -6,7 +6,9 @@
 #include "judge/compare/compare.h"
 #include "output/report/explain.h"
 
-/* text.c. `plot` adds a small chart, for terminals. */
+/* text.c: the answer, on one screen. `file` is where the result was saved, or NULL. */
+void report_brief(FILE *out, const struct result *result, const char *file);
+/* The whole text. `plot` adds a small chart, for terminals. */
 void report_text(FILE *out, const struct result *result, bool plot);
 
 enum { MAX_COMPARED = 64 };

@@ -48,7 +48,7 @@ void show_rates(struct page *page, const struct measurement *run)
 		if (point)
 			speed = format_line("%s\t%s\t", measure_text(page, point, point->iops).text,
 					    latency_text(point->latency.p99).text);
-		table_row(table, "%s\t%s%ju\t%ju\t%s", level_text(rate_level(rate)).text,
+		table_row(table, "%s\t%s%ju\t%ju\t%s", level_label(rate_level(rate)).text,
 			  speed.text, (uintmax_t)rate->commands, (uintmax_t)rate->faults,
 			  rate_text(rate).text);
 	}
@@ -102,7 +102,7 @@ void show_coverage(struct page *page, const struct measurement *run)
 		page_fact(page, TONE_PLAIN, "Not covered", "%s", unsent);
 }
 
-static void show_outstanding(struct page *page, const struct reproducer *reproducer)
+static void show_failing_command(struct page *page, const struct reproducer *reproducer)
 {
 	enum { MOST_SHOWN = 4 };
 	unsigned shown = MIN(reproducer->outstanding_count, MOST_SHOWN);
@@ -113,6 +113,8 @@ static void show_outstanding(struct page *page, const struct reproducer *reprodu
 		TEXT_ADD(list, "%s%s", *list ? "; " : "", reproducer->outstanding[i].text);
 	if (reproducer->depth > shown + 1)
 		TEXT_ADD(list, "; and %u more", reproducer->depth - shown - 1);
+	page_fact(page, TONE_PLAIN, "CDB", "%s", reproducer->cdb);
+	page_fact(page, TONE_PLAIN, "Sense data", "%s", reproducer->sense);
 	page_fact(page, TONE_PLAIN, "Outstanding", "%s", *list ? list : "nothing else");
 }
 
@@ -125,15 +127,16 @@ void show_reproducer(struct page *page, const struct measurement *run)
 
 	if (!reproducer->fault)
 		return;
-	page_gap(page);
+	page_part(page);
 	if (*reproducer->needs)
 		page_fact(page, TONE_WARNING, "The fault needs", "%s.", reproducer->needs);
+	/* The sequence is what a soak or a replay is run for. A hunt's answer is its verdict. */
+	if (page->brief && compares_depths(run))
+		return;
 	page_fact(page, TONE_PLAIN, "Failing command", "%s: %s", reproducer->command,
 		  reproducer->outcome);
-	page_fact(page, TONE_PLAIN, "CDB", "%s", reproducer->cdb);
-	if (*reproducer->sense)
-		page_fact(page, TONE_PLAIN, "Sense data", "%s", reproducer->sense);
-	show_outstanding(page, reproducer);
+	if (!page->brief)
+		show_failing_command(page, reproducer);
 	if (*reproducer->not_shrunk)
 		page_fact(page, TONE_PLAIN, "Sequence", "%s", reproducer->not_shrunk);
 	while (*steps == '#')

@@ -154,7 +154,7 @@ static struct depth_table suite_table(struct page *page, const struct result *re
 		if (level > 2 && i < measured.count - 1)
 			continue;
 		table.levels.values[table.levels.count++] = level;
-		table_row(table.cells, all ? "all (%s)" : "%s", level_text(level).text);
+		table_row(table.cells, all ? "all (%s)" : "%s", level_label(level).text);
 	}
 	return table;
 }

@@ -4,8 +4,6 @@
 #include "core/xalloc.h"
 #include "output/report/page.h"
 
-enum { LABEL_WIDTH = 18, COLUMN_GAP = 2 };
-
 static void begin(struct page *page)
 {
 	if (page->wants_gap)
@@ -145,6 +143,9 @@ struct page plain_page(FILE *out)
 					    command, listing,	print_table};
 	bool unicode = !strcmp(nl_langinfo(CODESET), "UTF-8");
 
-	return (struct page){
-		.ops = &ops, .out = out, .plus_minus = unicode ? "±" : "+-", .arrow = "<-"};
+	return (struct page){.ops = &ops,
+			     .out = out,
+			     .plus_minus = unicode ? "±" : "+-",
+			     .arrow = "<-",
+			     .wraps = true};
 }

@@ -1,4 +1,4 @@
-/* The end of a report: the notes, the reason for the advice, and the remedies. */
+/* The end of a report: the notes, and the reason for the advice. */
 #include <string.h>
 
 #include "output/report/sections.h"
@@ -17,7 +17,12 @@ void show_damage(struct page *page, const struct measurement *run)
 
 void show_kernel_events(struct page *page, const struct measurement *run)
 {
-	page_gap(page);
+	if (page->brief && run->kernel_event_count > 1) {
+		page_say(page, TONE_PLAIN, "Kernel log: %s --verbose lists %u more.",
+			 run->kernel_events->text, run->kernel_event_count - 1);
+		return;
+	}
+	page_part(page);
 	for (unsigned i = 0; i < run->kernel_event_count; i++)
 		page_say(page, TONE_PLAIN, "Kernel log: %s", run->kernel_events[i].text);
 }
@@ -25,28 +30,19 @@ void show_kernel_events(struct page *page, const struct measurement *run)
 void show_notes(struct page *page, const struct result *result)
 {
 	show_kernel_events(page, &result->run);
-	page_gap(page);
+	page_part(page);
 	for (unsigned i = 0; i < result->run.note_count; i++)
-		page_say(page, TONE_PLAIN, "Note: %s", result->run.notes[i].text);
+		if (!page->brief || !result->run.note_is_detail[i])
+			page_say(page, TONE_PLAIN, "Note: %s", result->run.notes[i].text);
 }
 
 void show_ending(struct page *page, const struct result *result)
 {
-	page_gap(page);
+	page_part(page);
 	if (*result->run.ended)
 		page_say(page, TONE_WARNING, "Ended early: %s", result->run.ended);
 	else if (!result->run.complete)
 		page_say(page, TONE_WARNING, "Ended early.");
-}
-
-void show_remedy(struct page *page, const struct remedy *remedy)
-{
-	page_say(page, TONE_PLAIN, "%s (%s%s):", remedy->what,
-		 remedy->confirmed ? "" : "unconfirmed, and ",
-		 remedy->tested ? "tested through the block layer"
-				: "not tested through the block layer");
-	page->ops->command(page, "now", remedy->apply);
-	page->ops->command(page, "undo", remedy->undo);
 }
 
 static size_t sentence_length(const char *text)
@@ -80,25 +76,35 @@ static void show_unread_health(struct page *page, const struct measurement *run)
 			 before->missing);
 }
 
+struct reason twin_gap_text(const struct measurement *run)
+{
+	struct reason text = {""};
+
+	if (*run->worse_than_twins.detail)
+		TEXT_SET(text.text, "It is worse than its twins: %s", run->worse_than_twins.detail);
+	return text;
+}
+
 void show_verdict(struct page *page, const struct result *result)
 {
 	const struct recommendation *advice = &result->recommendation;
 
 	page_gap(page);
-	if (gives_advice(result))
+	if (page->brief)
+		page_say(page, TONE_STRONG, "%s", brief_reason(result).text);
+	else if (gives_advice(result))
 		show_reason(page, advice->reason);
 	page_say(page, TONE_WARNING, "%s", poor_health_text(&result->run).text);
+	page_say(page, TONE_WARNING, "%s", twin_gap_text(&result->run).text);
 	if (!gives_advice(result))
 		return;
-	page_say(page, TONE_PLAIN, "%s", advice->trade);
+	if (!page->brief || asks_about_waits(result))
+		page_say(page, TONE_PLAIN, "%s", advice->trade);
 	show_unread_health(page, &result->run);
+	if (page->brief)
+		return;
 	if (advice->decision.depth && *advice->workloads)
 		page_say(page, TONE_QUIET, "The advice rests on: %s.", advice->workloads);
 	show_why_untested(page, result);
 	show_remedy_tests(page, &advice->tests);
-	for (unsigned i = 0; i < advice->remedy_count; i++) {
-		page_gap(page);
-		show_remedy(page, &advice->remedies[i]);
-	}
-	show_alternatives(page, advice);
 }

@@ -23,6 +23,11 @@ struct line workload_names(const struct workload_set *workloads)
 	return line;
 }
 
+const char *serial_of(const struct measurement *run)
+{
+	return *run->serial ? run->serial : run->device.serial;
+}
+
 struct line node_title(const struct path *path)
 {
 	return format_line(*path->block ? "%s (%s)" : "%s", path->node, path->block);
@@ -45,6 +50,21 @@ struct line queue_text(const struct path *path)
 struct phrase level_text(unsigned level)
 {
 	return level ? format_phrase("%u", level) : (struct phrase){"off"};
+}
+
+struct phrase level_label(unsigned level)
+{
+	return level ? level_text(level) : (struct phrase){"NCQ off"};
+}
+
+struct phrase at_level_text(unsigned level)
+{
+	return level ? format_phrase("at depth %u", level) : (struct phrase){"with NCQ off"};
+}
+
+unsigned level_of_queue_depth(const struct measurement *run, unsigned queue_depth)
+{
+	return queue_depth == 1 && run->path.libata ? 0 : queue_depth;
 }
 
 struct phrase latency_text(double microseconds)
@@ -107,6 +127,26 @@ bool gives_advice(const struct result *result)
 			return true;
 	return compares_depths(&result->run) || result->recommendation.alerts ||
 	       result->recommendation.remedy_count;
+}
+
+bool names_probes(const struct measurement *run)
+{
+	enum { FEW_PROBES = 3 };
+
+	return run->probe_count && run->probe_count <= FEW_PROBES;
+}
+
+bool asks_about_waits(const struct result *result)
+{
+	const struct plan *plan = &result->run.conditions.plan;
+
+	for (unsigned i = 0; i < plan->workload_count; i++)
+		if (plan->workloads[i]->traits & TRAIT_TAKES_TURNS)
+			return true;
+	for (unsigned i = 0; i < result->finding_count && names_probes(&result->run); i++)
+		if (result->findings[i].setup.kind && has_bystander(&result->findings[i].setup))
+			return true;
+	return result->run.conditions.max_latency_us > 0;
 }
 
 bool has_interval(const struct point *point)

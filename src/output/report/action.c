@@ -1,0 +1,164 @@
+/* Says what to do with a drive: keep, limit, return or retest it, and how. */
+#include <limits.h>
+
+#include "output/report/sections.h"
+
+static const char *way_to_confirm(const struct measurement *run)
+{
+	if (run->conditions.in_use)
+		return "Take the disk out of use, and run 'tagdepth hunt --allow-resets 20' on it.";
+	if (run->reproducer.sequence && (!compares_depths(run) || run->conditions.resets_allowed))
+		return "Run 'tagdepth replay --shrink --allow-resets 50' with its sequence file.";
+	return "Run 'tagdepth hunt --allow-resets 20' on it, to confirm the cause.";
+}
+
+static const char *retest_text(const struct result *result)
+{
+	static const char *const texts[] = {
+		[PROBLEM_FINDING] =
+			"No setting cures it: follow the finding's advice, and test it again.",
+		[PROBLEM_FAILED_COMMANDS] =
+			"Too few commands failed to tell the cause: run 'tagdepth soak' on it.",
+		[PROBLEM_KERNEL_LOG] =
+			"'tagdepth diagnose' tells the likely cause of the kernel's errors.",
+		[PROBLEM_POOR_HEALTH] =
+			"Keep a backup, run 'smartctl -t long' on it, and return it if that fails.",
+		[PROBLEM_TWINS] =
+			"Measure it in a twin's slot, and return it if it is still worse.",
+		[PROBLEM_INCOMPLETE] = "Put right what ended the run, and test it again.",
+		[PROBLEM_NO_ANSWER] = "This run gave no answer, and found no fault.",
+	};
+	const struct judgement *judgement = &result->recommendation.judgement;
+
+	if (judgement->problem == PROBLEM_ALERT)
+		return alert_advice[judgement->cause]
+			       ? alert_advice[judgement->cause]
+			       : "Do not trust it with data, and run 'tagdepth hunt' on it.";
+	if (judgement->problem == PROBLEM_LOAD_ENDED ||
+	    (judgement->problem == PROBLEM_FINDING && result->recommendation.remedy_count))
+		return way_to_confirm(&result->run);
+	return texts[judgement->problem];
+}
+
+struct reason action_text(const struct result *result)
+{
+	const struct judgement *judgement = &result->recommendation.judgement;
+	struct reason text = {""};
+
+	if (judgement->action == ACTION_RETURN)
+		TEXT_SET(text.text, "%s Give the vendor this report.",
+			 alert_advice[judgement->cause]);
+	else if (judgement->action == ACTION_RETEST)
+		TEXT_SET(text.text, "%s", retest_text(result));
+	else if (judgement->problem == PROBLEM_FINDING)
+		TEXT_SET(text.text,
+			 "No setting needs to change; the finding does no harm to data.");
+	else if (judgement->action == ACTION_KEEP)
+		TEXT_SET(text.text, "No fault was found%s, and no setting needs to change.",
+			 result->run.conditions.writes ? "" : " in reads");
+	return text;
+}
+
+struct reason remedy_text(const struct remedy *remedy)
+{
+	struct reason text;
+
+	TEXT_SET(text.text, "%s (%s%s)", remedy->what, remedy->confirmed ? "" : "unconfirmed, and ",
+		 remedy->tested ? "tested through the block layer"
+				: "not tested through the block layer");
+	return text;
+}
+
+static void show_commands(struct page *page, const struct remedy *remedy)
+{
+	page->ops->command(page, "now", remedy->apply);
+	page->ops->command(page, "undo", remedy->undo);
+}
+
+void show_remedy(struct page *page, const struct remedy *remedy)
+{
+	page_say(page, TONE_PLAIN, "%s:", remedy_text(remedy).text);
+	show_commands(page, remedy);
+}
+
+bool is_set_by_apply(const struct remedy *remedy, const struct measurement *run)
+{
+	return remedy->confirmed && setting_kinds[remedy->setting].exported &&
+	       !restriction_on(remedy->setting, &run->device, &run->path);
+}
+
+void show_apply_commands(struct page *page, const char *file)
+{
+	char command[2 * PATH_MAX] = "tagdepth apply";
+
+	if (*file == '-')
+		TEXT_ADD(command, " --");
+	text_add_shell_word(command, sizeof(command), file);
+	page->ops->command(page, "apply", command);
+	page->ops->command(page, "undo", "tagdepth apply --undo");
+}
+
+/* One paragraph has the action and all the remedies. */
+static void show_briefly(struct page *page, const struct result *result, struct way_to_apply way)
+{
+	const struct recommendation *advice = &result->recommendation;
+	const struct remedy *end = advice->remedies + advice->remedy_count;
+	enum action action = advice->judgement.action;
+	bool by_apply = way.accepted && way.file && action == ACTION_LIMIT;
+	struct reason text = action_text(result);
+
+	/* No setting makes up for a faulty unit. */
+	if (action == ACTION_RETURN)
+		end = advice->remedies;
+	for (const struct remedy *each = advice->remedies; each < end; each++)
+		TEXT_ADD(text.text, "%s%s%s%s", *text.text ? " " : "",
+			 each == advice->remedies && action == ACTION_RETEST ? "Until then: " : "",
+			 each + 1 < end && each[1].tested == each->tested &&
+					 each[1].confirmed == each->confirmed
+				 ? each->what
+				 : remedy_text(each).text,
+			 each + 1 < end ? "." : ":");
+	page_say(page, TONE_STRONG, "Action: %s. %s", action_names[action], text.text);
+	if (by_apply)
+		show_apply_commands(page, way.file);
+	for (const struct remedy *each = advice->remedies; each < end; each++)
+		if (!by_apply || !is_set_by_apply(each, &result->run))
+			show_commands(page, each);
+	if (way.accepted && !way.file && action == ACTION_LIMIT)
+		page_say(page, TONE_QUIET,
+			 "That lasts until a reboot. For a rule, add --output FILE, and then run "
+			 "'tagdepth apply FILE'.");
+}
+
+/* `run` only measures, so it has an action only if it met something wrong. */
+static bool has_action(const struct result *result)
+{
+	return result->recommendation.judgement.action != ACTION_KEEP ||
+	       (compares_depths(&result->run) ? measures_one_drive(&result->run)
+					      : strcmp(result->run.command, "run") != 0);
+}
+
+void show_action(struct page *page, const struct result *result, struct way_to_apply way)
+{
+	const struct recommendation *advice = &result->recommendation;
+	struct reason text = action_text(result);
+
+	if (!has_action(result))
+		return;
+	if (page->brief) {
+		show_briefly(page, result, way);
+		return;
+	}
+	page_gap(page);
+	page_say(page, TONE_STRONG, "Action: %s. %s", action_names[advice->judgement.action],
+		 *text.text ? text.text : "Make the change below.");
+	for (unsigned i = 0; i < advice->remedy_count; i++) {
+		page_gap(page);
+		show_remedy(page, &advice->remedies[i]);
+	}
+	if (!way.accepted || !way.file || advice->judgement.action != ACTION_LIMIT)
+		return;
+	page_gap(page);
+	page_say(page, TONE_PLAIN, "To set it now, and install a rule for its model:");
+	show_apply_commands(page, way.file);
+}

@@ -1,0 +1,229 @@
+/* Says each problem of a shelf once for its model, with what to do about it. */
+#include <ctype.h>
+
+#include "judge/merge/applicable.h"
+#include "output/report/comparison.h"
+#include "output/report/summary.h"
+
+/* More problems than this would not fit a screen with their sentences. */
+enum { MOST_IN_FULL = 5 };
+
+struct line shelf_tally(const struct shelf *shelf)
+{
+	struct line line = {""};
+
+	for (unsigned first = 0, end = 0; first < shelf->count; first = end) {
+		enum action action = shelf->rows[first].result->recommendation.judgement.action;
+
+		while (end < shelf->count &&
+		       shelf->rows[end].result->recommendation.judgement.action == action)
+			end++;
+		TEXT_LIST(line.text, "%u to %s", end - first, action_names[action]);
+	}
+	return line;
+}
+
+static struct line name_drives(const struct shelf_group *group, bool terse)
+{
+	enum { MOST_NAMED = 2 };
+	struct drive model = group->rows->result->run.device;
+	struct line names = {""};
+
+	*model.firmware = '\0';
+	for (unsigned i = 0; i < group->count && group->count <= MOST_NAMED; i++) {
+		const struct measurement *run = &group->rows[i].result->run;
+		const char *identity = *serial_of(run) ? serial_of(run) : run->device.id;
+
+		TEXT_LIST(names.text, "%s",
+			  terse && *identity ? identity : label_of(run->path.node, identity).text);
+	}
+	if (*names.text)
+		return names;
+	return format_line("%u drives%s%s", group->count, *model.model ? " of " : "",
+			   drive_title(&model).text);
+}
+
+static struct reason problem_text(const struct result *result)
+{
+	const struct finding *finding = finding_of_problem(result);
+	const struct measurement *run = &result->run;
+	enum problem problem = result->recommendation.judgement.problem;
+	struct reason text = {""};
+
+	if (problem == PROBLEM_FINDING && finding)
+		TEXT_SET(text.text, "%s", finding->summary);
+	else if (problem == PROBLEM_FAILED_COMMANDS)
+		TEXT_SET(text.text, "%s failed.",
+			 counted(total_faults(run).errors, "command").text);
+	else if (problem == PROBLEM_KERNEL_LOG)
+		TEXT_SET(text.text, "Kernel log: %s", run->kernel_events->text);
+	else if (problem == PROBLEM_POOR_HEALTH ||
+		 result->recommendation.judgement.cause == CAUSE_FAILING_DRIVE)
+		TEXT_SET(text.text, "%s", poor_health_text(run).text);
+	else if (problem == PROBLEM_TWINS)
+		text = twin_gap_text(run);
+	else if (problem == PROBLEM_INCOMPLETE)
+		TEXT_SET(text.text, "Ended early%s%s.", *run->ended ? ": " : "", run->ended);
+	else
+		text = worst_news(result);
+	return text;
+}
+
+static struct line contrast_text(const struct shelf_group *group, bool terse)
+{
+	if (group->clear_firmware)
+		return format_line(" %s", firmware_text(group->rows->result->run.device.firmware,
+							group->clear_firmware, group->count)
+						  .text);
+	if (group->clear_twins && !terse)
+		return format_line(" %s %s not have it: swap slots with one, and return a drive "
+				   "that the fault follows.",
+				   counted(group->clear_twins, "twin").text,
+				   group->clear_twins > 1 ? "do" : "does");
+	return (struct line){""};
+}
+
+static void show_command(struct page *page, const struct remedy *remedy, unsigned drives)
+{
+	char command[sizeof(remedy->apply) + 64];
+
+	TEXT_SET(command, "%s", remedy->apply);
+	if (drives > 1)
+		TEXT_ADD(command, "   # and likewise for %s", counted(drives - 1, "other").text);
+	page->ops->command(page, remedy->confirmed ? "now" : "try", command);
+}
+
+/* The terse form leaves the problem to the table's last column. */
+static void show_group(struct page *page, const struct shelf_group *group, bool terse)
+{
+	const struct result *lead = group->rows->result;
+	const struct recommendation *advice = &lead->recommendation;
+	const struct finding *finding = finding_of_problem(lead);
+	enum action action = advice->judgement.action;
+	bool has_own_advice =
+		advice->judgement.problem == PROBLEM_FINDING && finding && !advice->remedy_count;
+	struct reason text =
+		terse && action != ACTION_RETURN ? (struct reason){""} : problem_text(lead);
+	const char *next = has_own_advice ? finding->advice : "";
+	struct reason action_words = action_text(lead);
+
+	for (unsigned i = 0; action == ACTION_LIMIT && i < advice->remedy_count; i++)
+		TEXT_ADD(text.text, "%s%s.", *text.text ? " " : "", advice->remedies[i].what);
+	if (!*next && action != ACTION_LIMIT)
+		next = action_words.text;
+	if (action == ACTION_RETURN)
+		next = alert_advice[advice->judgement.cause];
+	TEXT_ADD(text.text, "%s%s%s", *text.text && *next ? " " : "", next,
+		 contrast_text(group, terse).text);
+	page_say(page, action == ACTION_KEEP ? TONE_PLAIN : TONE_WARNING, "%c%s %s: %s",
+		 toupper(*action_names[action]), action_names[action] + 1,
+		 name_drives(group, terse).text, text.text);
+	if (action == ACTION_RETURN) {
+		show_mismatches(page, lead);
+		show_bad_reads(page, &lead->run);
+	}
+}
+
+static void show_commands(struct page *page, const struct shelf_group *group, bool by_apply,
+			  bool terse)
+{
+	const struct result *lead = group->rows->result;
+	const struct recommendation *advice = &lead->recommendation;
+
+	if (advice->judgement.action == ACTION_RETURN)
+		return;
+	for (const struct remedy *each = advice->remedies;
+	     each < advice->remedies + advice->remedy_count; each++)
+		if ((!by_apply || !is_set_by_apply(each, &lead->run)) &&
+		    (each->confirmed || !terse))
+			show_command(page, each, group->count);
+}
+
+static bool next_problem(const struct shelf *shelf, struct shelf_group *group)
+{
+	return next_group(shelf, group) &&
+	       group->rows->result->recommendation.judgement.problem != PROBLEM_NONE;
+}
+
+static unsigned count_problems(const struct shelf *shelf)
+{
+	unsigned problems = 0;
+
+	for (struct shelf_group group = {0}; next_problem(shelf, &group);)
+		problems++;
+	return problems;
+}
+
+static void warn_of_damage(struct page *page, const struct shelf *shelf)
+{
+	for (unsigned i = 0; i < shelf->count; i++)
+		if (files_may_be_damaged(&shelf->rows[i].result->run))
+			page_say(page, TONE_WARNING, "%s: %s",
+				 drive_label(&shelf->rows[i].result->run).text, damage_warning);
+}
+
+void show_worst_problems(struct page *page, const struct shelf *shelf)
+{
+	struct page brief = *page;
+	unsigned problems = count_problems(shelf), shown = 0;
+
+	brief.brief = true;
+	warn_of_damage(page, shelf);
+	for (struct shelf_group group = {0}; shown < MOST_IN_FULL && next_problem(shelf, &group);
+	     shown++)
+		show_group(&brief, &group, false);
+	if (problems > shown)
+		page_say(page, TONE_PLAIN, "The table has %s.",
+			 counted(problems - shown, "more problem").text);
+}
+
+/* A rule holds for a whole model, so none is offered that would limit a drive that is to be kept,
+ * or that rests only on a faulty unit. */
+static bool may_apply(const struct merge *merge, struct result *const *results)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < merge->model_count; i++) {
+		enum applicability applicability = applicability_of_model(merge->models[i]);
+		unsigned actions = 0;
+
+		for_each_run (run, merge->models[i])
+			actions |= 1U << results[run->index]->recommendation.judgement.action;
+		bool wanted = (actions & 1U << ACTION_LIMIT) && !(actions & 1U << ACTION_KEEP);
+
+		if (applicability == APPLY_SIMULATED ||
+		    (applicability == APPLY_ACCEPTED && !wanted))
+			return false;
+		any |= applicability == APPLY_ACCEPTED;
+	}
+	return any;
+}
+
+void report_shelf(FILE *out, const struct merge *merge, struct result *const *results,
+		  const char *path)
+{
+	struct shelf shelf = shelf_of(merge, results);
+	struct line model = common_model(&shelf);
+	struct page page = plain_page(out);
+	bool terse = count_problems(&shelf) > MOST_IN_FULL,
+	     by_apply = path && may_apply(merge, results);
+
+	page_say(&page, TONE_STRONG, "%s%s%s: %s.", counted(shelf.count, "drive").text,
+		 *model.text ? " of " : "", model.text, shelf_tally(&shelf).text);
+	page_gap(&page);
+	show_shelf(&page, &shelf);
+	page_gap(&page);
+	page.brief = true;
+	warn_of_damage(&page, &shelf);
+	for (struct shelf_group group = {0}; next_problem(&shelf, &group);) {
+		show_group(&page, &group, terse);
+		show_commands(&page, &group, by_apply, terse);
+	}
+	if (by_apply) {
+		page_say(
+			&page, TONE_PLAIN,
+			"To set the limits now, and install a rule for each model that needs one:");
+		show_apply_commands(&page, path);
+	}
+	free(shelf.rows);
+}
