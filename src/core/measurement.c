@@ -25,6 +25,7 @@ static void free_points(struct point **points, unsigned count)
 	for (unsigned i = 0; i < count; i++) {
 		free(points[i]->trials);
 		free(points[i]->streams);
+		free(points[i]->order.ranks);
 		free(points[i]);
 	}
 	free(points);

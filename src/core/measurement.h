@@ -70,7 +70,7 @@ enum flag {
 
 /* How many completions left how many older commands waiting. */
 struct order {
-	uint64_t ranks[MAX_DEPTH];
+	uint64_t *ranks; /* allocated, in a point */
 	unsigned rank_count;
 	uint64_t ties; /* completions that shared a wake-up, so that their order is unknown */
 };

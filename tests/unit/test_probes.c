@@ -1,6 +1,7 @@
 /* What each probe concludes, just on either side of its thresholds. */
 #include "tests/unit/unit.h"
 
+#include "core/xalloc.h"
 #include "judge/analysis/interval.h"
 #include "tests/unit/made_up.h"
 
@@ -15,7 +16,9 @@ static void set_window(unsigned window, uint64_t completions)
 		struct point *point = result->run.points[i];
 		unsigned ranks = MIN(window, point->setup.depth);
 
-		point->order = (struct order){.rank_count = point->setup.depth};
+		free(point->order.ranks);
+		point->order = (struct order){.ranks = xcalloc(MAX_DEPTH, sizeof(uint64_t)),
+					      .rank_count = point->setup.depth};
 		for (unsigned rank = 0; rank < ranks; rank++)
 			point->order.ranks[rank] = completions / ranks;
 	}

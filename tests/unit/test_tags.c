@@ -13,8 +13,7 @@ static void random_reads(unsigned depth, uint64_t count)
 
 static unsigned window_seen(void)
 {
-	rig.stats->order.rank_count = MAX_DEPTH;
-	return read_order(&rig.stats->order).window;
+	return read_order(&(struct order){rig.stats->ranks, MAX_DEPTH, rig.stats->ties}).window;
 }
 
 TEST(exactly_n_commands_are_outstanding_at_every_wait)

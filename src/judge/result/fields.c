@@ -304,7 +304,7 @@ static const struct field trial_item = ITEM(RECORD, OBJECT, .inner = trial_field
 #define RECORD struct order
 static const struct field count_item = ITEM(uint64_t, WIDE, .most = MOST_COUNTED);
 static const struct field order_fields[] = {
-	LIST("ranks", ranks, rank_count, MAX_DEPTH, count_item),
+	LIST("ranks", ranks, rank_count, MAX_DEPTH, count_item, .rules = RULE_ALLOCATED),
 	COUNT("ties", ties),
 	END,
 };

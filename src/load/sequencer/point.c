@@ -77,6 +77,13 @@ static struct point_totals *totals_of(struct session *session, const struct poin
 	return (of_remedy ? session->remedy_totals : session->totals) + index;
 }
 
+static void copy_order(struct order *order, const struct io_stats *stats, unsigned depth)
+{
+	free(order->ranks);
+	*order = (struct order){xcalloc(depth, sizeof(*order->ranks)), depth, stats->ties};
+	memcpy(order->ranks, stats->ranks, depth * sizeof(*order->ranks));
+}
+
 void summarise_point(struct session *session, struct point *point)
 {
 	const struct point_totals *totals = totals_of(session, point);
@@ -102,10 +109,8 @@ void summarise_point(struct session *session, struct point *point)
 	}
 	point->latency = stream_latency(&all);
 	point->achieved_depth = ratio_of(totals->command_time, totals->refill_time);
-	if (has_trait(&point->setup, TRAIT_SHOWS_ORDER) && !point->setup.tests_remedy) {
-		point->order = stats->order;
-		point->order.rank_count = point->setup.depth;
-	}
+	if (has_trait(&point->setup, TRAIT_SHOWS_ORDER) && !point->setup.tests_remedy)
+		copy_order(&point->order, stats, point->setup.depth);
 	point->flags = flags_of(session, point, totals, &all);
 	summarise_block_point(point, totals);
 	if (has_trait(&point->setup, TRAIT_SHOWS_ORDER) && point->setup.via == VIA_SG)

@@ -49,9 +49,9 @@ void io_stats_merge(struct io_stats *sum, const struct io_stats *more)
 {
 	sum->commands += more->commands;
 	sum->longest_gap = MAX(sum->longest_gap, more->longest_gap);
-	sum->order.ties += more->order.ties;
+	sum->ties += more->ties;
 	for (unsigned rank = 0; rank < MAX_DEPTH; rank++)
-		sum->order.ranks[rank] += more->order.ranks[rank];
+		sum->ranks[rank] += more->ranks[rank];
 	for (unsigned i = 0; i < MIN(sum->stream_count, more->stream_count); i++)
 		stream_stats_merge(&sum->streams[i], &more->streams[i]);
 }

@@ -29,7 +29,7 @@ struct io_stats {
 	struct request failed_reads[KEPT_FAILURES];
 	unsigned failed_read_count;
 	struct reply last_failure;
-	struct order order;
+	uint64_t ranks[MAX_DEPTH], ties; /* as in struct order */
 	unsigned stream_count;
 	struct stream_stats streams[];
 };

@@ -253,7 +253,7 @@ static void note_gap(struct tags *tags)
  * still in flight. */
 static void finish_batch(struct tags *tags, const struct completion *done, unsigned count)
 {
-	struct order *order = &tags->stats->order;
+	struct io_stats *stats = tags->stats;
 	bool ranked = tags->phase == PHASE_MEASURING;
 	struct tag_slot *slot = tags->ring.newer;
 
@@ -262,7 +262,7 @@ static void finish_batch(struct tags *tags, const struct completion *done, unsig
 		tags->slots[done[i].tag].state = SLOT_COLLECTED;
 		tags->slots[done[i].tag].reply = &done[i].reply;
 	}
-	order->ties += ranked && count > 1 ? count : 0;
+	stats->ties += ranked && count > 1 ? count : 0;
 	for (unsigned rank = 0; count; count--) {
 		for (; slot->state != SLOT_COLLECTED; slot = slot->newer)
 			rank++;
@@ -271,7 +271,7 @@ static void finish_batch(struct tags *tags, const struct completion *done, unsig
 		slot->older->newer = next;
 		next->older = slot->older;
 		tags->in_flight--;
-		order->ranks[rank] += ranked;
+		stats->ranks[rank] += ranked;
 		finish(tags, slot);
 		slot = next;
 	}
