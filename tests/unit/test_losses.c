@@ -348,3 +348,43 @@ TEST(a_gain_that_is_not_shown_gets_more_rounds_and_is_not_called_no_effect)
 	analyse(result);
 	assert_cause(result->recommendation.cause, CAUSE_NOISE);
 }
+
+/* Three rounds at each depth up to 32, and one trial at `deep` with that relative margin. */
+static void screen_deep_once(curve reads, unsigned deep, double iops, double margin)
+{
+	start(reads);
+	keep_trials(FEWEST_ROUNDS);
+	struct point *point = add_empty_point(&workload_read, deep, 0);
+
+	result->run.path.depth_limit = deep;
+	add_trials(point, 1, iops, (struct faults){0});
+	point->trials->margin = margin;
+	point_summarise(point);
+}
+
+TEST(a_lone_deep_trial_is_set_against_its_own_round)
+{
+	/* The drive was a third faster in the first round, which would hide the loss at 64. */
+	screen_deep_once(flat, 64, 900, 0.01);
+	expect(NO_LOSS, 0);
+	for (unsigned i = 0; i < DEPTHS; i++)
+		scale_trial(result->run.points[i], 0, 1.33);
+	expect(UNCONFIRMED, 0);
+	assert_true(is_requested(requests, 64));
+}
+
+TEST(a_lone_deep_trial_gets_rounds_only_if_the_end_of_the_gain_is_in_doubt)
+{
+	static const struct {
+		double iops, margin;
+		bool in_doubt;
+	} cases[] = {{212, 0.02, false}, {212, 0.2, true}, {226, 0.2, true}, {240, 0.2, false}};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		screen_deep_once((curve){100, 110, 120, 130, 135, 150, 210}, 128, cases[i].iops,
+				 cases[i].margin);
+		expect(NO_LOSS, 0);
+		assert_int_equal(is_requested(&evidence.requests[CHECK_SATURATION], 128),
+				 cases[i].in_doubt);
+	}
+}
