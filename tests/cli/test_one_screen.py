@@ -84,7 +84,7 @@ class Contents(Case):
     def test_a_drive_with_bad_media_gets_no_depth_and_is_not_called_clear(self):
         words = "sweep", "sim:hdd," + BAD_MEDIA
         self.assertNotRegex(self.text(*words, status=1), "helps:|recommended|Keep")
-        self.assertNotIn("clear", self.text(*words, "--verbose", status=1))
+        self.assertNotRegex(self.text(*words, "--verbose", status=1), "clear|helps:|Keep")
 
     def test_depth_1_is_one_queued_command_and_ncq_off_is_called_so(self):
         sata = self.text("sweep", "sim:sata,garble_above=2", CONSENT, status=1)

@@ -32,6 +32,13 @@ class Formats(ReportCase):
                 self.assertAlmostEqual(float(line[key]), point[key], delta=point[key] / 1000)
             self.assertAlmostEqual(float(line["max_us"]), point["latency_us"]["max"], delta=1)
 
+    def test_a_wide_table_of_the_page_is_split_and_loses_nothing(self):
+        self.save("r.json", "sweep", "sim:hdd", "--size=4k,8k,16k,64k,256k", "--depths=1,8")
+        tables = self.section(self.page("r.json"), "Throughput").findall(".//table")
+        self.assertGreater(len(tables), 1)
+        self.assertEqual(sum(words_of(table).count("±") for table in tables),
+                         len(self.rows("r.json")))
+
     def test_the_page_stands_alone_and_opens_with_the_verdict(self):
         self.save("r.json", "hunt", "sim:dcas", self.consent("sim:dcas"), status=1)
         page = self.page("r.json")

@@ -115,7 +115,7 @@ class CommonFactor(ShelfCase):
                              self.text(A=self.OLD, B=self.OLD, D="firmware=SN04," + other))
 
     def test_a_fault_that_twins_lack_may_be_the_unit_s(self):
-        self.assertIn("2 twins do not have it", self.text(A="read_cliff=4", B="", C=""))
+        self.assertIn("absent from 2 twins", self.text(A="read_cliff=4", B="", C=""))
 
     def test_a_firmware_is_named_for_a_fault_that_no_depth_cures(self):
         old = "firmware=SN02,mixed=inquiry"

@@ -94,21 +94,45 @@ static void print_cell(struct page *page, struct libscols_table *table, unsigned
 	fputs("</td>", page->out);
 }
 
-static void print_table(struct page *page, struct libscols_table *table)
+/* By its characters, a part fits a window of 1280 pixels. A head may wrap between words. */
+static bool fits(struct libscols_table *table, struct table_part part)
+{
+	enum { MOST_CHARACTERS = 140, PADDING = 2, LONGEST_HEAD_WORD = 9 };
+	size_t total = 0;
+
+	for (unsigned column = 0; column < scols_table_get_ncols(table); column++) {
+		size_t width = MIN(strlen(table_text(table, column, 0)), LONGEST_HEAD_WORD);
+
+		for (unsigned line = HEAD_LINES; line < scols_table_get_nlines(table); line++)
+			width = MAX(width, strlen(table_text(table, column, line)));
+		total += part_has_column(table, part, column) ? width + PADDING : 0;
+	}
+	return total <= MOST_CHARACTERS;
+}
+
+static void print_part(struct page *page, struct libscols_table *table, struct table_part part)
 {
 	unsigned columns = scols_table_get_ncols(table);
 
 	fputs("<div class=\"table\"><table>\n<tr>", page->out);
 	for (unsigned column = 0; column < columns; column++)
-		print_head(page->out, table, column);
+		if (part_has_column(table, part, column))
+			print_head(page->out, table, column);
 	for (unsigned line = HEAD_LINES; line < scols_table_get_nlines(table); line++) {
 		fprintf(page->out, "</tr>\n<tr%s>",
 			table_style(table, columns - 1, line) & CELL_CHOSEN ? " class=\"chosen\""
 									    : "");
 		for (unsigned column = 0; column < columns; column++)
-			print_cell(page, table, column, line);
+			if (part_has_column(table, part, column))
+				print_cell(page, table, column, line);
 	}
 	fputs("</tr>\n</table></div>\n", page->out);
+}
+
+static void print_table(struct page *page, struct libscols_table *table)
+{
+	for (struct table_part part = {0}; next_table_part(table, &part, fits);)
+		print_part(page, table, part);
 }
 
 struct page html_page(FILE *out)

@@ -414,9 +414,10 @@ static void explain_reason(char *text, size_t size, const struct result *result,
 		if (!brief || advice->judgement.cause != CAUSE_FREEZES)
 			SAY("%s", alert_advice[CAUSE_FREEZES]);
 	}
-	if (brief &&
-	    (advice->judgement.action == ACTION_RETURN ||
-	     (*text && advice->judgement.action == ACTION_RETEST && !decision->limit.cause)))
+	/* A gain from queuing is no news about a faulty unit. */
+	if (*text && advice->judgement.action == ACTION_RETURN && (brief || !decision->limit.cause))
+		return;
+	if (*text && advice->judgement.action == ACTION_RETEST && brief && !decision->limit.cause)
 		return;
 	if (!brief)
 		explain_failures(text, size, result);

@@ -76,10 +76,9 @@ static struct line contrast_text(const struct shelf_group *group, bool terse)
 							group->clear_firmware, group->count)
 						  .text);
 	if (group->clear_twins && !terse)
-		return format_line(" %s %s not have it: swap slots with one, and return a drive "
-				   "that the fault follows.",
-				   counted(group->clear_twins, "twin").text,
-				   group->clear_twins > 1 ? "do" : "does");
+		return format_line(" The fault is absent from %s: swap slots with one, and return "
+				   "a drive that the fault follows.",
+				   counted(group->clear_twins, "twin").text);
 	return (struct line){""};
 }
 
@@ -115,7 +114,7 @@ static void show_group(struct page *page, const struct shelf_group *group, bool 
 		next = alert_advice[advice->judgement.cause];
 	TEXT_ADD(text.text, "%s%s%s", *text.text && *next ? " " : "", next,
 		 contrast_text(group, terse).text);
-	page_say(page, action == ACTION_KEEP ? TONE_PLAIN : TONE_WARNING, "%c%s %s: %s",
+	page_say(page, action == ACTION_RETURN ? TONE_WARNING : TONE_PLAIN, "%c%s %s: %s",
 		 toupper(*action_names[action]), action_names[action] + 1,
 		 name_drives(group, terse).text, text.text);
 	if (action == ACTION_RETURN) {

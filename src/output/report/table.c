@@ -66,3 +66,27 @@ unsigned table_style(struct libscols_table *table, unsigned column, unsigned lin
 {
 	return (unsigned)scols_cell_get_flags(cell_at(table, column, line)) >> 8;
 }
+
+bool part_has_column(struct libscols_table *table, struct table_part part, unsigned column)
+{
+	return !column || (column >= part.first && column < part.end) ||
+	       (table_style(table, column, 0) & COLUMN_MARGIN);
+}
+
+bool next_table_part(struct libscols_table *table, struct table_part *part,
+		     bool (*fits)(struct libscols_table *, struct table_part))
+{
+	unsigned count = scols_table_get_ncols(table), first = MAX(part->end, 1);
+
+	if (part->end >= count)
+		return false;
+	*part = (struct table_part){first, first};
+	for (unsigned next = first + 1; next <= count; next++) {
+		if (next < count && (table_style(table, next, 0) & (COLUMN_JOINED | COLUMN_MARGIN)))
+			continue;
+		if (part->end > first && !fits(table, (struct table_part){first, next}))
+			break;
+		part->end = next;
+	}
+	return true;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <libsmartcols.h>
+#include <stdbool.h>
 
 #include "core/util.h"
 
@@ -26,6 +27,16 @@ void table_column(struct libscols_table *table, unsigned style, const char *name
 		  const char *detail, const char *unit);
 /* Sets a cell of the newest column. */
 void table_cell(struct libscols_table *table, unsigned row, unsigned style, const char *text);
+/* A table that is too wide is split between columns. Each part has the first column, those from
+ * `first` up to `end`, and the margin. */
+struct table_part {
+	unsigned first, end;
+};
+
+bool part_has_column(struct libscols_table *table, struct table_part part, unsigned column);
+/* Start with {0}. A part is as wide as `fits` allows, or as narrow as its joined columns allow. */
+bool next_table_part(struct libscols_table *table, struct table_part *part,
+		     bool (*fits)(struct libscols_table *, struct table_part));
 /* Lines count from the top of the head. */
 const char *table_text(struct libscols_table *table, unsigned column, unsigned line);
 unsigned table_style(struct libscols_table *table, unsigned column, unsigned line);

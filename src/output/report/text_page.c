@@ -69,14 +69,13 @@ static void listing(struct page *page, const char *lines)
 	}
 }
 
-/* Prints the first column, those from `first` up to `end`, and the margin. */
-static char *lay_out(struct libscols_table *table, unsigned first, unsigned end)
+static char *lay_out(struct libscols_table *table, struct table_part part)
 {
 	char *text;
 
 	for (unsigned i = 1; i < scols_table_get_ncols(table); i++) {
 		unsigned style = table_style(table, i, 0);
-		bool shown = (i >= first && i < end) || (style & COLUMN_MARGIN);
+		bool shown = part_has_column(table, part, i);
 
 		scols_column_set_flags(scols_table_get_column(table, i),
 				       (style & COLUMN_LEFT ? 0 : SCOLS_FL_RIGHT) |
@@ -86,11 +85,11 @@ static char *lay_out(struct libscols_table *table, unsigned first, unsigned end)
 	return text;
 }
 
-static bool fits(struct libscols_table *table, unsigned first, unsigned end)
+static bool fits(struct libscols_table *table, struct table_part part)
 {
 	size_t width = 0;
 
-	free(lay_out(table, first, end));
+	free(lay_out(table, part));
 	for (unsigned i = 0; i < scols_table_get_ncols(table); i++)
 		if (!scols_column_is_hidden(scols_table_get_column(table, i)))
 			width += scols_column_get_width(scols_table_get_column(table, i)) +
@@ -98,10 +97,9 @@ static bool fits(struct libscols_table *table, unsigned first, unsigned end)
 	return width - COLUMN_GAP <= PAGE_WIDTH;
 }
 
-static void print_part(struct page *page, struct libscols_table *table, unsigned first,
-		       unsigned end)
+static void print_part(struct page *page, struct libscols_table *table, struct table_part part)
 {
-	char *text = lay_out(table, first, end), *rest = text;
+	char *text = lay_out(table, part), *rest = text;
 
 	begin(page);
 	for (char *line; (line = strsep(&rest, "\n"));) {
@@ -115,26 +113,18 @@ static void print_part(struct page *page, struct libscols_table *table, unsigned
 	free(text);
 }
 
-/* A table that is too wide is split between columns. */
 static void print_table(struct page *page, struct libscols_table *table)
 {
-	unsigned count = scols_table_get_ncols(table), first = 1, end = 1;
 
 	scols_table_enable_noheadings(table, 1);
 	scols_table_enable_noencoding(table, 1);
 	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
 	xcheck_status(scols_table_set_column_separator(table, "  "));
-	for (unsigned next = 2; next <= count; next++) {
-		if (next < count && (table_style(table, next, 0) & (COLUMN_JOINED | COLUMN_MARGIN)))
-			continue;
-		if (end > first && !fits(table, first, next)) {
-			print_part(page, table, first, end);
+	for (struct table_part part = {0}; next_table_part(table, &part, fits);) {
+		if (part.first > 1)
 			page_gap(page);
-			first = end;
-		}
-		end = next;
+		print_part(page, table, part);
 	}
-	print_part(page, table, first, end);
 }
 
 struct page plain_page(FILE *out)
