@@ -36,6 +36,7 @@ include src/logs/diagnose/Makemodule.am
 include src/watch/Makemodule.am
 include src/output/report/Makemodule.am
 include src/output/export/Makemodule.am
+include src/apply/Makemodule.am
 include src/cli/Makemodule.am
 include tests/unit/Makemodule.am
 include tests/cli/Makemodule.am

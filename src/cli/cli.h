@@ -33,7 +33,8 @@ struct subcommand {
 
 extern const struct subcommand subcommand_list, subcommand_info, subcommand_run, subcommand_sweep,
 	subcommand_hunt, subcommand_soak, subcommand_replay, subcommand_report,
-	subcommand_recommend, subcommand_diagnose, subcommand_compare, subcommand_watch;
+	subcommand_recommend, subcommand_diagnose, subcommand_compare, subcommand_watch,
+	subcommand_apply;
 
 /* Clears the progress bar. */
 #define ERASE_LINE "\r\033[K"

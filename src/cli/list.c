@@ -1,7 +1,9 @@
 /* `tagdepth list`: shows the machine's disks. */
+#include "apply/in_force.h"
 #include "cli/options.h"
 #include "core/text.h"
 #include "core/xalloc.h"
+#include "judge/result/builder.h"
 #include "judge/result/result.h"
 #include "output/report/report.h"
 
@@ -21,6 +23,19 @@ static void collect(void *context, const struct drive *drive, const struct path 
 	listing->count++;
 }
 
+static void print_listed(const struct listed_drive *listed)
+{
+	json_object *document = drive_json(&listed->drive, &listed->path, NULL, listed->users);
+
+	if (listed->rule.installed) {
+		json_object *rule = build_object(document, "rule");
+
+		build_bool(rule, "in_force", !*listed->rule.unmet);
+		build_optional_text(rule, "unmet", listed->rule.unmet);
+	}
+	print_json(stdout, document);
+}
+
 static int list(const struct options *options)
 {
 	struct listing listing = {0};
@@ -30,11 +45,9 @@ static int list(const struct options *options)
 		return print_error(NULL, &error);
 	unsigned unasked = device_list(collect, &listing);
 
-	for (unsigned i = 0; options->json && i < listing.count; i++) {
-		const struct listed_drive *each = &listing.drives[i];
-
-		print_json(stdout, drive_json(&each->drive, &each->path, NULL, each->users));
-	}
+	check_rules_in_force(listing.drives, listing.count);
+	for (unsigned i = 0; options->json && i < listing.count; i++)
+		print_listed(&listing.drives[i]);
 	if (!listing.count)
 		print_message(NULL,
 			      "no SCSI, SATA or USB disk was found; 'tagdepth sweep sim:hdd' tries "

@@ -27,6 +27,7 @@ static const struct {
 	{&subcommand_soak, "Provoke and repeat a fault"},
 	{&subcommand_replay, NULL},
 	{&subcommand_report, "Use saved results"},
+	{&subcommand_apply, NULL},
 	{&subcommand_recommend, NULL},
 	{&subcommand_compare, NULL},
 };

@@ -305,6 +305,7 @@ const struct option_kind option_kinds[] = {
 	 .heading = "Input and output"},
 	{"log", "FILE", "read a saved kernel log, or standard input for -", MEMBER(log)},
 	{"tolerance", "N%", "the loss that still passes (10%)", .take = take_tolerance},
+	{"undo", NULL, "put back the old settings, and remove the rule", MEMBER(undo)},
 	{"with", "A,B", "take these of the other choices that results offer: priority, bfq", LIST(take_alternative)},
 	{"format", "FORMAT", "one of", .take = take_format},
 	{"verbose", NULL, "print the whole result, as 'report' does", MEMBER(verbose)},

@@ -25,7 +25,7 @@ struct options {
 	bool ata_commands, no_verify, raise_depth, allow_stalls, allow_nonblank, allow_degraded;
 
 	double tolerance; /* a share; negative if not given */
-	bool shrink, keep_serials, try_settings;
+	bool undo, shrink, keep_serials, try_settings;
 
 	bool json, verbose, help;
 	unsigned format; /* an index into the subcommand's `formats` */

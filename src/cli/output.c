@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <libgen.h>
 #include <linux/major.h>
 #include <stdlib.h>
@@ -11,6 +12,8 @@
 #include <unistd.h>
 
 #include "core/text.h"
+
+#define TEMPORARY_STEM ".tagdepth-"
 
 bool output_is_stdout(const char *path)
 {
@@ -68,7 +71,7 @@ static int open_temporary(struct output *output, mode_t mode)
 	char folder[PATH_MAX];
 
 	TEXT_SET(folder, "%s", output->path);
-	TEXT_SET(output->temporary, "%s/.tagdepth-XXXXXX", dirname(folder));
+	TEXT_SET(output->temporary, "%s/" TEMPORARY_STEM "XXXXXX", dirname(folder));
 	int fd = mkstemp(output->temporary);
 
 	if (fd < 0)
@@ -180,6 +183,16 @@ void output_discard(struct output *output)
 		fclose(output->stream);
 	if (*output->temporary)
 		unlink(output->temporary);
+}
+
+void output_remove_abandoned(const char *folder)
+{
+	glob_t found = {0};
+
+	glob(format_line("%s/" TEMPORARY_STEM "??????", folder).text, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		unlink(found.gl_pathv[i]);
+	globfree(&found);
 }
 
 void output_unused_name(char path[PATH_MAX], const char *folder, const char *stem,

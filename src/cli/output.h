@@ -22,6 +22,8 @@ int output_open(struct output *output, const char *path, enum file_kind kind, st
 /* Puts the file in place if all of it was written, and otherwise leaves what was there before. */
 int output_finish(struct output *output, struct error *error);
 void output_discard(struct output *output);
+/* Removes what a killed program had begun to write in `folder`. */
+void output_remove_abandoned(const char *folder);
 bool output_is_stdout(const char *path);
 /* Whether two paths, either of which may be NULL or not exist yet, lead to one file. */
 bool output_same_file(const char *first, const char *second);

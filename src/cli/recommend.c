@@ -26,20 +26,6 @@ struct reading {
 	struct kept_results kept; /* only the page needs more than a summary of each result */
 };
 
-static void take_alternatives(struct result *result, const char *source, unsigned wanted)
-{
-	for (enum alternative_kind kind = 0; kind < ALTERNATIVE_COUNT; kind++) {
-		if (alternative_of(result, kind))
-			result->chosen |= wanted & 1U << kind;
-		else if (wanted & 1U << kind)
-			print_message(source,
-				      "this result does not offer %s, so its own advice stands",
-				      alternative_names[kind]);
-	}
-	if (result->chosen)
-		analyse(result);
-}
-
 static void take(void *context, const char *source, struct result *result)
 {
 	struct reading *reading = context;

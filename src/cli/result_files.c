@@ -19,6 +19,20 @@ void reject_saved(void *context, const char *source, const struct error *error)
 	print_error(source, error);
 }
 
+void take_alternatives(struct result *result, const char *source, unsigned wanted)
+{
+	for (enum alternative_kind kind = 0; kind < ALTERNATIVE_COUNT; kind++) {
+		if (alternative_of(result, kind))
+			result->chosen |= wanted & 1U << kind;
+		else if (wanted & 1U << kind)
+			print_message(source,
+				      "this result does not offer %s, so its own advice stands",
+				      alternative_names[kind]);
+	}
+	if (result->chosen)
+		analyse(result);
+}
+
 void keep_result(void *context, const char *source, struct result *result)
 {
 	struct kept_results *kept = context;

@@ -1,4 +1,4 @@
-/* What `report`, `recommend` and `compare` share: their output, and the results that they read. */
+/* What the subcommands that read results share: their output, and those results. */
 #pragma once
 
 #include "cli/options.h"
@@ -10,6 +10,8 @@ int open_output_for_saved(const struct options *options, struct output *output,
 			  struct error *error);
 /* For a result_sink. */
 void reject_saved(void *context, const char *source, const struct error *error);
+/* Makes the choices of --with count, as far as the result offers them. */
+void take_alternatives(struct result *result, const char *source, unsigned wanted);
 /* The index of the format that --format and --json ask for. */
 int choose_format(const struct options *options, struct error *error);
 

@@ -84,6 +84,15 @@ struct phrase setting_file(enum setting setting, const char *name, const struct 
 		"%s%s", setting_kinds[setting].has_sas_name && path->sas_names ? "sas_" : "", name);
 }
 
+struct phrase setting_attribute(enum setting setting, bool sas_names)
+{
+	const struct setting_kind *kind = &setting_kinds[setting];
+
+	return format_phrase(
+		"%s/%s", kind->folder,
+		setting_file(setting, kind->name, &(struct path){.sas_names = sas_names}).text);
+}
+
 unsigned *queue_limit_in(struct path *path, enum setting setting)
 {
 	return places[setting] ? (unsigned *)((char *)path + places[setting]) : NULL;

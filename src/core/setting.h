@@ -150,6 +150,8 @@ struct line volume_read_ahead_file(const struct upper_volume *volume);
 bool is_queue_limit(enum setting setting);
 /* The name that one of a setting's files has on this path. */
 struct phrase setting_file(enum setting setting, const char *name, const struct path *path);
+/* Its own file, from /sys/block/sdX, as a udev rule names it. */
+struct phrase setting_attribute(enum setting setting, bool sas_names);
 /* Whether it is a switch that this path has and supports. */
 bool can_be_switched(const struct path *path, enum setting setting);
 bool uses_scheduler(const struct path *path, enum scheduler scheduler);

@@ -6,7 +6,7 @@ import subprocess
 from harness import PROGRAM, SOURCE, Case
 
 SUBCOMMANDS = ["diagnose", "watch", "list", "info", "sweep", "hunt", "run", "soak", "replay",
-               "report", "recommend", "compare"]
+               "report", "apply", "recommend", "compare"]
 
 
 class Help(Case):

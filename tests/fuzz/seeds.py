@@ -1,4 +1,5 @@
 """Usage: seeds.py TARGET FOLDER. Writes valid inputs, from which libFuzzer starts."""
+import json
 import pathlib
 import re
 import struct
@@ -106,11 +107,29 @@ def events():
             for ending in (record(1), record(1, 2), record(3, later=250), record(3) + record(6))]
 
 
+def applied():
+    value = dict(model="A B 1", id="naa.5", link="ahci", attachment="b 7", file="scheduler",
+                 old="none", set="bfq")
+    step = dict(attachment="b 7", file="iosched/read_expire", before="500", after="")
+    record = dict(record_format=1, values=[value],
+                  unfinished=dict(rule="1f", earlier=1, steps=[step]))
+    rules = """# A comment
+
+ACTION=="add|change", SUBSYSTEM=="block", ENV{DEVTYPE}=="disk", ENV{.tagdepth_adapter}="1"
+ENV{.tagdepth_adapter}=="1", TEST!="holders/*/mq", ATTR{queue/scheduler}="bfq"
+
+SUBSYSTEMS=="pci", ATTRS{model}=="B", ENV{.tagdepth_bridge}="1"
+ATTR{device/queue_depth}!="[0-2]", ATTR{device/queue_depth}="2"
+ENV{TAGDEPTH_READ_AHEAD_KB}!="?", ENV{TAGDEPTH_READ_AHEAD_KB}="64"
+"""
+    return [json.dumps(record).encode(), rules.encode()]
+
+
 def main():
     target, folder = sys.argv[1], pathlib.Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    makers = {maker.__name__: maker
-              for maker in (events, replies, dumps, logs, options, results, sequences, tables)}
+    makers = {maker.__name__: maker for maker in (applied, events, replies, dumps, logs, options,
+                                                  results, sequences, tables)}
     for number, seed in enumerate(makers[target]()):
         (folder / f"seed-{number}").write_bytes(seed)
 

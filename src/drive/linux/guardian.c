@@ -117,16 +117,21 @@ static void restore(const struct sg_device *device, struct guardian *guardian)
 	}
 }
 
-void guardian_await(int pipe_end, const struct sg_device *device)
+void guardian_detach(void)
 {
 	sigset_t all;
-	char byte;
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
-	/* Out of reach of a kill aimed at the process group or at the program's name. */
 	setsid();
 	prctl(PR_SET_NAME, GUARDIAN_NAME);
+}
+
+void guardian_await(int pipe_end, const struct sg_device *device)
+{
+	char byte;
+
+	guardian_detach();
 	for (int fd = 0; fd < HIGHEST_FD; fd++)
 		if (fd != pipe_end && !is_needed(device, fd))
 			close(fd);

@@ -207,7 +207,20 @@ struct saved_queue {
 	struct saved_file files[24 + MAX_UPPER_VOLUMES];
 };
 
+/* Besides its own tunables. NULL-terminated. */
+extern const char *const reset_by_scheduler[];
+
 void view_queue_settings(const char *sysfs, struct path *path);
+/* `queue` is the disk's folder of that name. Of a list of choices, the first gives the one in
+ * brackets. The second writes nothing if the file has that value, and sets errno if it fails. */
+bool queue_file_read(int queue, const char *name, char value[SAVED_VALUE_SIZE]);
+bool queue_file_write(int queue, const char *name, const char *wanted);
+/* The name of a setting's file, from that folder. */
+struct phrase file_from_queue(enum setting setting, bool sas_names);
+/* Adds all the files that a new scheduler resets. `folder` is a pattern for the path of `queue`. */
+void save_tunables(int queue, const char *folder, struct saved_queue *saved);
+/* Such a change goes first, because a switch that is on can keep another from being turned on. */
+bool turns_switch_off(enum setting setting, const char *wanted);
 /* These four are async-signal-safe. A rescan can raise read_ahead_kb, and rescan_disk undoes that.
  */
 void keep_read_ahead(const struct sg_device *device, char kept[SAVED_VALUE_SIZE]);
@@ -218,6 +231,8 @@ void release_queue(struct saved_queue *saved);
 
 /* guardian.c */
 #define GUARDIAN_NAME "td-guardian"
+/* Puts a child process out of reach of signals that are aimed at its parent, group or name. */
+void guardian_detach(void);
 /* For a child process: returns once its parent has closed the pipe, or has died. It keeps only the
  * descriptors of `device`, which may be NULL. */
 void guardian_await(int pipe_end, const struct sg_device *device);

@@ -12,8 +12,7 @@
 /* From the disk's queue folder to its device's. */
 #define DEVICE_FOLDER "../device/"
 
-/* Of a file that lists choices, this gives the one in brackets. */
-static bool read_value(int queue, const char *name, char value[SAVED_VALUE_SIZE])
+bool queue_file_read(int queue, const char *name, char value[SAVED_VALUE_SIZE])
 {
 	char text[128];
 	int fd = openat(queue, name, O_RDONLY | O_CLOEXEC);
@@ -33,10 +32,10 @@ static bool holds_value(int queue, const char *name, const char *wanted)
 {
 	char value[SAVED_VALUE_SIZE];
 
-	return read_value(queue, name, value) && !strcmp(value, wanted);
+	return queue_file_read(queue, name, value) && !strcmp(value, wanted);
 }
 
-static bool set_value(int queue, const char *name, const char *wanted)
+bool queue_file_write(int queue, const char *name, const char *wanted)
 {
 	if (holds_value(queue, name, wanted))
 		return true;
@@ -72,7 +71,7 @@ void view_queue_settings(const char *sysfs, struct path *path)
 	TEXT_SET(folder, "%s/block/%s/queue", sysfs, path->block);
 	int queue = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-	read_value(queue, "scheduler", value);
+	queue_file_read(queue, "scheduler", value);
 	close(queue);
 	text_escape(path->scheduler, sizeof(path->scheduler), value, strlen(value));
 	path->nr_requests = sysfs_number(folder, "nr_requests");
@@ -99,7 +98,7 @@ static struct saved_file *save_value(int queue, const char *name, enum setting s
 
 	*file = (struct saved_file){.setting = setting, .lock = -1};
 	TEXT_SET(file->name, "%s", name);
-	if (!read_value(queue, name, file->value))
+	if (!queue_file_read(queue, name, file->value))
 		return NULL;
 	memcpy(file->left, file->value, sizeof(file->left));
 	saved->count++;
@@ -122,33 +121,45 @@ static void save_volume(const struct upper_volume *volume, struct saved_queue *s
 		close(lock);
 }
 
-/* A new scheduler resets nr_requests, its own tunables and writeback throttling. */
-static void save_queue(const struct sg_device *device, struct saved_queue *saved)
+const char *const reset_by_scheduler[] = {"nr_requests", "wbt_lat_usec", NULL};
+
+void save_tunables(int queue, const char *folder, struct saved_queue *saved)
 {
-	static const char *const later[] = {"nr_requests", "wbt_lat_usec"};
-	size_t room = COUNT_OF(saved->files) - COUNT_OF(later) - SETTING_COUNT - MAX_UPPER_VOLUMES;
-	const struct path *path = &device->view.path;
+	size_t room = COUNT_OF(saved->files) - (COUNT_OF(reset_by_scheduler) - 1) - SETTING_COUNT -
+		      MAX_UPPER_VOLUMES;
 	glob_t tunables;
 
-	save_value(device->queue, "scheduler", SETTING_SCHEDULER, saved);
-	sysfs_glob(device->sysfs, "block/*/queue/iosched/*", &tunables);
+	sysfs_glob(folder, "iosched/*", &tunables);
 	for (size_t i = 0; i < MIN(tunables.gl_pathc, room); i++)
-		save_value(device->queue,
+		save_value(queue,
 			   format_phrase("iosched%s", strrchr(tunables.gl_pathv[i], '/')).text,
 			   SETTING_NONE, saved);
 	globfree(&tunables);
-	for (size_t i = 0; i < COUNT_OF(later); i++)
-		save_value(device->queue, later[i], SETTING_NONE, saved);
+	for (const char *const *name = reset_by_scheduler; *name; name++)
+		save_value(queue, *name, SETTING_NONE, saved);
+}
+
+struct phrase file_from_queue(enum setting setting, bool sas_names)
+{
+	if (!strcmp(setting_kinds[setting].folder, "queue"))
+		return format_phrase("%s", setting_names[setting]);
+	return format_phrase("../%s", setting_attribute(setting, sas_names).text);
+}
+
+static void save_queue(const struct sg_device *device, struct saved_queue *saved)
+{
+	const struct path *path = &device->view.path;
+	char folder[PATH_MAX];
+
+	TEXT_SET(folder, "%s/block/*/queue", device->sysfs);
+	save_value(device->queue, "scheduler", SETTING_SCHEDULER, saved);
+	save_tunables(device->queue, folder, saved);
 	for_each_setting (setting)
 		if (is_queue_limit(setting))
 			save_value(device->queue, setting_names[setting], setting, saved);
 	for_each_setting (setting)
 		if (can_be_switched(path, setting))
-			save_value(device->queue,
-				   format_phrase(
-					   DEVICE_FOLDER "%s",
-					   setting_file(setting, setting_names[setting], path).text)
-					   .text,
+			save_value(device->queue, file_from_queue(setting, path->sas_names).text,
 				   setting, saved);
 	for (unsigned i = 0; i < device->read_ahead.count; i++)
 		save_volume(&device->read_ahead.volumes[i], saved);
@@ -167,7 +178,7 @@ static bool adopt_change(int queue, struct saved_queue *saved, struct saved_file
 {
 	char value[SAVED_VALUE_SIZE];
 
-	if (file->unsure || !*file->value || !read_value(queue, file->name, value) ||
+	if (file->unsure || !*file->value || !queue_file_read(queue, file->name, value) ||
 	    !strcmp(value, file->left))
 		return false;
 	memcpy(file->value, value, sizeof(value));
@@ -188,12 +199,12 @@ static bool change_value(int queue, struct saved_queue *saved, struct saved_file
 	char value[SAVED_VALUE_SIZE];
 
 	/* A volume may have been removed, and a tunable goes with its scheduler. */
-	if (!*wanted || !read_value(queue, file->name, value) ||
+	if (!*wanted || !queue_file_read(queue, file->name, value) ||
 	    (!file->unsure && !strcmp(value, wanted)))
 		return true;
 	for (struct saved_file *each = file; each < end; each++)
 		each->unsure |= each == file || follows(each, file);
-	bool written = set_value(queue, file->name, wanted);
+	bool written = queue_file_write(queue, file->name, wanted);
 	int cause = errno;
 
 	/* The kernel reports success for cdl_enable even where libata has refused it. */
@@ -209,7 +220,7 @@ static bool change_value(int queue, struct saved_queue *saved, struct saved_file
 		if (written && each->setting == SETTING_SCHEDULER)
 			memmove(each->left, wanted, strlen(wanted) + 1);
 		else
-			read_value(queue, each->name, each->left);
+			queue_file_read(queue, each->name, each->left);
 		each->unsure = false;
 	}
 	errno = cause;
@@ -227,18 +238,16 @@ static struct saved_file *adopt_changes(int queue, struct saved_queue *saved)
 	return first;
 }
 
-/* Such a change goes first, because a switch that is on can keep another from being turned on. */
-static bool turns_switch_off(const struct saved_file *file, const char *wanted)
+bool turns_switch_off(enum setting setting, const char *wanted)
 {
-	return setting_kinds[file->setting].supported_by &&
-	       !strcmp(wanted, switch_names[SWITCH_OFF]);
+	return setting_kinds[setting].supported_by && !strcmp(wanted, switch_names[SWITCH_OFF]);
 }
 
 void restore_queue(int queue, struct saved_queue *saved)
 {
 	adopt_changes(queue, saved);
 	for (struct saved_file *file = saved->files; file < saved->files + saved->count; file++)
-		if (turns_switch_off(file, file->value))
+		if (turns_switch_off(file->setting, file->value))
 			change_value(queue, saved, file, file->value);
 	for (struct saved_file *file = saved->files; file < saved->files + saved->count; file++)
 		change_value(queue, saved, file, file->value);
@@ -252,16 +261,16 @@ void release_queue(struct saved_queue *saved)
 
 void keep_read_ahead(const struct sg_device *device, char kept[SAVED_VALUE_SIZE])
 {
-	read_value(device->queue, "read_ahead_kb", kept);
+	queue_file_read(device->queue, "read_ahead_kb", kept);
 }
 
 void undo_rescan(const struct sg_device *device, const char *kept)
 {
 	char value[SAVED_VALUE_SIZE];
 
-	if (*kept && read_value(device->queue, "read_ahead_kb", value) &&
+	if (*kept && queue_file_read(device->queue, "read_ahead_kb", value) &&
 	    strtoul(value, NULL, 10) > strtoul(kept, NULL, 10))
-		set_value(device->queue, "read_ahead_kb", kept);
+		queue_file_write(device->queue, "read_ahead_kb", kept);
 }
 
 void rescan_disk(const struct sg_device *device)
@@ -321,7 +330,7 @@ int block_set_queue(struct backend *backend, const struct queue_settings *settin
 	if (changed)
 		return give_way(device->queue, saved, changed, error);
 	for (struct saved_file *file = saved->files; file < saved->files + saved->count; file++)
-		if (turns_switch_off(file, wanted_value(file, settings).text))
+		if (turns_switch_off(file->setting, wanted_value(file, settings).text))
 			change_value(device->queue, saved, file, switch_names[SWITCH_OFF]);
 	for (struct saved_file *file = saved->files; file < saved->files + saved->count; file++) {
 		struct phrase wanted = wanted_value(file, settings);

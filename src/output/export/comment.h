@@ -26,6 +26,8 @@ void print_c_string(FILE *out, const char *text);
 /* omissions.c */
 /* Whether an export cures what this probe found, by something other than the model's limits. */
 typedef bool cure_test(const struct model *model, const char *probe);
+/* What an export leaves open for one model. `cures` may be NULL. */
+void list_omissions(const struct model *model, cure_test *cures, struct fact_sink sink);
 /* Names the inconclusive models and the faults that no limit cures, and counts the unread files.
  * Returns whether there were any. `cures` may be NULL. */
 bool print_omissions(FILE *out, const struct merge *merge, bool in_c, cure_test *cures);

@@ -7,6 +7,9 @@
 #include "judge/merge/merge.h"
 #include "output/report/page.h"
 
+/* With a setting's name, the udev property that holds the limit which a rule has just set. */
+#define LIMIT_PROPERTY ".tagdepth_"
+
 void export_text(FILE *out, const struct merge *merge);
 void export_json(FILE *out, const struct merge *merge);
 void export_udev(FILE *out, const struct merge *merge);

@@ -5,7 +5,6 @@ struct omissions {
 	struct comment comment;
 	struct line model;
 	bool in_c, any;
-	cure_test *cures;
 };
 
 static void add_omission(void *context, const char *label, const char *text)
@@ -19,17 +18,15 @@ static void add_omission(void *context, const char *label, const char *text)
 	comment_say(&omissions->comment, "%s%s", omissions->model.text, text);
 }
 
-static void list_omissions(struct omissions *omissions, const struct model *model)
+void list_omissions(const struct model *model, cure_test *cures, struct fact_sink sink)
 {
 	struct line line;
 
-	TEXT_SET(omissions->model.text, "%s%s: ", drive_title(&model->drive).text,
-		 model->drive.simulated ? " (simulated)" : "");
 	if (model->drive.raid_volume)
-		add_omission(omissions, NULL, NO_RULE_FOR_VOLUME);
+		sink.take(sink.context, NULL, NO_RULE_FOR_VOLUME);
 	else if (model->decision.verdict == VERDICT_INCONCLUSIVE &&
 		 !(model->lead->has_only_fault && needs_change(model)))
-		add_omission(omissions, NULL, "inconclusive, so it may need a limit.");
+		sink.take(sink.context, NULL, "inconclusive, so it may need a limit.");
 	for (const struct quirk *quirk = model->quirks;
 	     quirk && quirk < model->quirks + model->quirk_count; quirk++) {
 		TEXT_SET(line.text, "no limit is shown to cure %s%s.", quirk->probe,
@@ -40,19 +37,25 @@ static void list_omissions(struct omissions *omissions, const struct model *mode
 		if (libata_cures(model, quirk->probe))
 			TEXT_SET(line.text, "for %s, see --format linux.", quirk->probe);
 		if (quirk->uncured && !model->drive.raid_volume &&
-		    !(omissions->cures && omissions->cures(model, quirk->probe)))
-			add_omission(omissions, NULL, line.text);
+		    !(cures && cures(model, quirk->probe)))
+			sink.take(sink.context, NULL, line.text);
 	}
 	list_caveats(model, 0, model->decision.capped ? CAVEAT_KNOWN_QUIRK : CAVEAT_INCOMPLETE,
-		     (struct fact_sink){add_omission, omissions});
+		     sink);
 }
 
 bool print_omissions(FILE *out, const struct merge *merge, bool in_c, cure_test *cures)
 {
-	struct omissions omissions = {{out, in_c ? " * " : "# "}, .in_c = in_c, .cures = cures};
+	struct omissions omissions = {{out, in_c ? " * " : "# "}, .in_c = in_c};
 
-	for (size_t i = 0; i < merge->model_count; i++)
-		list_omissions(&omissions, merge->models[i]);
+	for (size_t i = 0; i < merge->model_count; i++) {
+		const struct drive *drive = &merge->models[i]->drive;
+
+		TEXT_SET(omissions.model.text, "%s%s: ", drive_title(drive).text,
+			 drive->simulated ? " (simulated)" : "");
+		list_omissions(merge->models[i], cures,
+			       (struct fact_sink){add_omission, &omissions});
+	}
 	TEXT_SET(omissions.model.text, "%s", counted(merge->unread, "file").text);
 	if (merge->unread)
 		add_omission(&omissions, NULL,

@@ -105,7 +105,7 @@ static void assign(FILE *out, const char *key, const struct constraint *limit)
 		print_at_most(out, limit->limit);
 		fputc('"', out);
 	}
-	fprintf(out, ", %s=\"%s\"\n", key, setting_value(limit->setting, limit->limit).text);
+	fprintf(out, ", %s=\"%s\"", key, setting_value(limit->setting, limit->limit).text);
 }
 
 static void print_rule(FILE *out, const char *off, const struct model *model,
@@ -115,20 +115,24 @@ static void print_rule(FILE *out, const char *off, const struct model *model,
 
 	/* The same model may also be on an adapter that names a switch otherwise, or lacks it. */
 	for (int sas = 0; sas <= kind->has_sas_name; sas++) {
-		struct line file = format_line(
-			"%s/%s", kind->folder,
-			setting_file(limit->setting, kind->name, &(struct path){.sas_names = sas})
-				.text);
+		struct phrase file = setting_attribute(limit->setting, sas);
 
 		match_disk(out, off, model, limit, name);
 		if (kind->supported_by)
 			fprintf(out, ", TEST==\"%s\"", file.text);
 		assign(out, format_line("ATTR{%s}", file.text).text, limit);
+		/* udev reads an attribute once for each event, and would not see that an earlier
+		 * rule has set a lower limit. */
+		if (kind->is_limit)
+			assign(out, format_line("ENV{" LIMIT_PROPERTY "%s}", kind->name).text,
+			       limit);
+		fputc('\n', out);
 	}
 	if (!kind->of_volumes)
 		return;
 	match_disk(out, off, model, limit, name);
 	assign(out, "ENV{" READ_AHEAD_PROPERTY "}", limit);
+	fputc('\n', out);
 }
 
 /* Says which disks the rule skips, and what undoes it. */

@@ -70,7 +70,26 @@ static void show_details(struct page *page, const struct listed_drive *listed)
 			  ? "perhaps by ZFS, whose disks udev does not show; 'tagdepth info' finds "
 			    "out"
 			  : listed->users);
+	if (listed->rule.installed)
+		page_fact(page, TONE_PLAIN, "  udev rule", "%s%s",
+			  *listed->rule.unmet ? "installed, but not in force: " : "in force",
+			  listed->rule.unmet);
 	show_known_quirks(page, drive, "  known quirks");
+}
+
+static void show_unmet_rules(struct page *page, const struct listed_drive *drives, unsigned count)
+{
+	char names[LONGEST_TEXT / 2] = "";
+
+	for (unsigned i = 0; i < count; i++)
+		if (*drives[i].rule.unmet)
+			TEXT_LIST(names, "%s", drives[i].path.block);
+	page_gap(page);
+	if (*names)
+		page_say(page, TONE_WARNING,
+			 "A rule is installed but not in force on %s. 'tagdepth apply RESULT' sets "
+			 "it again.",
+			 names);
 }
 
 void report_list(FILE *out, const struct listed_drive *drives, unsigned count)
@@ -84,4 +103,5 @@ void report_list(FILE *out, const struct listed_drive *drives, unsigned count)
 	page_table(&page, table);
 	for (unsigned i = 0; i < count; i++)
 		show_details(&page, &drives[i]);
+	show_unmet_rules(&page, drives, count);
 }

@@ -29,10 +29,17 @@ void comparison_json(FILE *out, const struct regression_test *test);
 void comparison_csv(FILE *out, const struct regression_test *test);
 
 /* list.c and drive_info.c */
+/* Of the udev rules that tagdepth has made for a disk. */
+struct rule_state {
+	bool installed;
+	char unmet[400]; /* the settings that are not as they want; empty if they are in force */
+};
+
 struct listed_drive {
 	struct drive drive;
 	struct path path;
 	char users[400]; /* empty if it is not in use */
+	struct rule_state rule;
 };
 
 void report_list(FILE *out, const struct listed_drive *drives, unsigned count);
