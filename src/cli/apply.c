@@ -159,7 +159,9 @@ static int install_rules(struct page *page, const struct merge *merge, struct co
 	char *exported = exported_rules(merge), *rule = rule_file_join(commit->installed, exported);
 	struct rule_effect *asked = effects_of(exported, targets),
 			   *wanted = effects_of(rule, targets);
-	int status = plan_apply(plan, asked, wanted, error);
+	int status = commit_lock_disks(commit, asked, error)
+			     ? -1
+			     : plan_apply(plan, asked, wanted, error);
 
 	if (!status) {
 		show_remarks(page, &plan->remarks);
@@ -183,6 +185,8 @@ static int remove_rules(struct page *page, struct commit *commit, struct apply_p
 		page_say(page, TONE_PLAIN, "There is nothing to undo.");
 		return 0;
 	}
+	if (commit_lock_disks(commit, commit->installed ? plan->ruled : NULL, error))
+		return -1;
 	read_installed_rules(&others, false);
 	struct rule_effect *remaining = effects_on(&commit->targets, &others);
 	int status = plan_undo(plan, remaining, error);

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -164,8 +165,13 @@ static int make_change(struct commit *commit, const char *rule, struct error *er
 
 	if (save_record(&commit->record, error))
 		return -1;
-	if (!(rule ? install(commit, rule, error) : remove_file(RULE_FILE, error)))
-		return finish(commit, WAY_FORWARD, error);
+	if (!(rule ? install(commit, rule, error) : remove_file(RULE_FILE, error))) {
+		if (!finish(commit, WAY_FORWARD, error))
+			return 0;
+		TEXT_ADD(error->message, ". The rule file is %s; run this command again",
+			 rule ? "installed" : "gone, and the old values are kept");
+		return -1;
+	}
 	if (finish(commit, WAY_BACK, &second))
 		TEXT_ADD(error->message, ". Going back failed too: %s", second.message);
 	else
@@ -173,22 +179,21 @@ static int make_change(struct commit *commit, const char *rule, struct error *er
 	return -1;
 }
 
-/* A run that is measuring the disk has its own values in place, and will restore others. A disk
- * that is suspended has no such run, and opening its node would wake it. */
-static int lock_disks(const struct commit *commit, struct error *error)
+/* A disk that is suspended is not being measured, and opening its node would wake it. */
+int commit_lock_disks(const struct commit *commit, const struct rule_effect *effects,
+		      struct error *error)
 {
-	const struct apply_steps *steps = &commit->record.steps;
+	struct rlimit files;
 
+	if (!getrlimit(RLIMIT_NOFILE, &files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 	for_each_target (disk, &commit->targets) {
-		bool changes = false;
+		if (!*disk->path.node || is_suspended(disk->sysfs) ||
+		    (effects && changes_nothing(&effects[disk - commit->targets.items].settings)))
+			continue;
+		int fd = open(disk->path.node, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
-		for (size_t i = 0; i < steps->count; i++)
-			changes |= !strcmp(steps->items[i].attachment, disk->identity.attachment);
-		int fd = changes && *disk->path.node && !is_suspended(disk->sysfs)
-				 ? open(disk->path.node, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-				 : -1;
-
-		if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB))
+		if (fd >= 0 && !take_lock(fd))
 			return fail(error, ERROR_UNSAFE,
 				    "%s: another tagdepth is using this drive; wait for that run "
 				    "to end",
@@ -204,7 +209,7 @@ int commit_change(struct commit *commit, const char *rule, struct error *error)
 	if (rule && strlen(rule) > LARGEST_RULE_FILE)
 		return fail(error, ERROR_USAGE, "the rules would take over %s; name fewer results",
 			    size_text(LARGEST_RULE_FILE).text);
-	pid_t guardian = lock_disks(commit, error) ? -1 : start_guardian(commit, &pipe_end, error);
+	pid_t guardian = start_guardian(commit, &pipe_end, error);
 
 	if (guardian < 0)
 		return -1;

@@ -3,7 +3,9 @@ import json
 
 from applying import BARE_UDEV, EVERYTHING, PREPARE, RECORD, RULE, depth, depths, result, script
 from harness import Case, Drive, Step, steps
+from long_udev_rules import LIST, LOOKALIKES, NAMES, accuse, plug
 from made_results import STALLS, TOO_LARGE
+from rules import DEPTHS
 
 DISKS = ["scsi:null:product=SAME,serial=ONE", "scsi:null:product=SAME,serial=TWO",
          "scsi:null:product=OTHER,serial=THREE", "sata:null:model=Some Drive,serial=FOUR"]
@@ -204,8 +206,10 @@ class Refusals(ApplyCase):
     test_pass_through_program = refusal(
         """sleep 60 </dev/sg1 & refused tagdepth apply large.json; kill $!; wait""",
         3, "refusing to change max_sectors_kb")
-    test_disk_under_test = refusal("refused flock /dev/sg1 tagdepth apply two.json",
-                                   3, "another tagdepth is using this drive")
+    test_disk_under_test = refusal(
+        """files=$(echo /sys/block/sd[ab]/device/queue_depth); echo 1 | tee $files
+           refused flock /dev/sg1 tagdepth apply two.json; echo 128 | tee $files""",
+        3, "another tagdepth is using this drive")
 
     @steps(checked(f"tagdepth apply all.json; echo usb=$(values FIVE); {UNDO}"))
     def test_usb_twin_gets_all_but_the_depth(self, done):
@@ -252,8 +256,21 @@ class Stacks(ApplyCase):
                          ["64", "64", done.said["before"]])
 
 
+class HostileNames(Case):
+    prepare = ("mkdir results; modprobe scsi_debug add_host=0 delay=0 max_queue=64\n"
+               + "".join(plug(*name) for name in NAMES) + LIST)
+
+    @steps(DEPTHS, "set -e\n" + "".join(map(accuse, range(0, len(NAMES), 2)))
+           + "tagdepth apply results >&2" + DEPTHS, f"{UNDO} >&2" + DEPTHS)
+    def test_apply_matches_the_names_that_udev_matches(self, before, applied, undone):
+        [usual] = set(before.stdout.split())
+        self.assertEqual(applied.stdout.split(), ["2", usual] * len(LOOKALIKES))
+        self.assertNotIn("\x1b", applied.stderr)
+        self.assertEqual(undone.stdout, before.stdout)
+
+
 class Libata(ApplyCase):
-    disks = [Drive("libata", serial="ONE")]
+    disks = [Drive("libata", serial="ONE", model="M", firmware="F", cdl=1)]
     READ = "sg_raw -r 512 -o /dev/null /dev/sg0 28 0 0 0 0 0 0 0 1 0"
     # libata refuses a FUA read exactly while NCQ is off.
     NCQ = READ.replace("28 0", "28 8") + " 2>/dev/null && echo ncq=on || echo ncq=off"
@@ -266,6 +283,26 @@ class Libata(ApplyCase):
     def test_ncq_goes_off_and_comes_back(self, applied, undone):
         self.assertEqual((applied.said["ncq"], depths(applied.said["replugged"])), ("off", [1]))
         self.assertEqual((undone.said["ncq"], undone.said["after"]), ("on", applied.said["before"]))
+
+    SWITCHES = "$(cat $(sysfs 0)/{ncq_prio,cdl}_enable 2>/dev/null)"
+
+    @steps(script(f"""
+        tagdepth sweep sim:sata,priority=honoured,cdl=honoured,cdl_enable=1,model=M,firmware=F \
+            --max-latency=250ms --workload=randread --seed 1 --json |
+            sed 's/"simulated":true/"simulated":false/' >marked.json
+        [ ! -e $(sysfs 0)/cdl_enable ] || echo 1 >$(sysfs 0)/cdl_enable; echo before={SWITCHES}
+        tagdepth apply marked.json --with priority; echo now={SWITCHES}
+        {UNDO}; echo after={SWITCHES}"""), script("""
+        cd $(sysfs 0); [ -e cdl_enable ] || exit 0
+        echo 0 >power/autosuspend_delay_ms; echo auto >power/control
+        await grep -q suspended power/runtime_status
+        refused tagdepth apply $OLDPWD/marked.json --with priority
+        echo state=$(<power/runtime_status); echo on >power/control"""))
+    def test_priority_takes_the_place_of_duration_limits(self, done, asleep):
+        """Linux 6.1 has no duration limits."""
+        self.assertIn((done.said["before"], done.said["now"], asleep.said),
+                      [("0", "1", {}), ("0 1", "1 0", {"status": "3", "state": "suspended"})])
+        self.assertEqual(done.said["after"], done.said["before"])
 
     STANDBY = "sg_raw /dev/sg0 85 06 20 0 0 0 0 0 0 0 0 0 0 40 e0 0 || :"
 

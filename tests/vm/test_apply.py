@@ -27,3 +27,13 @@ class ApplyReplugUndo(Case):
                          {"sda": True, "sdb": True, "sdd": True})
         self.assertEqual((done.said["undone"], done.said["files"]), (done.said["before"], ""))
         self.assertNotIn("Warning", done.stdout)
+
+    @steps(script(f"""echo before={ALL}
+                      refused strace -o calls -y -e trace=write -e inject=write:signal=KILL:when=7 \\
+                          tagdepth apply scsi.json
+                      grep -c 'write(.*</sys/.* = [0-9]' calls | sed s/^/written=/
+                      flock /var/lib/tagdepth-apply true; echo after={ALL}; echo files=$(files)"""))
+    def test_killed_half_way(self, done):
+        self.assertEqual((done.said["status"], done.said["after"], done.said["files"]),
+                         ("137", done.said["before"], ""))
+        self.assertIn(int(done.said["written"]), range(1, 8))
