@@ -5,7 +5,7 @@ from applying import BARE_UDEV, EVERYTHING, PREPARE, RECORD, RULE, depth, depths
 from harness import Case, Drive, Step, steps
 from long_udev_rules import LIST, LOOKALIKES, NAMES, accuse, plug
 from made_results import STALLS, TOO_LARGE
-from rules import DEPTHS
+from rules import DEPTHS, volumes
 
 DISKS = ["scsi:null:product=SAME,serial=ONE", "scsi:null:product=SAME,serial=TWO",
          "scsi:null:product=OTHER,serial=THREE", "sata:null:model=Some Drive,serial=FOUR"]
@@ -220,14 +220,7 @@ class Refusals(ApplyCase):
 
 class Stacks(ApplyCase):
     disks = DISKS
-    prepare = PREPARE + RESULTS + """
-        modprobe -a dm_mod dm_multipath dm_service_time raid1 btrfs; export DM_DISABLE_UDEV=1
-        mdadm --build /dev/md0 -l1 -n2 --assume-clean /dev/sda missing
-        dmsetup create home --noudevsync --table "0 1000 linear /dev/md0 0"
-        dmsetup create other --noudevsync --table "0 1000 linear /dev/sdc 0"
-        dmsetup create mpatha --noudevsync --table "0 1000 multipath 0 0 1 1 service-time 0 1 2 \
-                                                    8:16 1 1"
-        echo 4096 | tee /sys/block/{md0,dm-?}/queue/read_ahead_kb""" + BARE_UDEV
+    prepare = PREPARE + RESULTS + volumes(other="sdc") + BARE_UDEV
     VOLUMES = "$(cat /sys/block/{md0,dm-?}/queue/read_ahead_kb)"
 
     @steps(checked(f"""tagdepth apply all.json; echo now={ALL}; echo volumes={VOLUMES}

@@ -24,6 +24,18 @@ CLIFF_DISKS = [
 ]
 
 
+def volumes(other):
+    """Makes md0 on sda and dm-0 on that, dm-1 on `other`, and a multipath map dm-2 on sdb."""
+    return f"""
+        modprobe -a dm_mod dm_multipath dm_service_time raid1; export DM_DISABLE_UDEV=1
+        mdadm --build /dev/md0 -l1 -n2 --assume-clean /dev/sda missing
+        dmsetup create home --noudevsync --table "0 1000 linear /dev/md0 0"
+        dmsetup create other --noudevsync --table "0 1000 linear /dev/{other} 0"
+        dmsetup create mpatha --noudevsync --table "0 1000 multipath 0 0 1 1 service-time 0 1 2 \
+                                                    8:16 1 1"
+        echo 4096 | tee /sys/block/{{md0,dm-?}}/queue/read_ahead_kb"""
+
+
 def depths(done):
     """What the DEPTHS script printed, in order of sg node."""
     return [int(word) for word in done.stdout.split()]

@@ -29,8 +29,8 @@ class ApplyReplugUndo(Case):
         self.assertNotIn("Warning", done.stdout)
 
     @steps(script(f"""echo before={ALL}
-                      refused strace -o calls -y -e trace=write -e inject=write:signal=KILL:when=7 \\
-                          tagdepth apply scsi.json
+                      refused strace -o calls -y -e trace=write \\
+                          -e inject=write:signal=KILL:when=7 tagdepth apply scsi.json
                       grep -c 'write(.*</sys/.* = [0-9]' calls | sed s/^/written=/
                       flock /var/lib/tagdepth-apply true; echo after={ALL}; echo files=$(files)"""))
     def test_killed_half_way(self, done):

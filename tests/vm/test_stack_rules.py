@@ -1,22 +1,15 @@
 """Exported rules and printed remedies, applied to disks with layers above them."""
 from harness import Case, steps
 from made_results import STALLS, TOO_LARGE, save
-from rules import APPLY, START_UDEV
+from rules import APPLY, START_UDEV, volumes
 
 
 class Stacks(Case):
     """sda, sdb and sdc are of one model, and sdd of another."""
 
     disks = ["scsi:null:product=SAME"] * 3 + ["scsi:null:product=OTHER"]
-    prepare = """
-        modprobe -a dm_mod dm_multipath dm_service_time raid1; mkdir results
-        mount -t tmpfs none /lib/udev/rules.d; export DM_DISABLE_UDEV=1
-        mdadm --build /dev/md0 -l1 -n2 --assume-clean /dev/sda missing
-        dmsetup create home --noudevsync --table "0 1000 linear /dev/md0 0"
-        dmsetup create other --noudevsync --table "0 1000 linear /dev/sdd 0"
-        dmsetup create mpatha --noudevsync --table "0 1000 multipath 0 0 1 1 service-time 0 1 2 \
-                                                    8:16 1 1"
-        echo 4096 | tee /sys/block/{md0,dm-?}/queue/read_ahead_kb""" + START_UDEV
+    prepare = ("mkdir results; mount -t tmpfs none /lib/udev/rules.d" + volumes(other="sdd")
+               + START_UDEV)
     VALUES = "echo values=$(cat /sys/block/{%s}/queue/%s)"
 
     @steps("set -e; " + save("sda", STALLS) + APPLY + VALUES % ("md0,dm-0,dm-1", "read_ahead_kb"),
