@@ -238,10 +238,12 @@ class Stacks(ApplyCase):
         self.assertEqual(said["undone"], "4096 4096 4096 4096")
         self.assert_as_before(done)
 
-    @steps(script(f"""dmsetup remove --noudevsync other; mkfs.btrfs -q /dev/sdc; mount /dev/sdc /mnt
+    @steps(script(f"""modprobe scsi_debug dev_size_mb=128 inq_vendor=QEMU inq_product=OTHER \\
+                          inq_rev=$(</sys/block/sda/device/rev)
+                      mkfs.btrfs -q /dev/sde; mount /dev/sde /mnt
                       file=$(echo /sys/class/bdi/btrfs-*/read_ahead_kb); echo before=$(<$file)
                       sed s/SAME/OTHER/g stalls.json >btrfs.json; tagdepth apply btrfs.json
-                      echo now=$(<$file); umount /mnt; mount /dev/sdc /mnt; udevadm settle
+                      echo now=$(<$file); umount /mnt; mount /dev/sde /mnt; udevadm settle
                       file=$(echo /sys/class/bdi/btrfs-*/read_ahead_kb); echo again=$(<$file)
                       {UNDO}; echo after=$(<$file)"""))
     def test_btrfs_is_known_again_under_its_new_name(self, done):
