@@ -43,6 +43,8 @@ void keep_result(void *context, const char *source, struct result *result)
 		return;
 	}
 	explain_result(result);
+	/* Nearly all of a result is room for findings, remedies and notes that it does not have. */
+	release_zero_pages(result, sizeof(*result));
 	kept->saved = xgrow(kept->saved, kept->count);
 	kept->saved[kept->count++] = (struct saved_result){format_line("%s", source), result};
 }
