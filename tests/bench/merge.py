@@ -1,16 +1,18 @@
 #!/usr/bin/python3
-"""Times `tagdepth recommend` on folders of distinct results, beside Python's bare JSON parser.
+"""Times the commands that read results on folders of them, beside Python's bare JSON parser.
 
-    tests/bench/merge.py [--models N] [COUNT]...
+    tests/bench/merge.py [--models N] [--all-formats] [COUNT]...
 
 The results are default sweeps and hunts of simulated drives, a quarter of them faulty, each copied
-under many drive ids.
+under many drive ids. The exit status is 1 if a command on 1,000 results or more takes over five
+times its files' size in memory.
 """
 import argparse
 import json
 import os
 import pathlib
 import subprocess
+import sys
 import tempfile
 import time
 from typing import Any
@@ -19,14 +21,20 @@ PROGRAM = os.environ.get("TAGDEPTH", str(pathlib.Path(__file__).resolve().parent
 RUNS = ["sweep sim:hdd", "sweep sim:sata", "sweep sim:ssd", "sweep sim:hdd,window=4",
         "sweep sim:hdd --destroy-data SIM0001", "hunt sim:sata", "sweep sim:hdd,read_cliff=5",
         "sweep sim:dcas --destroy-data SIM0001"]
+FORMATS = {"report": "text csv html", "recommend": "text json udev freebsd linux csv html",
+           "compare": "text json csv html"}
+# The most results that a command takes, where it has a limit.
+LIMITS = {"report text": 64, "report html": 64, "recommend html": 1000, "compare": 1000}
+MOST_MEMORY = 5
 
 
-def measure(run: str) -> Any:
-    done = subprocess.run([PROGRAM, *run.split(), "--seed", "1", "--json"], capture_output=True)
+def measure(run: str, seed: int) -> Any:
+    done = subprocess.run([PROGRAM, *run.split(), f"--seed={seed}", "--json"], capture_output=True)
     return json.loads(done.stdout)
 
 
 def fill(folder: pathlib.Path, results: list[Any], count: int, models: int) -> None:
+    folder.mkdir()
     for number in range(count):
         result = results[number % len(results)]
         name = f"MODEL-{number // len(results) % models}"
@@ -34,41 +42,54 @@ def fill(folder: pathlib.Path, results: list[Any], count: int, models: int) -> N
         (folder / f"{number}.json").write_text(json.dumps(result, separators=(",", ":")))
 
 
-def merge(folder: pathlib.Path, count: int) -> tuple[float, float, float]:
-    """Returns the seconds, the CPU seconds and the peak memory in MB."""
-    start = time.monotonic()
-    # time(1), because a child's peak memory starts from that of the process that forked it.
-    done = subprocess.run(["time", "-f", "%U %S %M", PROGRAM, "recommend", "--json", folder],
-                          capture_output=True, check=True)
-    seconds = time.monotonic() - start
-    assert json.loads(done.stdout)["results"] == count
-    user, system, kib = map(float, done.stderr.split())
-    return seconds, user + system, kib * 1024 / 1e6
-
-
-def parse_only(folder: pathlib.Path) -> float:
+def parse_only(files: list[pathlib.Path]) -> float:
     start = time.process_time()
-    for path in folder.iterdir():
+    for path in files:
         json.loads(path.read_bytes())
     return time.process_time() - start
 
 
-def main() -> None:
+def show_row(command: str, form: str, count: int, folders: list[pathlib.Path]) -> bool:
+    """Returns whether the command kept within its memory."""
+    files = [path for folder in folders for path in folder.iterdir()]
+    # time(1), because a child's peak memory starts from that of the process that forked it.
+    done = subprocess.run(["time", "-f", "%e %U %S %M", PROGRAM, command, f"--format={form}",
+                           *folders], capture_output=True)
+    assert done.returncode in (0, 1, 5), done.stderr
+    if (command, form) == ("recommend", "json"):
+        assert json.loads(done.stdout)["results"] == count
+    seconds, user, system, kib = map(float, done.stderr.splitlines()[-1].split())
+    size, peak = sum(path.stat().st_size for path in files) / 1e6, kib * 1024 / 1e6
+    print(f"{command:9} {form:7} {count:7} {size:9.0f} {seconds:8.1f} {peak:8.1f}"
+          f" {len(done.stdout) / 1e6:10.1f} {(user + system) / parse_only(files):23.1f}",
+          flush=True)
+    return count < 1000 or peak <= MOST_MEMORY * size
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("counts", nargs="*", type=int, default=[1000, 10000])
     parser.add_argument("--models", type=int, default=100, help="how many model names to use")
+    parser.add_argument("--all-formats", action="store_true",
+                        help="of report, recommend and compare, and not only recommend's JSON")
     options = parser.parse_args()
-    results = [measure(run) for run in RUNS]
-    print("results  files MB  seconds  CPU seconds  peak MB  CPU against json.loads")
+    formats = FORMATS if options.all_formats else {"recommend": "json"}
+    sides = [[measure(run, seed) for run in RUNS] for seed in range(1, 2 + options.all_formats)]
+    within = True
+    print("command   format  results  files MB  seconds  peak MB  output MB"
+          "  CPU against json.loads")
     for count in options.counts:
         with tempfile.TemporaryDirectory() as name:
-            folder = pathlib.Path(name)
-            fill(folder, results, count, options.models)
-            size = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
-            seconds, cpu, peak = merge(folder, count)
-            print(f"{count:7} {size:9.0f} {seconds:8.1f} {cpu:12.1f} {peak:8.1f}"
-                  f" {cpu / parse_only(folder):23.1f}", flush=True)
+            folders = [pathlib.Path(name, str(side)) for side in range(len(sides))]
+            for folder, results in zip(folders, sides):
+                fill(folder, results, count, options.models)
+            for command, forms in formats.items():
+                for form in forms.split():
+                    if count <= LIMITS.get(command, LIMITS.get(f"{command} {form}", count)):
+                        within &= show_row(command, form, count,
+                                           folders if command == "compare" else folders[:1])
+    return 0 if within else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
