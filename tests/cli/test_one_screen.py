@@ -101,6 +101,12 @@ class Contents(Case):
                              "--probe=trim", status=1)["recommendation"]
         self.assertEqual((advice["action"], advice["remedies"]), ("retest", []))
 
+    def test_stalls_that_no_finding_explains_are_a_reason_to_retest(self):
+        """The soak counts them in a load of its own, and only one that it repeats is a finding."""
+        result = self.result("soak", "sim:hdd,stall_every_s=10", "--time=10m", status=None)
+        self.assertEqual(result["recommendation"]["alerts"], [])
+        self.assertEqual(result["recommendation"]["action"], "retest")
+
     def test_the_page_says_ncq_off_and_has_the_action(self):
         self.text("sweep", "sim:sata,garble_above=2", CONSENT, "--output=r.json", status=1)
         page = self.text("report", "r.json", "--format=html")

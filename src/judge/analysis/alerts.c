@@ -24,15 +24,27 @@ unsigned shallowest_wrong_data(const struct measurement *run)
 	return depth;
 }
 
+static uint64_t count_stalls(const struct measurement *run, unsigned wanted, unsigned unwanted)
+{
+	uint64_t stalls = 0;
+
+	for (unsigned i = 0; i < run->point_count; i++) {
+		unsigned traits = run->points[i]->setup.kind->traits;
+
+		if ((traits & wanted) == wanted && !(traits & unwanted))
+			stalls += unexplained_stalls(&run->points[i]->faults);
+	}
+	return stalls;
+}
+
 uint64_t count_freezes(const struct measurement *run)
 {
-	uint64_t freezes = 0;
+	return count_stalls(run, TRAIT_BY_DEPTH, TRAIT_WRITES);
+}
 
-	for (unsigned i = 0; i < run->point_count; i++)
-		if (has_trait(&run->points[i]->setup, TRAIT_BY_DEPTH) &&
-		    !has_trait(&run->points[i]->setup, TRAIT_WRITES))
-			freezes += unexplained_stalls(&run->points[i]->faults);
-	return freezes;
+uint64_t count_stalls_in_reads(const struct measurement *run)
+{
+	return run->conditions.writes ? count_freezes(run) : count_stalls(run, 0, 0);
 }
 
 /* If the load itself met the bad sectors that make the drive a failing one, bad media is the more

@@ -115,3 +115,5 @@ unsigned find_alerts(const struct evidence *, const struct finding *findings, un
 unsigned shallowest_wrong_data(const struct measurement *run);
 /* Of loads that only read: a flush or a full write cache can stall a healthy drive. */
 uint64_t count_freezes(const struct measurement *run);
+/* In a run that only reads, also those in the probes' own loads, which may have provoked them. */
+uint64_t count_stalls_in_reads(const struct measurement *run);

@@ -1,6 +1,7 @@
 /* Decides whether a drive is in trouble, and what to do with it. docs/method.md has the rules. */
 #include <strings.h>
 
+#include "judge/analysis/thresholds.h"
 #include "judge/result/result.h"
 
 #define FAULTY_UNIT \
@@ -90,6 +91,8 @@ static void choose_action(struct judgement *judgement, const struct result *resu
 		{ACTION_RETEST, PROBLEM_FINDING, .cause = first_found(result, true)},
 		{ACTION_RETEST, PROBLEM_FAILED_COMMANDS, .applies = total_faults(run).errors},
 		{ACTION_RETEST, PROBLEM_KERNEL_LOG, .applies = kernel_faults(run)},
+		{ACTION_RETEST, PROBLEM_STALLS,
+		 .applies = count_stalls_in_reads(run) >= FEWEST_FREEZES},
 		{ACTION_RETEST, PROBLEM_POOR_HEALTH, .applies = run_health(run) != HEALTH_GOOD},
 		{ACTION_RETEST, PROBLEM_TWINS, .applies = *run->worse_than_twins.detail},
 		{ACTION_RETEST, PROBLEM_INCOMPLETE, .applies = !run->complete},
@@ -121,9 +124,9 @@ struct judgement judge_drive(const struct result *result)
 					       failed || has_quirk(result),
 				      .unanswered = !run->complete || lacks_answer};
 
-	judgement.trouble = judgement.fault || advice->alerts || run_health(run) != HEALTH_GOOD ||
-			    *run->worse_than_twins.detail;
 	choose_action(&judgement, result);
+	judgement.trouble = judgement.fault || advice->alerts || run_health(run) != HEALTH_GOOD ||
+			    *run->worse_than_twins.detail || judgement.problem == PROBLEM_STALLS;
 	return judgement;
 }
 

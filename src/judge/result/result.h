@@ -25,6 +25,7 @@ enum problem {
 	PROBLEM_FINDING, /* no setting does */
 	PROBLEM_FAILED_COMMANDS,
 	PROBLEM_KERNEL_LOG,
+	PROBLEM_STALLS,
 	PROBLEM_POOR_HEALTH,
 	PROBLEM_TWINS,
 	PROBLEM_INCOMPLETE,
@@ -38,7 +39,7 @@ struct judgement {
 	enum problem problem;
 	enum cause cause; /* of that problem; CAUSE_NONE for those that have no code */
 	bool fault; /* a quirk, harm, failed commands, wrong data, a bad link or a failing drive */
-	bool trouble; /* a fault, freezes, poor health, or being worse than its twins */
+	bool trouble; /* a fault, stalls, poor health, or being worse than its twins */
 	bool unanswered; /* the run ended early, sent nothing, or compared depths and gave none */
 };
 

@@ -21,6 +21,8 @@ static const char *retest_text(const struct result *result)
 			"Too few commands failed to tell the cause: run 'tagdepth soak' on it.",
 		[PROBLEM_KERNEL_LOG] =
 			"'tagdepth diagnose' tells the likely cause of the kernel's errors.",
+		[PROBLEM_STALLS] = "The drive or its host stalled repeatedly: run 'tagdepth soak' "
+				   "on it, on an idle machine.",
 		[PROBLEM_POOR_HEALTH] =
 			"Keep a backup, run 'smartctl -t long' on it, and return it if that fails.",
 		[PROBLEM_TWINS] =

@@ -51,10 +51,12 @@ void show_bad_reads(struct page *page, const struct measurement *run)
 		}
 		return;
 	}
-	for (unsigned i = 0; i < MIN(run->bad_read_count, MOST_IN_BRIEF); i++)
+	unsigned shown = MIN(run->bad_read_count, first->blocks > 1 ? 1 : MOST_IN_BRIEF);
+
+	for (unsigned i = 0; i < shown; i++)
 		TEXT_LIST(list.text, "%s", blocks_text(&first[i]).text);
 	page_fact(page, TONE_WARNING, "Failing blocks", "%s%s: %s", list.text,
-		  run->bad_read_count > MOST_IN_BRIEF ? ", ..." : "", first->outcome);
+		  run->bad_read_count > shown ? ", ..." : "", first->outcome);
 	page_fact(page, TONE_PLAIN, "Sense data", "%s", first->sense);
 }
 

@@ -55,6 +55,9 @@ static struct reason problem_text(const struct result *result)
 	else if (problem == PROBLEM_FAILED_COMMANDS)
 		TEXT_SET(text.text, "%s failed.",
 			 counted(total_faults(run).errors, "command").text);
+	else if (problem == PROBLEM_STALLS)
+		TEXT_SET(text.text, "No command completed for over a second, %s.",
+			 counted(count_stalls_in_reads(run), "time").text);
 	else if (problem == PROBLEM_KERNEL_LOG)
 		TEXT_SET(text.text, "Kernel log: %s", run->kernel_events->text);
 	else if (problem == PROBLEM_POOR_HEALTH ||

@@ -87,6 +87,8 @@ static struct phrase problem_name(const struct result *result)
 		return counted(total_faults(run).errors, "failed command");
 	case PROBLEM_KERNEL_LOG:
 		return (struct phrase){"errors in the kernel's log"};
+	case PROBLEM_STALLS:
+		return counted(count_stalls_in_reads(run), "stall");
 	case PROBLEM_POOR_HEALTH:
 		return (struct phrase){"poor health"};
 	case PROBLEM_TWINS:
@@ -101,7 +103,7 @@ static struct phrase problem_name(const struct result *result)
 	case PROBLEM_NONE:
 		break;
 	}
-	return (struct phrase){"no fault found"};
+	return format_phrase("no fault found%s", count_stalls_in_reads(run) ? ", but 1 stall" : "");
 }
 
 /* The problem that the action is for, and then the other findings. */
