@@ -61,17 +61,15 @@ CLEANFILES += tagdepth-watch.service
 tagdepth-watch.service: data/tagdepth-watch.service.in Makefile
 	$(AM_V_GEN)sed 's|@bindir[@]|$(bindir)|' $(srcdir)/data/tagdepth-watch.service.in >$@
 
-dist_doc_DATA = NEWS docs/adding-a-probe.md docs/architecture.md docs/benchmarks.md \
-	docs/block-layer.md docs/causes.md docs/compare.md docs/diagnose.md docs/install.md \
-	docs/health.md docs/naming.md docs/pasted-identities.md docs/shelf.md \
-	docs/development.md docs/experiments.md docs/kernel.md docs/known-quirks.md docs/method.md \
-	docs/quirks.md docs/recommend.md docs/reports.md docs/result-format.md \
-	docs/result.schema.json docs/safety.md docs/sequences.md \
-	docs/report-to-patch.md docs/simulator.md docs/stalls.md docs/report.png \
-	docs/test-drive.md docs/watch.md
+dist_doc_DATA = NEWS docs/errors.md docs/stalls.md docs/shelf.md docs/patch.md \
+	docs/safety.md docs/diagnosis.md docs/method.md docs/quirks.md docs/sequences.md \
+	docs/results.md docs/simulator.md docs/figures.md docs/install.md docs/development.md \
+	docs/report.png docs/result.schema.json
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = examples/crucial-m500-trim.seq \
+	examples/dmesg-aborted-write.txt \
+	examples/dmesg-errors.txt \
 	examples/liteon-large-write.seq \
 	examples/samsung-840-log.seq \
 	examples/samsung-860-on-ati.seq \

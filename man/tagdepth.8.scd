@@ -14,15 +14,32 @@ tagdepth - measure a drive's command queuing and recommend a tag depth
 them outstanding, and measures what the drive's own queuing delivers. It needs
 root and the sg module, except on a simulated drive or a saved file.
 
-_DEVICE_ is /dev/sgN, a whole disk's block node, a link to either, or
-*sim:*_NAME_[*,*_KEY_*=*_VALUE_]... for a simulated drive: hdd, sata, ssd, raid,
-dcas, s12, lps1080 or ide. A mount point, a volume, or a libata
-name such as ata3.00 stands for the disks behind it, except with
-*--destroy-data*. Up to 256 drives are measured in one command, each with its own
-result, and a closing table has the worst first.
-
 Results go to standard output; progress and messages go to standard error. An
 interrupt drains the queue, restores the settings and keeps what was measured.
+
+# DEVICES
+
+_DEVICE_ is /dev/sgN, a whole disk's block node, a link to either, or
+*sim:*_NAME_[*,*_KEY_*=*_VALUE_]... for a simulated drive: hdd, sata, ssd, raid,
+dcas, s12, lps1080 or ide. Up to 256 drives are measured in one command, each with
+its own result.
+
+Except with *--destroy-data*, these names stand for the disks behind them:
+
+- A mount point, with every member of a btrfs or a ZFS pool, and an external
+  journal. An overlay stands for its upper directory.
+- An md, device-mapper or loop volume. An Unraid volume stands for its data disk.
+- A libata name such as ata3.00, or ata3 for every drive on the port. Port numbers
+  can change at a boot, and a drive on a SAS adapter cannot be named so.
+
+A run reads all over those disks, and not only in the volume. Each disk counts once,
+and of several paths to it a working, optimised one is used. Members that are not
+SCSI, SATA or USB disks are left out with a message.
+
+A directory that is no mount point is refused, so that a stray word never loads the
+root disk. For a partition, give the whole disk and *--range*. For a network mount, a
+FUSE pool, a container's own overlay, or a ZFS pool that udev has no record of, give
+the disks under it.
 
 # COMMANDS
 
@@ -79,7 +96,7 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 *replay* _FILE_ _DEVICE_...
 	Checks a sequence file, or a trace from *--trace*, *soak* or *watch*, and then
 	sends its commands. It stops at the first fault, with status 1. With *--depths*
-	it compares them. See *SEQUENCE FILES*.
+	it compares them. sequences.md in the manual has the language.
 
 *report* _RESULT_...
 	Saved results as text, CSV or one HTML page. Several are set side by side.
@@ -241,6 +258,10 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 
 ## Files
 
+*--verbose*
+	Print the whole result, as *report* does. Without it a run prints only what bears
+	on the answer, and several drives only one table and what to do about each problem.
+
 *--json*
 	Print JSON, one document a line.
 
@@ -251,10 +272,8 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 	is put in $TMPDIR or /tmp.
 
 *--trace* _FILE_
-	Write every command as CSV, in order of completion; - is standard output. The
-	columns are drive (from 1), workload, depth, tag, stream, operation, lba,
-	blocks, fua, sent_us, latency_us, outcome, sense, unqueued and
-	priority.
+	Write every command as CSV, in order of completion; - is standard output.
+	*tagdepth-result*(5) lists the columns.
 
 *--format* _FORMAT_
 	For *report*: text, csv or html. For *compare*, also json. For *recommend*,
@@ -282,35 +301,6 @@ interrupt drains the queue, restores the settings and keeps what was measured.
 *--keep-serials*
 	Save each drive's serial number in its result.
 
-# SEQUENCE FILES
-
-One step a line, with comments after #.
-
-*depth* _N_
-	From here on, send each command as soon as fewer than _N_ are outstanding. It
-	starts at 1.
-
-*read*, *write*, *trim* _ADDRESS_ _LENGTH_
-	Then any of *fua*, *priority*, *unqueued*, *overlapping*, and *x*_N_ for _N_ such
-	commands. _ADDRESS_ is a block number, *random*, *next*, *same* or *last*, and
-	may have +_N_ or -_N_ blocks. _LENGTH_ is blocks, or bytes with a unit such as
-	64k; _A_.._B_ draws one.
-
-*flush*, *inquiry*, *identify*, *smart*, *log* _N_
-	Sent into the queue as it stands.
-
-*wait*, *idle* _TIME_
-	Wait until nothing is outstanding; the same, and then pause.
-
-*repeat* _N_ ... *end*
-	_N_ times.
-
-*beside* _WORKLOAD_ _DEPTH_ ... *end*
-	That workload runs meanwhile, on tags of its own.
-
-*verify*
-	Read back all that was written and not trimmed.
-
 # SAFETY
 
 Without *--destroy-data*, no command that changes the raw medium or a setting of
@@ -333,7 +323,7 @@ No output replaces a result, a trace, a kernel log or a file that is not text,
 except that a result replaces a result, and a trace a trace.
 
 Changed settings come back at every exit, SIGKILL included. A time-out or reset
-ends the load on that drive and is not provoked again.
+ends the load on that drive, and is provoked again only with *--allow-resets*.
 
 # EXIT STATUS
 
@@ -360,8 +350,8 @@ With several drives, the highest applies, but any other failure outranks 5.
 	result could not be saved.
 
 *5*
-	A *sweep* or *hunt* finished, but could not recommend a depth, or *compare*
-	had nothing to compare. A stripe or a file system, which never gets a depth,
+	A *sweep* or *hunt* finished, but could not recommend a depth; a *run* or *soak*
+	sent nothing; or *compare* had nothing to compare. A stripe or a file system, which never gets a depth,
 	does not give this status.
 
 *128* + _signal_

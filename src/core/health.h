@@ -8,7 +8,7 @@
 enum health_grade { HEALTH_UNGRADED, HEALTH_GOOD, HEALTH_SUSPECT, HEALTH_FAILING };
 
 /* The worst come first. Each has its code, the grade that it gives, and the word for `overall`.
- * docs/health.md has the rules and their sources. */
+ * docs/diagnosis.md has the rules and their sources. */
 #define HEALTH_REASONS(X) \
 	X(FAILURE_PREDICTED, "failure-predicted", FAILING, "BAD_STATUS") \
 	X(MANY_BAD_SECTORS, "many-bad-sectors", FAILING, "BAD_SECTOR_MANY") \

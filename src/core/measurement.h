@@ -1,4 +1,4 @@
-/* What a run measured, with no conclusion drawn. docs/result-format.md describes each field. */
+/* What a run measured, with no conclusion drawn. docs/result.schema.json describes each field. */
 #pragma once
 
 #include "core/cause.h"

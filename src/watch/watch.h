@@ -1,5 +1,5 @@
 /* The watched disks. All but attach.c, counters.c, messages.c and try_depths.c work on events
- * alone, and so run without a kernel. docs/watch.md has the method. */
+ * alone, and so run without a kernel. docs/diagnosis.md has the method. */
 #pragma once
 
 #include "watch/disk.h"

@@ -1,6 +1,6 @@
 """Sets the engine beside floor.c and fio in one guest, whose clock counts instructions.
 
-Prints the tables of docs/benchmarks.md, and exits with 1 if the engine misses a target.
+Prints the tables of docs/figures.md, and exits with 1 if the engine misses a target.
 """
 import json
 import os

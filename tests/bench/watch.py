@@ -1,6 +1,6 @@
 """Sets the cost of `watch` beside that of blktrace, in a guest that counts instructions.
 
-Prints a table of docs/benchmarks.md, and exits with 1 if `watch` adds more.
+Prints a table of docs/figures.md, and exits with 1 if `watch` adds more.
 """
 import json
 import sys

@@ -83,7 +83,7 @@ class Remedies(Case):
                              [tested])
 
     def test_the_stall_plan_agrees_with_the_guest(self):
-        """docs/benchmarks.md has the guest's figures."""
+        """docs/figures.md has the guest's figures."""
         result = self.result("sweep", GUEST, "--max-latency=250ms")
         self.assertEqual(remedies(result), {"queue_depth": 2, "read_ahead_kb": 512})
         for figure in "p99-beside-copy", "p99-beside-stream":

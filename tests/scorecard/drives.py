@@ -1,4 +1,4 @@
-"""Seeded random simulated drives, healthy or with one fault. docs/quirks.md lists the ranges."""
+"""Seeded random simulated drives, healthy or with one fault."""
 from __future__ import annotations
 
 import math

@@ -1,4 +1,4 @@
-"""Kernel behaviour that docs/kernel.md relies on, and that no manual promises."""
+"""Kernel behaviour that docs/development.md relies on, and that no manual promises."""
 from harness import BRISK, Case, Drive, Step, steps
 
 READ = "sg_raw -r 512 -o /dev/null -t 60"

@@ -1,4 +1,4 @@
-"""What docs/kernel.md says of libata, and the simulator assumes."""
+"""What docs/development.md says of libata, and the simulator assumes."""
 from harness import BRISK, Case, Drive, Step, steps
 from hunts import READS_SENSE
 

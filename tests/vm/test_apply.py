@@ -1,6 +1,7 @@
 """`tagdepth apply`, a replug and `apply --undo`, with udevd running. long_apply.py has the rest."""
 from applying import BARE_UDEV, EVERYTHING, PREPARE, depth, result, script
 from harness import Case, steps
+from manual import missing_from
 
 
 class ApplyReplugUndo(Case):
@@ -8,6 +9,7 @@ class ApplyReplugUndo(Case):
              "scsi:null:product=OTHER,serial=THREE", "sata:null:model=Some Drive,serial=FOUR"]
     prepare = PREPARE + result("scsi", "ONE", EVERYTHING) + result("ata", "FOUR", depth(1)) + """
         echo 17 >/sys/block/$(disk TWO)/device/queue_depth""" + BARE_UDEV
+    prepare += "\n" + result("disk", "THREE", depth(2))
     ALL = "$(values ONE TWO THREE FOUR)"
 
     @steps(script(f"""echo before={ALL}
@@ -37,3 +39,7 @@ class ApplyReplugUndo(Case):
         self.assertEqual((done.said["status"], done.said["after"], done.said["files"]),
                          ("137", done.said["before"], ""))
         self.assertIn(int(done.said["written"]), range(1, 8))
+
+    @steps(script("tagdepth apply disk.json; tagdepth apply --undo"))
+    def test_the_output_is_as_the_manual_shows_it(self, done):
+        self.assertEqual(missing_from(done.stdout, "stalls.md"), [])

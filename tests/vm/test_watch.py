@@ -1,5 +1,6 @@
 """A short form of long_watch*.py: `watch` under the real libata."""
 from harness import BRISK, Case, Step, steps
+from manual import missing_from
 from watches import SHELL, disks_of, hanging, suspects_of
 
 
@@ -19,6 +20,16 @@ class Recorder(Case):
         self.assertEqual(suspects_of(disk), [("polling", "smartd")])
         self.assertEqual(disk["log_causes"][0]["cause"], "media")
         self.assertEqual((done.said["status"], done.said["left"]), ("1", ""))
+
+    @steps(Step(SHELL + """replug 0; short_timeouts 1
+                           tagdepth watch --output /run/saved 2>/run/said & watch=$!
+                           await 'grep -qs "tagdepth: watching" /run/said'
+                           for i in 1 2; do
+                               read_block sda 0 600; read_smart sda; read_block sda 0 2
+                           done
+                           kill -INT $watch; wait $watch""", hang_after="smart", status=1))
+    def test_the_summary_is_as_the_manual_shows_it(self, done):
+        self.assertEqual(missing_from(done.stdout, "errors.md"), [], done.stdout)
 
     @steps(SHELL + """start_watch --try-settings --depths 2,4 --time 10
                       for i in {1..6}; do read_block sda ${i}000 300 & done

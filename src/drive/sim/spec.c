@@ -25,7 +25,7 @@ static const char defaults[] =
 	"on=transfer,on_burst=1,"
 	"mixed_rate=1,slc_ratio=0.2,disks=1,strip_kib=256,scheduler=mq-deadline,read_ahead_kb=128";
 
-/* The last four are fitted to published figures: see docs/experiments.md. */
+/* The last four are fitted to published figures: see docs/simulator.md. */
 static const struct {
 	const char *name, *settings;
 } presets[] = {

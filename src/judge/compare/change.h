@@ -1,4 +1,4 @@
-/* How one run differs from another, and whether that fails it. docs/compare.md has the rules. */
+/* How one run differs from another, and whether that fails it. docs/results.md has the rules. */
 #pragma once
 
 #include "judge/compare/figures.h"

@@ -1,4 +1,4 @@
-/* New results against a baseline: pass or fail. docs/compare.md has the rules. */
+/* New results against a baseline: pass or fail. docs/results.md has the rules. */
 #pragma once
 
 #include "judge/compare/change.h"

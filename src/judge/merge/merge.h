@@ -1,4 +1,4 @@
-/* Results merged by model and firmware. docs/recommend.md has the rules. */
+/* Results merged by model and firmware. docs/results.md has the rules. */
 #pragma once
 
 #include "judge/compare/change.h"

@@ -1,4 +1,4 @@
-/* A probe looks for one quirk. docs/adding-a-probe.md walks through writing one. */
+/* A probe looks for one quirk. docs/development.md walks through writing one. */
 #pragma once
 
 #include "core/text.h"

@@ -1,4 +1,4 @@
-/* Reads saved results, which are untrusted. docs/result-format.md has what is accepted. */
+/* Reads saved results, which are untrusted. docs/results.md has what is accepted. */
 #pragma once
 
 #include "judge/result/result.h"

@@ -1,4 +1,4 @@
-/* A measurement and all that follows from it. docs/result-format.md describes its file. */
+/* A measurement and all that follows from it. docs/result.schema.json describes its file. */
 #pragma once
 
 #include <json-c/json.h>

@@ -1,4 +1,4 @@
-/* The signs of disk trouble, and the cause that each points to. docs/diagnose.md explains them. */
+/* The signs of disk trouble, and the cause that each points to. See docs/development.md. */
 #pragma once
 
 #include <stdbool.h>

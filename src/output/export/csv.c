@@ -1,4 +1,4 @@
-/* The CSV output of `recommend`: a row for each model. docs/recommend.md lists the columns. */
+/* The CSV output of `recommend`: a row for each model. tagdepth-result(5) lists the columns. */
 #include "output/report/csv.h"
 
 #include "core/xalloc.h"

@@ -1,4 +1,4 @@
-/* `compare` as JSON and as CSV. docs/compare.md lists the keys and the columns. */
+/* `compare` as JSON and as CSV. tagdepth-result(5) lists the keys and the columns. */
 #include "core/xalloc.h"
 #include "judge/result/builder.h"
 #include "output/report/comparison.h"

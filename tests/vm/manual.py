@@ -1,0 +1,1 @@
+../cli/manual.py
