@@ -1,7 +1,9 @@
 """The manual is short, its links lead somewhere, and its examples are what the program does."""
+import platform
 import re
 import shlex
 import subprocess
+import unittest
 
 from harness import SOURCE, Case
 from manual import BLOCK, COMMAND, PAGES, blocks_of, excerpt, missing_from, rewritten
@@ -62,6 +64,8 @@ class Pages(Case):
 class Examples(Case):
     maxDiff = None
 
+    @unittest.skipUnless(platform.machine() == "x86_64",
+                         "other processors may round differently, which changes a simulated run")
     def test_output_is_what_the_program_prints(self):
         for page in PAGES:
             with self.subTest(page.name):

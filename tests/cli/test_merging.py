@@ -212,7 +212,8 @@ class WeakEvidence(SavedCase):
 
 class Fleet(SavedCase):
     def test_recipe_in_the_docs(self):
-        [recipe] = re.findall(r"```sh\n(.*?)```", (SOURCE / "docs/results.md").read_text(), re.S)
+        [recipe] = re.findall(r"### A fleet\n.*?```sh\n(.*?)```",
+                              (SOURCE / "docs/results.md").read_text(), re.S)
         stand_ins = {"ssh": '[ "$1" != down ] || exit 255; shift; exec sh -c "$*"',
                      "sudo": 'exec "$@"'}
         for name, script in stand_ins.items():
