@@ -85,8 +85,8 @@ static struct line poor_state_text(const struct job *job, const struct device *d
 				   const struct health *health)
 {
 	return about(job, device,
-		     format_line("The drive's health is poor: %s. It may be failing: back it up, "
-				 "and judge its model by another.",
+		     format_line("The drive's health is poor: %s. Back it up; its faults may not "
+				 "be its model's.",
 				 health_text(health, &device->drive).text));
 }
 

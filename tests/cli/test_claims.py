@@ -62,7 +62,7 @@ class Claims(Case):
         notes = self.result("run", "sim:hdd", "sim:hdd,lose_write=8,failing=1", "--stripe=128",
                             "--workload=write", "--depth=32", "--time=1", CONSENT,
                             status=1)["notes"]
-        self.assertRegex(notes[0], "^sim:hdd,lose_write=8,failing=1: .*failing")
+        self.assertRegex(notes[0], "^sim:hdd,lose_write=8,failing=1: .*FAILING")
         self.assertRegex(notes[-1], "is block .* of its drive 2")
 
     def test_a_failing_drive_is_doubtful_evidence_about_its_model(self):

@@ -64,7 +64,7 @@ class Contents(Case):
         text = self.text("hunt", "sim:hdd,read_cliff=5", "--output=r.json", status=1)
         findings = json.loads((self.folder / "r.json").read_text())["findings"]
         clear = [each for each in findings if each["verdict"] == "clear"]
-        self.assertIn(f"{len(clear)} probes", row(text, "Clear"))
+        self.assertIn(f" {len(clear)};", row(text, "Probes clear"))
         for each in findings:
             self.assertEqual(each["summary"] in unwrapped(text), each["verdict"] == "found")
         self.assertEqual([line.split()[0] for line in text.splitlines() if "%  " in line],

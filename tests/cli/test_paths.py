@@ -63,7 +63,7 @@ class Health(Case):
         for drive in "sim:hdd", "sim:sata":
             run = ["run", "--time=10"]
             self.assertEqual(notes(self.result(*run, drive)), "")
-            self.assertIn("failing", notes(self.result(*run, drive + ",failing=1", status=1)))
+            self.assertIn("FAILING", notes(self.result(*run, drive + ",failing=1", status=1)))
             self.assertIn("cable", notes(self.result(*run, drive + ",link_error_rate=0.01",
                                                      status=1)))
 

@@ -99,7 +99,7 @@ class CommonFactor(ShelfCase):
         text = self.text(A=self.OLD, B=self.OLD, C=self.OLD, D="firmware=SN04", E="firmware=SN04")
         self.assertEqual(text.count("Queuing harms"), 1)
         self.assertIn("Limit 3 drives of SIM HDD-7200:", text)
-        self.assertIn("Firmware SN02 has the fault and SN04 does not: change to SN04.", text)
+        self.assertIn("Firmware SN02 has the fault and SN04 does not: install SN04.", text)
 
     def test_one_drive_is_weaker_evidence_against_its_firmware(self):
         self.assertIn("does not: try SN04.", self.text(A=self.OLD, D="firmware=SN04"))

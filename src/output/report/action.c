@@ -9,7 +9,8 @@ static const char *way_to_confirm(const struct measurement *run)
 		return "Take the disk out of use, and run 'tagdepth hunt --allow-resets 20' on it.";
 	if (run->reproducer.sequence && (!compares_depths(run) || run->conditions.resets_allowed))
 		return "Run 'tagdepth replay --shrink --allow-resets 50' with its sequence file.";
-	return "Run 'tagdepth hunt --allow-resets 20' on it, to confirm the cause.";
+	return "Run 'tagdepth hunt --allow-resets 20', which may reset it 20 times to find the "
+	       "cause.";
 }
 
 static const char *retest_text(const struct result *result)

@@ -6,7 +6,7 @@
  * last good depth, the related probe, and the command that repeats it. Any other name is a figure.
  * A letter after a colon gives the figure's form: see finding_text.c. */
 #define WRONG "Data was wrong in {wrong} of {checked} compared commands"
-#define NEW_FIRMWARE "Turn queuing off, whatever the last good depth, and look for new firmware."
+#define NEW_FIRMWARE "No depth is safe enough: turn queuing off, and look for new firmware."
 #define NO_TRUST "No depth helps. Trust neither this drive nor its path with data."
 #define AGAINST "{events} in {commands} commands, against {control_events} in {control_commands}"
 #define ENDED(what) \
@@ -112,10 +112,11 @@ const char *const cause_texts[CAUSE_COUNT][2] = {
 	[CAUSE_PATTERN_QUEUED] = {PATTERN " At depth {depth} it comes in {bound}.", FOR_THE_VENDOR},
 	[CAUSE_PATTERN_REPEATED] = {PATTERN "{clean}", FOR_THE_VENDOR},
 	[CAUSE_PATTERN_UNQUEUED] = {PATTERN " That is not caused by queuing.", FOR_THE_VENDOR},
-	[CAUSE_PATTERN_LARGE] =
-		{PATTERN " It did not in {control_commands} of up to {largest_good_size:s}.",
-		 FOR_THE_VENDOR},
-	[CAUSE_PATTERN_FUA] = {PATTERN " It did not in {control_commands} without FUA.",
+	[CAUSE_PATTERN_LARGE] = {PATTERN " None of {control_commands} commands of up to "
+					 "{largest_good_size:s} had the fault.",
+				 FOR_THE_VENDOR},
+	[CAUSE_PATTERN_FUA] = {PATTERN
+			       " None of {control_commands} commands without FUA had the fault.",
 			       FOR_THE_VENDOR " Linux sends no FUA to a disk in write-through, nor "
 					      "under libata without libata.fua=1."},
 	[CAUSE_NO_PATTERN_FAULT] = {"No fault in {episodes} episodes of varied commands, up to "

@@ -1,4 +1,4 @@
-/* Points as CSV. docs/reports.md lists the columns. */
+/* Points as CSV. tagdepth-result(5) lists the columns. */
 #include "output/report/csv.h"
 
 #include <string.h>

@@ -33,10 +33,13 @@ struct levels public_levels(const struct result *result)
 unsigned advised_level(const struct result *result)
 {
 	const struct decision *decision = &result->recommendation.decision;
+	const struct judgement *judgement = &result->recommendation.judgement;
 	unsigned depth = decision->depth;
+	bool outranked = judgement->action == ACTION_RETURN ||
+			 (judgement->problem == PROBLEM_ALERT && !decision->capped);
 
-	if (!depth || result->recommendation.judgement.action == ACTION_RETURN ||
-	    decision->step == DEPTH_NONE || decision->step == DEPTH_KEEP_UNMEASURED)
+	if (!depth || outranked || decision->step == DEPTH_NONE ||
+	    decision->step == DEPTH_KEEP_UNMEASURED)
 		return MAX_LEVELS;
 	for (unsigned i = 0; i < result->run.point_count; i++)
 		if (level_of(result->run.points[i]) == level_of_queue_depth(&result->run, depth))

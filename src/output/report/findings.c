@@ -92,7 +92,9 @@ void show_finding(struct page *page, const struct finding *finding)
 			: TONE_QUIET;
 	struct phrase verdict =
 		format_phrase("%s: ", found ? "FOUND" : finding_verdict_names[finding->verdict]);
-	const char *lead = is_alert(finding) ? "" : verdict.text;
+	bool says_verdict =
+		page->brief && !strncmp(finding->summary, "Unconfirmed", strlen("Unconfirmed"));
+	const char *lead = is_alert(finding) || says_verdict ? "" : verdict.text;
 	/* Nearly every fault is of the drive or its path. */
 	const char *layer =
 		page->brief && finding->layer == LAYER_PATH ? "" : layers[finding->layer];
@@ -134,7 +136,7 @@ static void show_list(struct page *page, const char *label, const struct probe_l
 
 	if (list->count)
 		page_fact(page, TONE_QUIET, label, "%s%s",
-			  fits ? list->names.text : counted(list->count, "probe").text, remark);
+			  fits ? list->names.text : format_phrase("%u", list->count).text, remark);
 }
 
 /* These causes are the same for every probe, and have no figures. */
@@ -183,11 +185,14 @@ void show_findings_briefly(struct page *page, const struct result *result)
 		lacks_time |= each->cause == CAUSE_OUT_OF_TIME;
 	}
 	page_gap(page);
-	show_list(page, "Clear", &clear, "; --verbose has their figures");
-	show_list(page, "Not run", &skipped,
+	/* What else a faulty unit has or lacks changes nothing. */
+	if (result->recommendation.judgement.action == ACTION_RETURN)
+		clear.count = skipped.count = unfinished.count = 0;
+	show_list(page, "Probes clear", &clear, "; --verbose has their figures");
+	show_list(page, "Probes not run", &skipped,
 		  need_writes ? format_phrase("; --destroy-data would add %u", need_writes).text
 			      : "");
-	show_list(page, "Inconclusive", &unfinished, lacks_time ? "; allow more --time" : "");
+	show_list(page, "Probes unfinished", &unfinished, lacks_time ? "; allow more --time" : "");
 	for (size_t i = 0; i < COUNT_OF(order); i++)
 		for (const struct finding *each = result->findings; each < end; each++)
 			if (each->verdict == order[i] && shown[each - result->findings])

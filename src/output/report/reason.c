@@ -291,7 +291,8 @@ static void explain_tested_price(char *text, size_t size, const struct remedy_te
 	     row++)
 		if (row->figure == FIGURE_RANDOM && row->outcome == TEST_CURES &&
 		    row->ratio.known && row->ratio.high < 1 && !tests->safe.queue_depth)
-			SAY("Through the block layer, it costs random reads %.0f%%.",
+			SAY("For programs, which go through the block layer, it costs random reads "
+			    "%.0f%%.",
 			    100 * (1 - row->ratio.value));
 }
 
@@ -337,6 +338,8 @@ static void explain_limits(char *text, size_t size, const struct result *result,
 		SAY("A rarer fault is not ruled out: at depth %u, %s fail or hang, and a soak "
 		    "tightens that bound.",
 		    deepest, bound_text(commands).text);
+	if (is_wrong_data(decision->cause) && !files_may_be_damaged(&result->run))
+		SAY("Check any files that it has held against a backup.");
 	if (decision->known_quirk_open)
 		SAY("The known-quirk table limits this model, and only a run that writes can "
 		    "confirm or clear that.");
@@ -361,6 +364,12 @@ static void explain_stall_plan(char *text, size_t size, const struct recommendat
 	else if (plan->outcome == TEST_CURES)
 		SAY("Through the block layer, a random reader's p99 is already under %s.",
 		    limit.text);
+	for (const struct before_after *row = advice->tests.rows;
+	     row < advice->tests.rows + advice->tests.row_count; row++)
+		if (row->figure == FIGURE_COPY && row->outcome == TEST_CURES &&
+		    advice->remedy_count && row->ratio.known && row->ratio.high < 1)
+			SAY("A copy beside the reader then loses %.0f%%.",
+			    100 * (1 - row->ratio.value));
 	if (!brief && plan->limit_us > 0 && (plan->outcome == TEST_FAILS || advice->remedy_count))
 		SAY("If the stream is an md check, its own throttle is "
 		    "/sys/block/mdX/md/sync_speed_max; a "
@@ -492,7 +501,7 @@ struct line firmware_text(const char *faulty, const char *clear, unsigned faulty
 {
 	/* The fault of a single drive may be its own. */
 	return format_line("Firmware %s has the fault and %s does not: %s %s.", faulty, clear,
-			   faulty_drives > 1 ? "change to" : "try", clear);
+			   faulty_drives > 1 ? "install" : "try", clear);
 }
 
 struct reason brief_reason(const struct result *result)

@@ -145,6 +145,9 @@ void show_reproducer(struct page *page, const struct measurement *run)
 		lines += *at == '\n';
 	if (!reproducer->rates.count || lines > MOST_LINES_SHOWN)
 		return;
+	if (!*reproducer->not_shrunk)
+		page_fact(page, TONE_PLAIN, "Sequence",
+			  "'tagdepth replay' repeats it with these steps:");
 	page_gap(page);
 	page->ops->listing(page, steps);
 }

@@ -1,5 +1,6 @@
 /* Says each problem of a shelf once for its model, with what to do about it. */
 #include <ctype.h>
+#include <fnmatch.h>
 
 #include "judge/merge/applicable.h"
 #include "output/report/comparison.h"
@@ -85,13 +86,30 @@ static struct line contrast_text(const struct shelf_group *group, bool terse)
 	return (struct line){""};
 }
 
-static void show_command(struct page *page, const struct remedy *remedy, unsigned drives)
+/* The names come from results, so they are given only if they are plain. */
+static struct phrase other_disks(const struct shelf_group *group)
+{
+	enum { MOST_NAMED = 4 };
+	struct phrase names = {""};
+
+	for (unsigned i = 1; i < group->count; i++) {
+		const char *block = group->rows[i].result->run.path.block;
+
+		if (i > MOST_NAMED || fnmatch("sd+([a-z])", block, FNM_EXTMATCH))
+			return counted(group->count - 1, "other drive");
+		TEXT_LIST(names.text, "%s", block);
+	}
+	return names;
+}
+
+static void show_command(struct page *page, const struct remedy *remedy,
+			 const struct shelf_group *group)
 {
 	char command[sizeof(remedy->apply) + 64];
 
 	TEXT_SET(command, "%s", remedy->apply);
-	if (drives > 1)
-		TEXT_ADD(command, "   # and likewise for %s", counted(drives - 1, "other").text);
+	if (group->count > 1)
+		TEXT_ADD(command, "   # likewise for %s", other_disks(group).text);
 	page->ops->command(page, remedy->confirmed ? "now" : "try", command);
 }
 
@@ -138,7 +156,7 @@ static void show_commands(struct page *page, const struct shelf_group *group, bo
 	     each < advice->remedies + advice->remedy_count; each++)
 		if ((!by_apply || !is_set_by_apply(each, &lead->run)) &&
 		    (each->confirmed || !terse))
-			show_command(page, each, group->count);
+			show_command(page, each, group);
 }
 
 static bool next_problem(const struct shelf *shelf, struct shelf_group *group)

@@ -1,4 +1,4 @@
-/* The summary of a watch as JSON. docs/watch.md describes the keys. */
+/* The summary of a watch as JSON. tagdepth-result(5) lists the keys. */
 #include <math.h>
 
 #include "judge/result/builder.h"
