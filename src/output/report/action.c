@@ -17,7 +17,7 @@ static const char *retest_text(const struct result *result)
 {
 	static const char *const texts[] = {
 		[PROBLEM_FINDING] =
-			"No setting cures it: follow the finding's advice, and test it again.",
+			"Follow the finding's advice, and test it again with any new firmware.",
 		[PROBLEM_FAILED_COMMANDS] =
 			"Too few commands failed to tell the cause: run 'tagdepth soak' on it.",
 		[PROBLEM_KERNEL_LOG] =
