@@ -39,7 +39,7 @@ static void take(void *context, const char *source, struct result *result)
 }
 
 /* Several drives are compared with their twins, and as text they end with the table of actions. */
-static void print_kept(const struct reading *reading)
+static void print_kept(const struct reading *reading, const char *path)
 {
 	struct result **results = results_of(reading->kept, reading->kept_count);
 	struct merge merge = {0};
@@ -60,7 +60,7 @@ static void print_kept(const struct reading *reading)
 				  isatty(fileno(reading->out)));
 	if (reading->format == FORMAT_TEXT && drives > 1) {
 		fputc('\n', reading->out);
-		report_shelf(reading->out, &merge, results, NULL);
+		report_shelf(reading->out, &merge, results, path);
 	}
 	merge_free(&merge);
 	free(results);
@@ -87,7 +87,9 @@ static int report(const struct options *options)
 			reading.count, MAX_COMPARED);
 		status = ERROR_USAGE;
 	} else if (reading.kept_count) {
-		print_kept(&reading);
+		bool one_path = options->operand_count == 1 && strcmp(*options->operands, "-") != 0;
+
+		print_kept(&reading, one_path ? *options->operands : NULL);
 	}
 	if (!reading.count || too_many)
 		output_discard(&output);

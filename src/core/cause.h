@@ -33,9 +33,9 @@
 	/* Limits on the depth. */ \
 	X(TASK_SET_FULL,	"task-set-full",		FOUND, DEPTH, 0) \
 	X(RETRIED_UNSEEN,	"retried-unseen",		FOUND, DEPTH, 0) \
-	X(ERRORS_QUEUED,	"errors-when-queued",		FOUND, DEPTH, HARMS | OF_ADAPTER) \
-	X(PATTERN_QUEUED,	"pattern-when-queued",		FOUND, DEPTH, HARMS | OF_ADAPTER) \
-	X(PATTERN_REPEATED,	"pattern-repeated",		FOUND, DEPTH, ONE_ERROR) \
+	X(ERRORS_QUEUED,	"errors-when-queued",		FOUND, DEPTH, HARMS | OF_ADAPTER | ENDANGERS) \
+	X(PATTERN_QUEUED,	"pattern-when-queued",		FOUND, DEPTH, HARMS | OF_ADAPTER | ENDANGERS) \
+	X(PATTERN_REPEATED,	"pattern-repeated",		FOUND, DEPTH, ONE_ERROR | ENDANGERS) \
 	X(STARVED_READ,		"starved-read",			FOUND, DEPTH, HARMS) \
 	X(LOSS_STEP,		"throughput-step",		FOUND, DEPTH, HARMS) \
 	X(LOSS_SLOPE,		"throughput-slope",		FOUND, DEPTH, HARMS) \
@@ -49,20 +49,20 @@
 	X(NO_REORDERING,	"no-reordering",		FOUND, NONE, 0) \
 	X(NARROW_WINDOW,	"narrow-window",		FOUND, NONE, 0) \
 	X(SLOW_STREAMS,		"slow-streams",			FOUND, NONE, 0) \
-	X(MIXED_STALLS,		"stalls-after-unqueued",	FOUND, NONE, 0) \
-	X(MIXED_ERRORS,		"errors-after-unqueued",	FOUND, NONE, 0) \
-	X(PATTERN_UNQUEUED,	"pattern-at-depth-1",		FOUND, NONE, NOT_QUEUING) \
-	X(PATTERN_LARGE,	"pattern-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER) \
-	X(PATTERN_FUA,		"pattern-with-fua",		FOUND, WRITE_THROUGH, NOT_QUEUING) \
-	X(EARLY_COMPLETION,	"durable-write-too-fast",	FOUND, WRITE_THROUGH, 0) \
+	X(MIXED_STALLS,		"stalls-after-unqueued",	FOUND, NONE, ENDANGERS) \
+	X(MIXED_ERRORS,		"errors-after-unqueued",	FOUND, NONE, ENDANGERS) \
+	X(PATTERN_UNQUEUED,	"pattern-at-depth-1",		FOUND, NONE, NOT_QUEUING | ENDANGERS) \
+	X(PATTERN_LARGE,	"pattern-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER | ENDANGERS) \
+	X(PATTERN_FUA,		"pattern-with-fua",		FOUND, WRITE_THROUGH, NOT_QUEUING | ENDANGERS) \
+	X(EARLY_COMPLETION,	"durable-write-too-fast",	FOUND, WRITE_THROUGH, ENDANGERS) \
 	X(CACHE_SLOWS,		"faster-without-cache",		FOUND, WRITE_THROUGH, 0) \
-	X(LARGE_ERRORS,		"errors-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER) \
-	X(LARGE_STALLS,		"stalls-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER) \
-	X(QUEUED_TRIM_DAMAGE,	"queued-trim-damages",		FOUND, NO_QUEUED_TRIM, 0) \
-	X(QUEUED_TRIM_ERRORS,	"queued-trim-fails",		FOUND, NO_QUEUED_TRIM, 0) \
-	X(QUEUED_TRIM_STALLS,	"queued-trim-stalls",		FOUND, NO_QUEUED_TRIM, 0) \
-	X(TRIM_DAMAGE,		"trim-damages",			FOUND, NO_TRIM, 0) \
-	X(TRIM_ERRORS,		"trim-fails",			FOUND, NO_TRIM, 0) \
+	X(LARGE_ERRORS,		"errors-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER | ENDANGERS) \
+	X(LARGE_STALLS,		"stalls-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER | ENDANGERS) \
+	X(QUEUED_TRIM_DAMAGE,	"queued-trim-damages",		FOUND, NO_QUEUED_TRIM, ENDANGERS) \
+	X(QUEUED_TRIM_ERRORS,	"queued-trim-fails",		FOUND, NO_QUEUED_TRIM, ENDANGERS) \
+	X(QUEUED_TRIM_STALLS,	"queued-trim-stalls",		FOUND, NO_QUEUED_TRIM, ENDANGERS) \
+	X(TRIM_DAMAGE,		"trim-damages",			FOUND, NO_TRIM, ENDANGERS) \
+	X(TRIM_ERRORS,		"trim-fails",			FOUND, NO_TRIM, ENDANGERS) \
 	X(MEDIA_CACHE_FULL,	"media-cache-full",		FOUND, NONE, NOT_QUEUING | IN_DRIVE) \
 	X(SPLIT_REQUESTS,	"split-by-block-layer",		FOUND, NONE, NOT_QUEUING | IN_BLOCK_LAYER) \
 	/* Normal behaviour. */ \

@@ -21,3 +21,8 @@ def finding_of(result, probe):
 def remedies(result):
     """The value of each remedy, by its setting."""
     return {r["setting"]: r["value"] for r in result["recommendation"]["remedies"]}
+
+
+def screen_lines(done):
+    """As a terminal of 100 columns shows both outputs."""
+    return sum(max(1, -(-len(line) // 100)) for line in (done.stderr + done.stdout).splitlines())

@@ -2,16 +2,12 @@
 import json
 import re
 
+from documents import screen_lines
 from harness import Case
 from pages import row, unwrapped
 
 CONSENT = "--destroy-data=SIM0001"
 BAD_MEDIA = "bad_from=0.4,bad_to=0.42"
-
-
-def screen_lines(done):
-    """As a terminal of 100 columns shows both outputs."""
-    return sum(max(1, -(-len(line) // 100)) for line in (done.stderr + done.stdout).splitlines())
 
 
 class Screen(Case):

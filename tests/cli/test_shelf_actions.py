@@ -4,6 +4,7 @@ import re
 
 from harness import Case
 from pages import unwrapped
+from saved import CONSENT, SavedCase, sweep
 
 QUICK = "--depths=1,2,4,8,16", "--workload=randread,read"
 BAD_MEDIA = "bad_from=0.3,bad_to=0.35"
@@ -82,6 +83,14 @@ class Actions(ShelfCase):
         self.assertGreater(healthy["seconds"], 19)
         self.assertLess(faulty["points"][0]["trials"][0]["seconds"], 19)
 
+    def test_a_second_fault_that_the_limit_does_not_cure_is_said_too(self):
+        keys = "trim_fault=neighbours,trim_when=always,read_cliff=4"
+        text, table = self.shelf("hunt", "sim:ssd," + keys, "sim:hdd,serial=B",
+                                 "--probe=read-collapse,trim", CONSENT, "--destroy-data=B",
+                                 status=1)
+        self.assertEqual(table["SIM0001"], ("limit", "read-collapse, trim"))
+        self.assertIn("Turn off fstrim.timer", text)
+
     def test_verbose_adds_each_report(self):
         words = "sweep", *drives(A="", B=""), *QUICK
         brief, whole = (self.tagdepth(*words, *more).stdout for more in ([], ["--verbose"]))
@@ -123,3 +132,21 @@ class CommonFactor(ShelfCase):
                                  "--probe=mixed-commands", status=1)
         self.assertEqual(table["A"], ("retest", "mixed-commands"))
         self.assertEqual(len(re.findall("Firmware SN02 has the fault and SN04 does not", text)), 1)
+
+
+class OfferOfApply(SavedCase):
+    def text(self, *results):
+        (self.folder / "my shelf").write_text("\n".join(map(json.dumps, results)))
+        return self.tagdepth("report", "my shelf").stdout.split(" drives")[-1]
+
+    def test_it_takes_the_place_of_the_commands_if_the_whole_model_needs_the_limit(self):
+        text = self.text(sweep("read_cliff=4", *QUICK, id="a"),
+                         sweep("read_cliff=4", *QUICK, id="b"),
+                         sweep("", *QUICK, id="c", firmware="S002"))
+        self.assertIn("  apply: tagdepth apply 'my shelf'\n", text)
+        self.assertNotIn("echo", text)
+
+    def test_it_is_not_offered_if_its_rule_would_limit_a_drive_that_is_kept(self):
+        text = self.text(sweep("read_cliff=4", *QUICK, id="a"), sweep("", *QUICK, id="b"))
+        self.assertNotIn("apply", text)
+        self.assertIn("  now:   echo 4 > ", text)

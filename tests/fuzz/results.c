@@ -3,6 +3,7 @@
 #include "judge/result/result.h"
 #include "output/export/export.h"
 #include "output/report/report.h"
+#include "output/report/summary.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_KEPT = 3 };
@@ -37,6 +38,7 @@ static void print_reports(FILE *out, const struct reading *reading)
 		fputs(json_line(document), out);
 		json_object_put(document);
 		report_csv(out, &reading->kept[i]);
+		report_brief(out, reading->kept[i].result, "input");
 	}
 	report_saved_text(out, reading->kept, reading->count, true);
 	report_html(out, reading->kept, reading->count);
@@ -72,6 +74,10 @@ static void print_merged(FILE *out, const struct reading *reading)
 	export_linux(out, &merge);
 	export_csv(out, &merge);
 	export_html(out, &merge, reading->kept);
+	struct result **results = results_of(reading->kept, reading->count);
+
+	report_shelf(out, &merge, results, "input");
+	free(results);
 	merge_free(&merge);
 }
 

@@ -31,6 +31,7 @@ enum cause_trait {
 	IN_DRIVE = 1 << 3, /* no other layer can cause it */
 	UNCONFIRMED = 1 << 4,
 	REPEAT_CONFIRMS = 1 << 5, /* it is confirmed if a second run of the model meets it */
+	ENDANGERS = 1 << 6, /* unless it is avoided, commands fail or stall, or data is lost */
 	IN_BLOCK_LAYER = 1 << 12, /* pass-through does not show it */
 	ONE_ERROR = HARMS | OF_ADAPTER | UNCONFIRMED,
 	RECOVERY = ONE_ERROR | REPEAT_CONFIRMS, /* the kernel's error handling stepped in */

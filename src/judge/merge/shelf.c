@@ -1,9 +1,10 @@
 /* Sorts a shelf's results by action, and finds what the drives with one problem have in common. */
 #include "judge/merge/shelf.h"
 
+#include "core/random.h"
 #include "core/xalloc.h"
 
-static int compare_numbers(size_t a, size_t b)
+static int compare_numbers(uint64_t a, uint64_t b)
 {
 	return (a > b) - (a < b);
 }
@@ -13,6 +14,17 @@ static const char *probe_of_problem(const struct result *result)
 	const struct finding *finding = finding_of_problem(result);
 
 	return finding ? finding->probe : "";
+}
+
+/* The same for two results that found the same, in the order of the probes. */
+static uint64_t found_digest(const struct result *result)
+{
+	uint64_t hash = 0;
+
+	for (unsigned i = 0; i < result->finding_count; i++)
+		if (result->findings[i].verdict == FINDING_FOUND)
+			hash = digest(hash, &result->findings[i].cause, sizeof(enum cause));
+	return hash;
 }
 
 static int compare_problems(const struct result *a, const struct result *b)
@@ -29,6 +41,7 @@ static int compare_problems(const struct result *a, const struct result *b)
 		return order;
 	order = compare_families(&a->run.device, &b->run.device);
 	order = order ? order : strcmp(probe_of_problem(a), probe_of_problem(b));
+	order = order ? order : compare_numbers(found_digest(a), found_digest(b));
 	return order || one->problem != PROBLEM_INCOMPLETE ? order
 							   : strcmp(a->run.ended, b->run.ended);
 }

@@ -36,22 +36,12 @@ static enum cause first_remedied(const struct recommendation *advice)
 	return CAUSE_NONE;
 }
 
-/* Some commands damage data, fail or stall the drive, even if all others are safe. */
-static bool endangers_service(const struct finding *finding)
-{
-	return finding->fix == FIX_NO_QUEUED_TRIM || finding->fix == FIX_NO_TRIM ||
-	       finding->cause == CAUSE_MIXED_STALLS || finding->cause == CAUSE_MIXED_ERRORS ||
-	       finding->cause == CAUSE_PATTERN_UNQUEUED || finding->cause == CAUSE_PATTERN_FUA ||
-	       finding->cause == CAUSE_ERRORS_QUEUED || finding->cause == CAUSE_PATTERN_QUEUED ||
-	       finding->cause == CAUSE_PATTERN_REPEATED;
-}
-
 static enum cause first_found(const struct result *result, bool only_dangers)
 {
 	for (const struct finding *finding = result->findings;
 	     finding < result->findings + result->finding_count; finding++)
 		if (finding->verdict == FINDING_FOUND &&
-		    (!only_dangers || endangers_service(finding)))
+		    (!only_dangers || cause_has(finding->cause, ENDANGERS)))
 			return finding->cause;
 	return CAUSE_NONE;
 }

@@ -26,9 +26,9 @@ static const char *retest_text(const struct result *result)
 				   "on it, on an idle machine.",
 		[PROBLEM_POOR_HEALTH] =
 			"Keep a backup, run 'smartctl -t long' on it, and return it if that fails.",
-		[PROBLEM_TWINS] =
-			"Measure it in a twin's slot, and return it if it is still worse.",
-		[PROBLEM_INCOMPLETE] = "Put right what ended the run, and test it again.",
+		[PROBLEM_TWINS] = "Swap it with a twin and test both at once; return it if it is "
+				  "still worse.",
+		[PROBLEM_INCOMPLETE] = "The run did not finish, so test it again.",
 		[PROBLEM_NO_ANSWER] = "This run gave no answer, and found no fault.",
 	};
 	const struct judgement *judgement = &result->recommendation.judgement;
@@ -54,15 +54,15 @@ struct reason action_text(const struct result *result)
 	else if (judgement->action == ACTION_RETEST)
 		TEXT_SET(text.text, "%s", retest_text(result));
 	else if (judgement->problem == PROBLEM_FINDING)
-		TEXT_SET(text.text,
-			 "No setting needs to change; the finding does no harm to data.");
+		TEXT_SET(text.text, "No setting is advised for that finding.");
 	else if (judgement->action == ACTION_KEEP)
 		TEXT_SET(text.text, "No fault was found%s, and no setting needs to change.",
 			 result->run.conditions.writes ? "" : " in reads");
 	return text;
 }
 
-struct reason remedy_text(const struct remedy *remedy)
+/* What it sets, and how sure that is. */
+static struct reason remedy_text(const struct remedy *remedy)
 {
 	struct reason text;
 

@@ -1,5 +1,6 @@
 /* Words the reason for a recommendation: the worst news first, then the verdict and depth. */
 #include "judge/analysis/clean.h"
+#include "judge/analysis/thresholds.h"
 #include "output/report/sections.h"
 
 /* Appends a sentence to `text`, which holds `size` bytes. */
@@ -290,10 +291,12 @@ static void explain_tested_price(char *text, size_t size, const struct remedy_te
 	for (const struct before_after *row = tests->rows; row < tests->rows + tests->row_count;
 	     row++)
 		if (row->figure == FIGURE_RANDOM && row->outcome == TEST_CURES &&
-		    row->ratio.known && row->ratio.high < 1 && !tests->safe.queue_depth)
-			SAY("For programs, which go through the block layer, it costs random reads "
-			    "%.0f%%.",
-			    100 * (1 - row->ratio.value));
+		    row->ratio.known && row->ratio.value < SATURATED_RATIO &&
+		    !tests->safe.queue_depth)
+			SAY("Through the block layer, random reads lose %.0f%% (95%% interval "
+			    "%.0f%% to %.0f%%).",
+			    100 * (1 - row->ratio.value), 100 * (1 - row->ratio.high),
+			    100 * (1 - row->ratio.low));
 }
 
 /* The price of the advice, what it cannot cure, and what the run has left untried. */

@@ -119,12 +119,11 @@ struct way_to_apply {
 	const char *file; /* that holds the result; NULL if it was not saved */
 };
 
-/* What to do with the drive, in one or two sentences. For `limit`, the remedies say it instead. */
+/* What to do with the drive. It is empty for `limit`, where the remedies say it. */
 struct reason action_text(const struct result *result);
-/* What a remedy sets, and how sure it is. */
-struct reason remedy_text(const struct remedy *remedy);
+
 void show_remedy(struct page *page, const struct remedy *remedy);
-/* The same remedy by the command `tagdepth apply`. */
+/* Whether `tagdepth apply` sets it, if it takes the result. */
 bool is_set_by_apply(const struct remedy *remedy, const struct measurement *run);
 void show_apply_commands(struct page *page, const char *file);
 void show_action(struct page *page, const struct result *result, struct way_to_apply way);

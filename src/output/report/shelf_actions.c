@@ -105,12 +105,29 @@ static struct phrase other_disks(const struct shelf_group *group)
 static void show_command(struct page *page, const struct remedy *remedy,
 			 const struct shelf_group *group)
 {
-	char command[sizeof(remedy->apply) + 64];
+	struct line remark = {""};
+	char command[sizeof(remedy->apply) + sizeof(remark)];
 
 	TEXT_SET(command, "%s", remedy->apply);
+	if (remedy->old_value && setting_kinds[remedy->setting].is_limit)
+		TEXT_LIST(remark.text, "was %u", remedy->old_value);
 	if (group->count > 1)
-		TEXT_ADD(command, "   # likewise for %s", other_disks(group).text);
+		TEXT_LIST(remark.text, "likewise for %s", other_disks(group).text);
+	if (*remark.text)
+		TEXT_ADD(command, "   # %s", remark.text);
 	page->ops->command(page, remedy->confirmed ? "now" : "try", command);
+}
+
+/* A second fault, which the remedies for the first do not cure. */
+static bool is_uncured(const struct finding *finding, const struct result *result)
+{
+	const struct recommendation *advice = &result->recommendation;
+
+	for (unsigned i = 0; i < advice->remedy_count; i++)
+		if (advice->remedies[i].cause == finding->cause)
+			return false;
+	return finding->verdict == FINDING_FOUND && cause_has(finding->cause, ENDANGERS) &&
+	       finding->fix != FIX_DEPTH && finding != finding_of_problem(result);
 }
 
 /* The terse form leaves the problem to the table's last column. */
@@ -141,7 +158,12 @@ static void show_group(struct page *page, const struct shelf_group *group, bool 
 	if (action == ACTION_RETURN) {
 		show_mismatches(page, lead);
 		show_bad_reads(page, &lead->run);
+		return;
 	}
+	for (const struct finding *each = lead->findings;
+	     each < lead->findings + lead->finding_count; each++)
+		if (is_uncured(each, lead))
+			show_finding(page, each);
 }
 
 static void show_commands(struct page *page, const struct shelf_group *group, bool by_apply,

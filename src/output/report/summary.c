@@ -47,6 +47,7 @@ static unsigned depth_after(const struct result *result)
 	return result->run.device.queue_depth;
 }
 
+/* A soak has idle gaps and all sizes, so its speed says nothing of the drive. */
 static const struct point *advised_point(const struct result *result,
 					 const struct workload_kind *kind)
 {
@@ -54,7 +55,8 @@ static const struct point *advised_point(const struct result *result,
 	struct series series;
 
 	if (!compares_depths(&result->run))
-		return result->run.point_count ? result->run.points[0] : NULL;
+		return result->run.point_count && !is_soak(&result->run) ? result->run.points[0]
+									 : NULL;
 	series_of(&result->run, kind, &series);
 	series_keep_evidence(&series, MAX_LEVELS);
 	return series_up_to(&series, depth ? depth : MAX_DEPTH);
