@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "apply/disk_properties.h"
 #include "apply/rule_file.h"
 #include "cli/output.h"
 #include "core/xalloc.h"
@@ -66,6 +67,7 @@ static int finish(struct commit *commit, enum way way, struct error *error)
 
 	if (way == WAY_FORWARD) {
 		sync_folder(RULES_FOLDER);
+		update_disk_properties(&commit->targets);
 		commit->udev_reloaded = reload_udev();
 	}
 	int status = steps_take(&record->steps, &commit->targets, way, true, error);

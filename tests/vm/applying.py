@@ -38,7 +38,7 @@ FUNCTIONS = r"""
         for each in $addresses; do plug $each; done
     }
     refused() { local status=0; "$@" || status=$?; echo status=$status; }
-    files() { echo $(ls -A /etc/udev/rules.d /var/lib/tagdepth-apply | grep -v :$); }
+    files() { echo $(ls -A /etc/udev/rules.d /{var/lib,run}/tagdepth-apply 2>&- | grep -v :$); }
 """
 PREPARE = (f"echo {shlex.quote(FUNCTIONS)} >functions; . ./functions\n"
            "mkdir -p /etc/udev/rules.d; mount -t tmpfs -o size=1m none /etc/udev/rules.d\n")

@@ -238,11 +238,22 @@ class Stacks(ApplyCase):
         self.assertEqual(said["undone"], "4096 4096 4096 4096")
         self.assert_as_before(done)
 
+    @steps(script(f"""export DM_DISABLE_UDEV=1; sed s/SAME/OTHER/g stalls.json >third.json
+                      udevadm trigger --settle /sys/block/sdc; tagdepth apply third.json
+                      dmsetup create late --noudevsync --table "0 900 linear /dev/sdc 1000"
+                      udevadm settle; echo 4096 >/sys/block/dm-3/queue/read_ahead_kb
+                      udevadm trigger --settle /sys/block/dm-3
+                      echo late=$(</sys/block/dm-3/queue/read_ahead_kb); {UNDO}
+                      echo left=$(ls /run | grep tagdepth)"""))
+    def test_a_volume_that_is_made_afterwards(self, done):
+        self.assertEqual((done.said["late"], done.said["left"]), ("64", ""))
+        self.assertIn("dm-3: read_ahead_kb stays 64", done.stdout)
+
     @steps(script(f"""modprobe scsi_debug dev_size_mb=128 inq_vendor=QEMU inq_product=OTHER \\
                           inq_rev=$(</sys/block/sda/device/rev)
                       mkfs.btrfs -q /dev/sde; mount /dev/sde /mnt
                       file=$(echo /sys/class/bdi/btrfs-*/read_ahead_kb); echo before=$(<$file)
-                      sed s/SAME/OTHER/g stalls.json >btrfs.json; tagdepth apply btrfs.json
+                      sed s/SAME/OTHER/g stalls.json >third.json; tagdepth apply third.json
                       echo now=$(<$file); umount /mnt; mount /dev/sde /mnt; udevadm settle
                       file=$(echo /sys/class/bdi/btrfs-*/read_ahead_kb); echo again=$(<$file)
                       {UNDO}; echo after=$(<$file)"""))
@@ -265,7 +276,7 @@ class HostileNames(Case):
 
 
 class Libata(ApplyCase):
-    disks = [Drive("libata", serial="ONE", model="M", firmware="F", cdl=1)]
+    disks = [Drive("libata", serial="ONE")]
     READ = "sg_raw -r 512 -o /dev/null /dev/sg0 28 0 0 0 0 0 0 0 1 0"
     # libata refuses a FUA read exactly while NCQ is off.
     NCQ = READ.replace("28 0", "28 8") + " 2>/dev/null && echo ncq=on || echo ncq=off"
@@ -279,6 +290,26 @@ class Libata(ApplyCase):
         self.assertEqual((applied.said["ncq"], depths(applied.said["replugged"])), ("off", [1]))
         self.assertEqual((undone.said["ncq"], undone.said["after"]), ("on", applied.said["before"]))
 
+    STANDBY = "sg_raw /dev/sg0 85 06 20 0 0 0 0 0 0 0 0 0 0 40 e0 0 || :"
+
+    @steps(STANDBY, script(f"tagdepth apply three.json; echo now=$(values ONE); {UNDO}"))
+    def test_a_drive_in_standby_is_sent_nothing(self, _, done):
+        self.assertEqual((depths(done.said["now"]), done.record["opcodes"]), ([3], {}))
+
+    @steps(Step(f"{READ}; sleep 2", abort_one_in=1),
+           script(f"tagdepth apply three.json; echo now=$(values ONE); {UNDO}"),
+           Step(f"for try in 1 2 3 4; do {READ}; done; sleep 2", abort_one_in=1),
+           script(f"tagdepth apply three.json; {UNDO}; {NCQ}"))
+    def test_ncq_that_libata_turned_off_stays_off(self, _, one_error, dropped, done):
+        self.assertEqual(depths(one_error.said["now"]), [3])
+        self.assertIn("NCQ disabled", dropped.log)
+        self.assertIn("libata has turned NCQ off", done.stdout)
+        self.assertEqual(done.said["ncq"], "off")
+
+
+class Switches(Case):
+    disks = [Drive("libata", model="M", firmware="F", cdl=1)]
+    prepare = PREPARE
     SWITCHES = "$(cat $(sysfs 0)/{ncq_prio,cdl}_enable 2>/dev/null)"
 
     @steps(script(f"""
@@ -298,22 +329,6 @@ class Libata(ApplyCase):
         self.assertIn((done.said["before"], done.said["now"], asleep.said),
                       [("0", "1", {}), ("0 1", "1 0", {"status": "3", "state": "suspended"})])
         self.assertEqual(done.said["after"], done.said["before"])
-
-    STANDBY = "sg_raw /dev/sg0 85 06 20 0 0 0 0 0 0 0 0 0 0 40 e0 0 || :"
-
-    @steps(STANDBY, script(f"tagdepth apply three.json; echo now=$(values ONE); {UNDO}"))
-    def test_a_drive_in_standby_is_sent_nothing(self, _, done):
-        self.assertEqual((depths(done.said["now"]), done.record["opcodes"]), ([3], {}))
-
-    @steps(Step(f"{READ}; sleep 2", abort_one_in=1),
-           script(f"tagdepth apply three.json; echo now=$(values ONE); {UNDO}"),
-           Step(f"for try in 1 2 3 4; do {READ}; done; sleep 2", abort_one_in=1),
-           script(f"tagdepth apply three.json; {UNDO}; {NCQ}"))
-    def test_ncq_that_libata_turned_off_stays_off(self, _, one_error, dropped, done):
-        self.assertEqual(depths(one_error.said["now"]), [3])
-        self.assertIn("NCQ disabled", dropped.log)
-        self.assertIn("libata has turned NCQ off", done.stdout)
-        self.assertEqual(done.said["ncq"], "off")
 
 
 # Runs a command once for each system call that changes something, and kills it on entering that.

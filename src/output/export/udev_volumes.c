@@ -16,7 +16,9 @@ static const char script[] =
 	"done; sleep 1; done; esac; "
 	"for member in $members; do "
 	"for kb in $(for below in $(lsblk -snro KNAME /dev/$member); do "
-	"udevadm info -q property /dev/$below; done | sed -n s/^" READ_AHEAD_PROPERTY "=//p); do "
+	"udevadm info -q property /dev/$below; "
+	"cat " PROPERTY_FOLDER "/$(stat -c %i /sys/block/$below/queue); "
+	"done 2>/dev/null | sed -n s/^" READ_AHEAD_PROPERTY "=//p); do "
 	"for above in $(lsblk -nro KNAME /dev/$member); do "
 	"lower /sys/block/$above/queue/read_ahead_kb $kb; "
 	"for fs in /sys/fs/btrfs/*; do "
@@ -43,8 +45,8 @@ void print_volume_rules(FILE *out, const char *off)
 			events[i]);
 	fprintf(out, "%sENV{.tagdepth_volumes}==\"1\", RUN+=\"/bin/sh -c '", off);
 	for (const char *at = script; *at; at++) {
-		if (*at == '$')
-			fputc('$', out);
+		if (*at == '$' || *at == '%')
+			fputc(*at, out);
 		fputc(*at, out);
 	}
 	fputs("' sh %k\"\n", out);
