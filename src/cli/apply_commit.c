@@ -8,13 +8,13 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "apply/disk_properties.h"
 #include "apply/rule_file.h"
+#include "cli/cli.h"
 #include "cli/output.h"
 #include "core/xalloc.h"
 
@@ -185,10 +185,7 @@ static int make_change(struct commit *commit, const char *rule, struct error *er
 int commit_lock_disks(const struct commit *commit, const struct rule_effect *effects,
 		      struct error *error)
 {
-	struct rlimit files;
-
-	if (!getrlimit(RLIMIT_NOFILE, &files))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+	raise_descriptor_limit();
 	for_each_target (disk, &commit->targets) {
 		if (!*disk->path.node || is_suspended(disk->sysfs) ||
 		    (effects && changes_nothing(&effects[disk - commit->targets.items].settings)))

@@ -39,6 +39,9 @@ extern const struct subcommand subcommand_list, subcommand_info, subcommand_run,
 /* Clears the progress bar. */
 #define ERASE_LINE "\r\033[K"
 
+/* jobs.c: each tag takes a descriptor, and so does each disk that `apply` locks. */
+void raise_descriptor_limit(void);
+
 /* signal_thread.c: those that ask a run to end. */
 void ending_signals(sigset_t *signals);
 

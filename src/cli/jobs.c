@@ -29,8 +29,7 @@ void allow_uncounted_commands(struct job *job)
 		device->ata.lba48 && device_may_query_ata(device);
 }
 
-/* Each tag takes a descriptor. */
-static void raise_descriptor_limit(void)
+void raise_descriptor_limit(void)
 {
 	struct rlimit limit;
 
