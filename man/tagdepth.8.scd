@@ -365,6 +365,10 @@ _/etc/udev/rules.d/99-tagdepth-apply.rules_
 _/var/lib/tagdepth-apply/record.json_
 	The old values, for *apply --undo*.
 
+_/run/tagdepth-apply/_
+	The read-ahead limits of attached disks, for the rule that limits volumes which
+	appear later.
+
 # EXAMPLES
 
 Find out why a file system's disks are in trouble:
