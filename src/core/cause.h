@@ -54,7 +54,7 @@
 	X(PATTERN_UNQUEUED,	"pattern-at-depth-1",		FOUND, NONE, NOT_QUEUING | ENDANGERS) \
 	X(PATTERN_LARGE,	"pattern-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER | ENDANGERS) \
 	X(PATTERN_FUA,		"pattern-with-fua",		FOUND, WRITE_THROUGH, NOT_QUEUING | ENDANGERS) \
-	X(EARLY_COMPLETION,	"durable-write-too-fast",	FOUND, WRITE_THROUGH, ENDANGERS) \
+	X(EARLY_COMPLETION,	"durable-write-too-fast",	FOUND, WRITE_THROUGH, 0) \
 	X(CACHE_SLOWS,		"faster-without-cache",		FOUND, WRITE_THROUGH, 0) \
 	X(LARGE_ERRORS,		"errors-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER | ENDANGERS) \
 	X(LARGE_STALLS,		"stalls-when-large",		FOUND, SIZE, NOT_QUEUING | OF_ADAPTER | ENDANGERS) \

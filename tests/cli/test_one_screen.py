@@ -25,6 +25,7 @@ class Screen(Case):
     def test_a_sweep_takes_at_most_24_lines(self):
         for action, *words in (
                 ("keep", "sim:ssd,queue_depth=256"), ("keep", "sim:sata", CONSENT),
+                ("keep", "sim:hdd,task_set=64,queue_depth=254"),
                 ("keep", "sim:hdd,bus=usb"), ("limit", "sim:sata,write_cliff=2", CONSENT),
                 ("limit", "sim:hdd,task_set=8"), ("limit", "sim:sata,mounted=1,read_cliff=4"),
                 ("limit", "sim:hdd,bus=uas,read_cliff=4"),
@@ -34,7 +35,8 @@ class Screen(Case):
 
     def test_a_hunt_with_one_fault_takes_at_most_30(self):
         for action, *words in (
-                ("keep", "sim:sata"), ("limit", "sim:sata,error_above=8"),
+                ("keep", "sim:sata"), ("keep", "sim:raid", CONSENT),
+                ("limit", "sim:sata,error_above=8"),
                 ("limit", "sim:sata,garble_above=4"), ("limit", "sim:hdd,age_ms=0"),
                 ("retest", "sim:sata,hang_above=8"), ("retest", "sim:sata,mixed=smart"),
                 ("retest", "sim:sata,link_error_rate=0.001"), ("return", "sim:sata,failing=1")):

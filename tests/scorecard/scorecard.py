@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -15,10 +16,11 @@ from typing import Any
 
 from drives import (EMPTY_CLAIMS, FAULTS, KINDS, PROBES, SERIAL, Drive, faulty_drive,
                     healthy_drive)
-from program import measure
+from program import measure_and_print
 
 LEAST_FOUND, LEAST_FOUND_OF_A_KIND, LEAST_EXACT = 0.99, 0.95, 0.9
 LEAST_WITH_VERDICT = 0.97
+MOST_LINES, SCREEN_WIDTH = 30, 100
 EDGES = ("read-collapse", "write-collapse", "depth-ceiling")
 COLUMNS = ("Faults", "Found", "Missed", "Exact depth", "Cured", "Not cured", "Healthy accused",
            "Blamed for another")
@@ -40,6 +42,17 @@ class Card:
         self.rows: dict[str, Counter[str]] = {name: Counter() for name in (*FAULTS, "patterns")}
         self.kinds: dict[str, Counter[str]] = {kind: Counter() for kind in KINDS}
         self.seconds: dict[bool, list[float]] = {False: [], True: []}
+        self.actions: dict[str, Counter[str]] = {"healthy": Counter(), "faulty": Counter()}
+        self.longest_text = 0
+
+    def enter_text(self, drive: Drive, result: dict[str, Any], text: str) -> list[str]:
+        """The name of a simulated drive can fill lines, so a real one's takes its place."""
+        advice = result["recommendation"]
+        self.actions["faulty" if drive.fault else "healthy"][advice["action"]] += 1
+        named = re.sub(r"\s+sim:[^\s:]*(\s+(?=\(sd))?", " /dev/sg12 ", text)
+        lines = sum(max(1, -(-len(line) // SCREEN_WIDTH)) for line in named.splitlines())
+        self.longest_text = max(self.longest_text, lines)
+        return [f"{lines} lines:\n{named}"] * (lines > MOST_LINES)
 
     def enter(self, drive: Drive, result: dict[str, Any]) -> list[str]:
         """Returns the mistakes of this hunt."""
@@ -108,6 +121,7 @@ class Card:
                    if row["Found"] < LEAST_FOUND_OF_A_KIND * row["Faults"]]
                 + [f"{probe}: under {LEAST_EXACT:.0%} exact" for probe, row in rows
                    if probe in EDGES and row["Exact depth"] < LEAST_EXACT * row["Found"]]
+                + [f"a hunt printed over {MOST_LINES} lines"] * (self.longest_text > MOST_LINES)
                 + ["a feature that works was said not to"] * bool(healthy["Denied"])
                 + ["a healthy drive was accused"] * bool(healthy["Accused"])
                 + [f"under {LEAST_WITH_VERDICT:.0%} of healthy drives got a verdict"] * undecided)
@@ -131,6 +145,10 @@ class Card:
               f"{healthy['Verdict']} a verdict.")
         print(f"Of {healthy['Claims']} with a working feature, {healthy['Clear']} were clear of "
               f"it, and {healthy['Denied']} were said to lack it.")
+        for which, actions in self.actions.items():
+            print(f"Actions for the {which} drives:",
+                  ", ".join(f"{count} {action}" for action, count in actions.most_common()) + ".")
+        print(f"The longest output had {self.longest_text} lines.")
         for writes, seconds in self.seconds.items():
             if seconds:
                 print(f"A hunt {'with' if writes else 'without'} writes took a median of "
@@ -155,8 +173,9 @@ def main() -> int:
     drives += [drive for drive in healthy if drive.kind in (options.kind or KINDS)]
     card = Card()
     with ThreadPoolExecutor(options.jobs) as pool:
-        for drive, result in zip(drives, pool.map(measure, map(words_for, drives))):
-            if mistakes := card.enter(drive, result):
+        runs = pool.map(measure_and_print, map(words_for, drives))
+        for drive, (result, text) in zip(drives, runs):
+            if mistakes := card.enter(drive, result) + card.enter_text(drive, result, text):
                 print(*mistakes, "    tagdepth " + " ".join(words_for(drive)), sep="\n",
                       file=sys.stderr, flush=True)
     card.show()

@@ -29,7 +29,7 @@ static const char *retest_text(const struct result *result)
 		[PROBLEM_TWINS] = "Swap it with a twin and test both at once; return it if it is "
 				  "still worse.",
 		[PROBLEM_INCOMPLETE] = "The run did not finish, so test it again.",
-		[PROBLEM_NO_ANSWER] = "This run gave no answer, and found no fault.",
+		[PROBLEM_NO_ANSWER] = "This run gave no answer, so test it again.",
 	};
 	const struct judgement *judgement = &result->recommendation.judgement;
 
@@ -54,7 +54,7 @@ struct reason action_text(const struct result *result)
 	else if (judgement->action == ACTION_RETEST)
 		TEXT_SET(text.text, "%s", retest_text(result));
 	else if (judgement->problem == PROBLEM_FINDING)
-		TEXT_SET(text.text, "No setting is advised for that finding.");
+		TEXT_SET(text.text, "No change of setting is advised for that finding.");
 	else if (judgement->action == ACTION_KEEP)
 		TEXT_SET(text.text, "No fault was found%s, and no setting needs to change.",
 			 result->run.conditions.writes ? "" : " in reads");

@@ -261,6 +261,9 @@ static void explain_depth_step(char *text, size_t size, const struct result *res
 		SAY("%s.", keep.text);
 	else if (depth < curves->deepest)
 		SAY("%s; the gain ends at %u.", keep.text, depth);
+	else if (depth < in_force)
+		SAY("%s; the gain goes on up to %u, the deepest that could be compared.", keep.text,
+		    depth);
 	else
 		SAY("%s: no shallower depth was shown to be as fast.", keep.text);
 }
@@ -330,7 +333,9 @@ static void explain_limits(char *text, size_t size, const struct result *result,
 			SAY("No depth cures the %s finding.", each->probe);
 	}
 	if (result->curves.lacks_writes && !decision->capped)
-		SAY("The writes could not be judged: %s.", flag_explanation(result->curves.flags));
+		SAY("The writes could not be judged%s%s.",
+		    brief && result->curves.flags ? "" : ": ",
+		    brief && result->curves.flags ? "" : flag_explanation(result->curves.flags));
 	if (result->curves.shallowest > 1 && !decision->capped)
 		SAY("Harm that sets in below depth %u is not ruled out; add 1 to --depths.",
 		    result->curves.shallowest);

@@ -33,12 +33,23 @@ static bool next_column(const struct result *result, unsigned *cursor, struct se
 	return false;
 }
 
-/* Where there is a fault: the shallowest depth, both sides of its edge, and the deepest. */
+/* A hunt's findings that are neither clear nor skipped take several lines each. */
+static bool has_remarks(const struct result *result)
+{
+	for (unsigned i = 0; i < result->finding_count && !names_probes(&result->run); i++)
+		if (result->findings[i].verdict == FINDING_OBSERVED ||
+		    result->findings[i].verdict == FINDING_INCONCLUSIVE)
+			return result->run.probe_count;
+	return false;
+}
+
+/* The doublings; or where there is more to say, the shallowest depth, both sides of any edge, and
+ * the deepest. */
 static struct levels rows_of(const struct result *result, const struct levels *measured)
 {
 	const struct recommendation *advice = &result->recommendation;
 	const struct constraint *limit = &advice->decision.limit;
-	bool all = !advice->judgement.trouble && !limit->cause;
+	bool all = !advice->judgement.trouble && !limit->cause && !has_remarks(result);
 	bool asked = result->run.conditions.plan.depth_count;
 	unsigned advised = advised_level(result), edge = limit->good;
 	struct levels rows = {.count = 0};
@@ -50,7 +61,7 @@ static struct levels rows_of(const struct result *result, const struct levels *m
 		bool at_edge = limit->confirmed && (last_good || (level > edge && before <= edge));
 
 		if (level == advised || deepest || (level && (!before || at_edge)) ||
-		    (all && (level || asked)))
+		    (all && (asked || (level && powerof2(level)))))
 			rows.values[rows.count++] = level;
 	}
 	return rows;
