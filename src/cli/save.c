@@ -1,5 +1,6 @@
 /* Saves and prints the results. */
 #include <ctype.h>
+#include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -153,14 +154,27 @@ void save_result(struct job *job)
 		print_message(job->name, "the result is in %s", job->saved_as);
 }
 
-/* The file or folder that holds all the results, or NULL. */
+static size_t count_entries(const char *path)
+{
+	DIR *folder = opendir(path);
+	size_t count = 0;
+
+	for (const struct dirent *entry; folder && (entry = readdir(folder));)
+		count += *entry->d_name != '.';
+	if (folder)
+		closedir(folder);
+	return count;
+}
+
+/* The file or folder that holds these results and no others, or NULL. */
 static const char *saved_path(const struct job_set *set)
 {
+	const char *path = set->options.output;
 	if (set->job_count == 1 && *set->jobs->saved_as)
 		return set->jobs->saved_as;
-	return output_is_stdout(set->options.output) || set->output_lacks_results
-		       ? NULL
-		       : set->options.output;
+	if (output_is_stdout(path) || set->output_lacks_results)
+		return NULL;
+	return is_folder(path) && count_entries(path) != set->job_count ? NULL : path;
 }
 
 static void print_shelf(const struct job_set *set, FILE *out)

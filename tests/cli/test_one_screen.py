@@ -105,6 +105,12 @@ class Contents(Case):
         self.assertEqual(result["recommendation"]["alerts"], [])
         self.assertEqual(result["recommendation"]["action"], "retest")
 
+    def test_no_drive_of_a_stripe_is_named_for_the_fault_of_another(self):
+        text = self.text("sweep", "sim:hdd,serial=GOOD", "sim:hdd,serial=BAD," + BAD_MEDIA,
+                         "--stripe=64", status=1)
+        self.assertIn("Action: retest. Test each drive of the stripe alone", text)
+        self.assertNotIn("GOOD\n", text)
+
     def test_the_page_says_ncq_off_and_has_the_action(self):
         self.text("sweep", "sim:sata,garble_above=2", CONSENT, "--output=r.json", status=1)
         page = self.text("report", "r.json", "--format=html")

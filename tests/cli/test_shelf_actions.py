@@ -32,7 +32,7 @@ class Actions(ShelfCase):
         self.assertEqual(list(table.items()), [
             ("D", ("return", "failing-drive")), ("F", ("return", "bad-media")),
             ("E", ("limit", "wrong-data")), ("B", ("limit", "read-collapse")),
-            ("-", ("retest", "not opened")), ("A", ("keep", "no fault found"))])
+            ("-", ("retest", "not opened")), ("A", ("keep", "no fault up to depth 4"))])
 
     def test_a_slow_twin_is_retested_in_every_output(self):
         words = "sweep", *drives(SLOW="media_mb_s=140", A="", B="", C=""), *QUICK
@@ -91,6 +91,36 @@ class Actions(ShelfCase):
         self.assertEqual(table["SIM0001"], ("limit", "read-collapse, trim"))
         self.assertIn("Turn off fstrim.timer", text)
 
+    def test_a_sick_unit_stands_out_though_its_whole_model_needs_a_limit(self):
+        units = dict(A="", B="", C="", FREEZES="stall_every_s=2", WORN="bad_sectors=30",
+                     SLOW="media_mb_s=100", GONE="vanish_s=22")
+        text, table = self.shelf("sweep", *drives(**{
+            serial: keys + ",task_set=8" for serial, keys in units.items()}), status=4)
+        self.assertEqual({serial: action for serial, (action, _) in table.items()},
+                         {serial: "retest" if keys else "limit" for serial, keys in units.items()})
+
+    def test_a_keep_says_how_far_the_run_looked(self):
+        _, table = self.shelf("sweep", *drives(A="error_above=8", B=""), "--depths=1,2,4", status=0)
+        self.assertEqual(table["A"], ("keep", "no fault up to depth 4"))
+        _, table = self.shelf("hunt", *drives(A="", B=""), "--time=40", status=None)
+        self.assertNotEqual(table["A"][1], "no fault found")
+
+    def test_a_drive_whose_ncq_libata_has_dropped_is_not_kept(self):
+        _, table = self.shelf("sweep", "sim:sata,serial=A,ncq_dropped=1",
+                              "sim:sata,serial=B,queue_depth=1", status=5)
+        self.assertEqual(table, dict(A=("retest", "libata has turned NCQ off"),
+                                     B=("keep", "no fault found")))
+
+    def test_a_disk_that_others_keep_busy_is_not_called_slower_than_its_twins(self):
+        text, _ = self.shelf("sweep", *drives(A="", B="", C="", D="foreign_iops=30"), status=None)
+        self.assertNotIn("twins", text)
+
+    def test_drives_of_one_group_keep_their_own_figures(self):
+        text, _ = self.shelf("sweep", *drives(A="task_set=4", B="task_set=8", C="bad_sectors=3",
+                                              D="self_test_failed=1"), *QUICK, status=1)
+        self.assertEqual(re.findall(r"now: echo (\d+)", text), ["4", "8"])
+        self.assertNotRegex(text, "Set the depth|grown defect")
+
     def test_verbose_adds_each_report(self):
         words = "sweep", *drives(A="", B=""), *QUICK
         brief, whole = (self.tagdepth(*words, *more).stdout for more in ([], ["--verbose"]))
@@ -114,7 +144,8 @@ class CommonFactor(ShelfCase):
         self.assertIn("does not: try SN04.", self.text(A=self.OLD, D="firmware=SN04"))
 
     def test_a_firmware_is_not_named_unless_it_parts_the_drives(self):
-        for others in (dict(C="firmware=SN02"), dict(C="firmware=SN04,read_cliff=4")):
+        for others in (dict(C="firmware=SN02"), dict(C="firmware=SN04,read_cliff=4"),
+                       dict(C="firmware=SN04,read_cliff=4,bad_sectors=5")):
             self.assertNotIn("Firmware", self.text(A=self.OLD, B=self.OLD, D="firmware=SN04",
                                                    **others))
 

@@ -390,3 +390,12 @@ TEST(a_gain_that_a_shallower_depth_shows_counts_if_the_deepest_is_noisy)
 	assert_int_equal(advice->decision.verdict, VERDICT_HELPS);
 	assert_int_equal(result->curves.gainer.depth, 16);
 }
+
+TEST(a_fault_that_was_seen_and_not_confirmed_is_a_reason_to_retest)
+{
+	start(32, rising);
+	analyse(result);
+	assert_int_equal(judge_drive(result).action, ACTION_KEEP);
+	finding_set_cause(&result->findings[result->finding_count++], CAUSE_UNCONFIRMED);
+	assert_int_equal(judge_drive(result).action, ACTION_RETEST);
+}

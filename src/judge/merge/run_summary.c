@@ -108,6 +108,12 @@ static void summarise_points(struct run_summary *summary, const struct result *r
 	}
 }
 
+/* Each command of another user costs a stream two seeks, so one a second takes over 2% of it. */
+static bool is_shared(const struct measurement *run)
+{
+	return (double)total_faults(run).foreign > MAX(run->seconds, 1);
+}
+
 void summarise_run(struct run_summary *summary, const struct result *result)
 {
 	const struct measurement *run = &result->run;
@@ -118,7 +124,7 @@ void summarise_run(struct run_summary *summary, const struct result *result)
 		.seed = run->conditions.seed,
 		.node = xcheck(strdup(run->path.node)),
 		.serial = xcheck(strdup(run->serial)),
-		.has_twins = !run->device.raid_volume && measures_one_drive(run),
+		.has_twins = !run->device.raid_volume && measures_one_drive(run) && !is_shared(run),
 		.figures = figures_of(run),
 		.link = link_of(&run->path),
 		.alerts = advice->alerts,

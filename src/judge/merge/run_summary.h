@@ -31,7 +31,7 @@ struct run_summary {
 	char id[65], command[16];
 	size_t index; /* among the results that were added */
 	char *node, *serial; /* the second is empty unless the result holds it */
-	bool has_twins; /* false for a RAID volume and a stripe, which are like no other */
+	bool has_twins; /* false for a RAID volume, a stripe, and a disk that others kept busy */
 	bool has_only_fault; /* as has_only_fault() says of its result */
 	struct run_figures figures;
 	struct link link;

@@ -89,6 +89,17 @@ static bool is_clear_of(const struct shelf_row *other, const struct shelf_row *f
 	return false;
 }
 
+static bool shares_fault(const struct shelf_row *other, const struct shelf_row *faulty)
+{
+	const char *probe = probe_of_problem(faulty->result);
+
+	for (unsigned i = 0; i < other->result->finding_count; i++)
+		if (other->result->findings[i].verdict == FINDING_FOUND &&
+		    !strcmp(other->result->findings[i].probe, probe))
+			return true;
+	return false;
+}
+
 static bool has_firmware(const struct shelf_row *row, const char *firmware)
 {
 	return !strcmp(row->result->run.device.firmware, firmware);
@@ -102,8 +113,10 @@ static void find_clear_drives(const struct shelf *shelf, struct shelf_group *gro
 	const struct drive *drive = &lead->result->run.device;
 	bool one_firmware = true;
 
-	for (const struct shelf_row *row = lead; row < end; row++)
-		one_firmware &= has_firmware(row, drive->firmware);
+	/* A drive with a second problem is in another group. */
+	for (const struct shelf_row *row = shelf->rows; row < shelf->rows + shelf->count; row++)
+		if (!compare_families(&row->result->run.device, drive) && shares_fault(row, lead))
+			one_firmware &= has_firmware(row, drive->firmware);
 	for (const struct shelf_row *other = shelf->rows; other < shelf->rows + shelf->count;
 	     other++) {
 		const char *firmware = other->result->run.device.firmware;

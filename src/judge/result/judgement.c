@@ -28,7 +28,7 @@ static bool has_quirk(const struct result *result)
 	       result->recommendation.decision.verdict == VERDICT_HARMS;
 }
 
-static enum cause first_remedied(const struct recommendation *advice)
+enum cause first_remedied(const struct recommendation *advice)
 {
 	for (unsigned i = 0; i < advice->remedy_count; i++)
 		if (advice->remedies[i].confirmed)
@@ -43,6 +43,19 @@ static enum cause first_found(const struct result *result, bool only_dangers)
 		if (finding->verdict == FINDING_FOUND &&
 		    (!only_dangers || cause_has(finding->cause, ENDANGERS)))
 			return finding->cause;
+	return CAUSE_NONE;
+}
+
+/* A probe saw something wrong, and could not confirm it. */
+static enum cause first_suspected(const struct result *result)
+{
+	for (unsigned i = 0; i < result->finding_count; i++) {
+		enum cause cause = result->findings[i].cause;
+
+		if (cause == CAUSE_SUSPECTED || cause == CAUSE_UNCONFIRMED ||
+		    cause == CAUSE_UNREPEATED)
+			return cause;
+	}
 	return CAUSE_NONE;
 }
 
@@ -64,31 +77,48 @@ static void choose_action(struct judgement *judgement, const struct result *resu
 {
 	const struct recommendation *advice = &result->recommendation;
 	const struct measurement *run = &result->run;
+	enum cause remedied = first_remedied(advice);
+	bool one_at_a_time = advice->decision.cause == CAUSE_PATH_LIMIT_1;
+	/* A remedy accounts for failed commands, and for stalls that a sequence has repeated. */
+	unsigned unremedied_alerts = !remedied ? advice->alerts
+				     : run->reproducer.fault == FAULT_STALL
+					     ? 0
+					     : advice->alerts & CAUSE_BIT(CAUSE_FREEZES);
+	/* Nothing tells which drive of a stripe is the faulty one. */
+	enum action for_faulty_unit = run->conditions.stripe_blocks ? ACTION_RETEST : ACTION_RETURN;
 	const struct {
 		enum action action;
 		enum problem problem;
 		enum cause cause; /* the row applies if there is one */
 		bool applies;
 	} rows[] = {
-		{ACTION_RETURN, PROBLEM_ALERT, .cause = worst_alert(advice->alerts & FAULTY_UNIT)},
-		{ACTION_RETURN, PROBLEM_ALERT,
+		{for_faulty_unit, PROBLEM_ALERT,
+		 .cause = worst_alert(advice->alerts & FAULTY_UNIT)},
+		{for_faulty_unit, PROBLEM_ALERT,
 		 .cause = result->failure.cause == CAUSE_MEDIUM_ERROR ? CAUSE_BAD_MEDIA
 								      : CAUSE_NONE},
 		{ACTION_RETEST, PROBLEM_ALERT, .cause = worst_alert(advice->alerts & UNEXPLAINED)},
 		{ACTION_RETEST, PROBLEM_LOAD_ENDED, .cause = result->failure.cause},
-		{ACTION_LIMIT, PROBLEM_REMEDIED, .cause = first_remedied(advice)},
-		{ACTION_RETEST, PROBLEM_ALERT, .cause = worst_alert(advice->alerts)},
-		{ACTION_RETEST, PROBLEM_FINDING, .cause = first_found(result, true)},
-		{ACTION_RETEST, PROBLEM_FAILED_COMMANDS, .applies = total_faults(run).errors},
-		{ACTION_RETEST, PROBLEM_KERNEL_LOG, .applies = kernel_faults(run)},
+		{ACTION_RETEST, PROBLEM_ALERT, .cause = worst_alert(unremedied_alerts)},
+		{ACTION_RETEST, PROBLEM_FINDING,
+		 .cause = remedied ? CAUSE_NONE : first_found(result, true)},
+		{ACTION_RETEST, PROBLEM_FAILED_COMMANDS,
+		 .applies = !remedied && total_faults(run).errors},
+		{ACTION_RETEST, PROBLEM_KERNEL_LOG, .applies = !remedied && kernel_faults(run)},
 		{ACTION_RETEST, PROBLEM_STALLS,
-		 .applies = count_stalls_in_reads(run) >= FEWEST_FREEZES},
+		 .applies = !remedied && count_stalls_in_reads(run) >= FEWEST_FREEZES},
 		{ACTION_RETEST, PROBLEM_POOR_HEALTH, .applies = run_health(run) != HEALTH_GOOD},
 		{ACTION_RETEST, PROBLEM_TWINS, .applies = *run->worse_than_twins.detail},
-		{ACTION_RETEST, PROBLEM_INCOMPLETE, .applies = !run->complete},
-		/* No other run could compare depths on a path that takes one command at a time. */
+		/* Wrong data ends a run on a disk in use, and its remedy stands. */
+		{ACTION_RETEST, PROBLEM_INCOMPLETE,
+		 .applies = !run->complete && !is_wrong_data(remedied)},
+		{ACTION_LIMIT, PROBLEM_REMEDIED, .cause = remedied},
+		{ACTION_RETEST, PROBLEM_NCQ_OFF,
+		 .applies = one_at_a_time && run->path.libata && run->device.queue_depth > 1},
+		/* No other run could compare depths on such a path. */
 		{ACTION_RETEST, PROBLEM_NO_ANSWER,
-		 .applies = judgement->unanswered && advice->decision.cause != CAUSE_PATH_LIMIT_1},
+		 .applies = judgement->unanswered && !one_at_a_time},
+		{ACTION_RETEST, PROBLEM_FINDING, .cause = first_suspected(result)},
 		{ACTION_KEEP, PROBLEM_FINDING, .cause = first_found(result, false)},
 		{ACTION_KEEP, PROBLEM_NONE, .applies = true},
 	};

@@ -22,13 +22,14 @@ enum problem {
 	PROBLEM_ALERT,
 	PROBLEM_LOAD_ENDED,
 	PROBLEM_REMEDIED, /* a setting cures it */
-	PROBLEM_FINDING, /* no setting does */
+	PROBLEM_FINDING, /* no setting does, or it is not confirmed */
 	PROBLEM_FAILED_COMMANDS,
 	PROBLEM_KERNEL_LOG,
 	PROBLEM_STALLS,
 	PROBLEM_POOR_HEALTH,
 	PROBLEM_TWINS,
 	PROBLEM_INCOMPLETE,
+	PROBLEM_NCQ_OFF, /* libata had turned it off before the run */
 	PROBLEM_NO_ANSWER,
 	PROBLEM_NONE,
 };
@@ -101,6 +102,9 @@ void advise(struct result *, const struct evidence *, const struct recommendatio
 
 /* judgement.c: the last step of `advise`. */
 struct judgement judge_drive(const struct result *result);
+
+/* judgement.c: the cause that the first confirmed remedy is for, or CAUSE_NONE. */
+enum cause first_remedied(const struct recommendation *advice);
 
 /* judgement.c: the finding of the problem that the action is for, or NULL. */
 const struct finding *finding_of_problem(const struct result *result);

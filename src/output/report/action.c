@@ -29,10 +29,19 @@ static const char *retest_text(const struct result *result)
 		[PROBLEM_TWINS] = "Swap it with a twin and test both at once; return it if it is "
 				  "still worse.",
 		[PROBLEM_INCOMPLETE] = "The run did not finish, so test it again.",
+		[PROBLEM_NCQ_OFF] =
+			"libata turns NCQ off after errors: 'tagdepth diagnose' tells their cause.",
 		[PROBLEM_NO_ANSWER] = "This run gave no answer, so test it again.",
 	};
 	const struct judgement *judgement = &result->recommendation.judgement;
 
+	if (result->run.conditions.stripe_blocks && result->recommendation.judgement.trouble)
+		return "Test each drive of the stripe alone, to find the faulty one.";
+	if (judgement->problem == PROBLEM_FAILED_COMMANDS && !compares_depths(&result->run))
+		return "'tagdepth hunt' tells whether queuing is why commands fail.";
+	if (judgement->problem == PROBLEM_FINDING &&
+	    cause_kinds[judgement->cause].verdict != FINDING_FOUND)
+		return "That is not confirmed: test it again with a longer --time.";
 	if (judgement->problem == PROBLEM_ALERT)
 		return alert_advice[judgement->cause]
 			       ? alert_advice[judgement->cause]
@@ -41,6 +50,19 @@ static const char *retest_text(const struct result *result)
 	    (judgement->problem == PROBLEM_FINDING && result->recommendation.remedy_count))
 		return way_to_confirm(&result->run);
 	return texts[judgement->problem];
+}
+
+struct phrase extent_text(const struct result *result)
+{
+	unsigned out_of_time = 0;
+
+	for (unsigned i = 0; i < result->finding_count; i++)
+		out_of_time += result->findings[i].cause == CAUSE_OUT_OF_TIME;
+	if (out_of_time)
+		return (struct phrase){" in the time allowed"};
+	if (result->recommendation.decision.step == DEPTH_KEEP_UNMEASURED)
+		return format_phrase(" up to depth %u", result->curves.deepest);
+	return (struct phrase){""};
 }
 
 struct reason action_text(const struct result *result)
@@ -56,8 +78,9 @@ struct reason action_text(const struct result *result)
 	else if (judgement->problem == PROBLEM_FINDING)
 		TEXT_SET(text.text, "No change of setting is advised for that finding.");
 	else if (judgement->action == ACTION_KEEP)
-		TEXT_SET(text.text, "No fault was found%s, and no setting needs to change.",
-			 result->run.conditions.writes ? "" : " in reads");
+		TEXT_SET(text.text, "No fault was found%s%s, and no setting needs to change.",
+			 result->run.conditions.writes ? "" : " in reads",
+			 extent_text(result).text);
 	return text;
 }
 
@@ -98,7 +121,7 @@ void show_apply_commands(struct page *page, const char *file)
 		TEXT_ADD(command, " --");
 	text_add_shell_word(command, sizeof(command), file);
 	page->ops->command(page, "apply", command);
-	page->ops->command(page, "undo", "tagdepth apply --undo");
+	page->ops->command(page, "undo", "tagdepth apply --undo   # takes back every apply");
 }
 
 /* One paragraph has the action and all the remedies. */
@@ -107,7 +130,7 @@ static void show_briefly(struct page *page, const struct result *result, struct 
 	const struct recommendation *advice = &result->recommendation;
 	const struct remedy *end = advice->remedies + advice->remedy_count;
 	enum action action = advice->judgement.action;
-	bool by_apply = way.accepted && way.file && action == ACTION_LIMIT;
+	bool by_apply = way.accepted && way.file && action != ACTION_RETURN;
 	struct reason text = action_text(result);
 
 	/* No setting makes up for a faulty unit. */
@@ -127,7 +150,7 @@ static void show_briefly(struct page *page, const struct result *result, struct 
 	for (const struct remedy *each = advice->remedies; each < end; each++)
 		if (!by_apply || !is_set_by_apply(each, &result->run))
 			show_commands(page, each);
-	if (way.accepted && !way.file && action == ACTION_LIMIT)
+	if (way.accepted && !way.file && action != ACTION_RETURN)
 		page_say(page, TONE_QUIET,
 			 "That lasts until a reboot. For a rule, add --output FILE, and then run "
 			 "'tagdepth apply FILE'.");
@@ -159,7 +182,7 @@ void show_action(struct page *page, const struct result *result, struct way_to_a
 		page_gap(page);
 		show_remedy(page, &advice->remedies[i]);
 	}
-	if (!way.accepted || !way.file || advice->judgement.action != ACTION_LIMIT)
+	if (!way.accepted || !way.file || advice->judgement.action == ACTION_RETURN)
 		return;
 	page_gap(page);
 	page_say(page, TONE_PLAIN, "To set it now, and install a rule for its model:");

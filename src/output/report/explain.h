@@ -25,6 +25,8 @@ void explain_fault(char *text, size_t size, unsigned alerts, enum fault_kind fau
 		   const char *needs);
 /* Appends that this kind of command must be turned off. */
 void explain_unsafe(char *text, size_t size, enum unsafe_command command);
+/* After wrong data. */
+extern const char check_files[];
 /* What to do about each alert; NULL for the other causes. */
 extern const char *const alert_advice[CAUSE_COUNT];
 /* Why a point with these flags is not evidence, and what would make it so. */

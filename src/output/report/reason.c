@@ -81,6 +81,8 @@ const char *const alert_advice[CAUSE_COUNT] = {
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
+const char check_files[] = "Check any files that it has held against a backup.";
+
 static void explain_plainly(char *text, size_t size, enum cause cause)
 {
 	SAY("%s", plain_reasons[cause]);
@@ -342,12 +344,12 @@ static void explain_limits(char *text, size_t size, const struct result *result,
 	uint64_t commands;
 	unsigned deepest = deepest_loaded(&result->run, CHECK_ERRORS, MAX_DEPTH, &commands);
 
-	if (result->run.probe_count && deepest && !advice->judgement.fault)
+	if (deepest && !advice->judgement.fault && !advice->tests.stalls.outcome)
 		SAY("A rarer fault is not ruled out: at depth %u, %s fail or hang, and a soak "
 		    "tightens that bound.",
 		    deepest, bound_text(commands).text);
 	if (is_wrong_data(decision->cause) && !files_may_be_damaged(&result->run))
-		SAY("Check any files that it has held against a backup.");
+		SAY("%s", check_files);
 	if (decision->known_quirk_open)
 		SAY("The known-quirk table limits this model, and only a run that writes can "
 		    "confirm or clear that.");

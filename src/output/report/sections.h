@@ -119,6 +119,8 @@ struct way_to_apply {
 	const char *file; /* that holds the result; NULL if it was not saved */
 };
 
+/* Follows "no fault" if the run left out probes for lack of time, or the depth in force. */
+struct phrase extent_text(const struct result *result);
 /* What to do with the drive. It is empty for `limit`, where the remedies say it. */
 struct reason action_text(const struct result *result);
 

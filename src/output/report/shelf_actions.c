@@ -110,12 +110,18 @@ static void show_command(struct page *page, const struct remedy *remedy,
 
 	TEXT_SET(command, "%s", remedy->apply);
 	if (remedy->old_value && setting_kinds[remedy->setting].is_limit)
-		TEXT_LIST(remark.text, "was %u", remedy->old_value);
+		TEXT_LIST(remark.text, "it was %u", remedy->old_value);
 	if (group->count > 1)
 		TEXT_LIST(remark.text, "likewise for %s", other_disks(group).text);
 	if (*remark.text)
 		TEXT_ADD(command, "   # %s", remark.text);
 	page->ops->command(page, remedy->confirmed ? "now" : "try", command);
+}
+
+static bool same_limit(const struct shelf_row *a, const struct shelf_row *b)
+{
+	return a->result->recommendation.decision.limit.limit ==
+	       b->result->recommendation.decision.limit.limit;
 }
 
 /* A second fault, which the remedies for the first do not cure. */
@@ -139,17 +145,28 @@ static void show_group(struct page *page, const struct shelf_group *group, bool 
 	enum action action = advice->judgement.action;
 	bool has_own_advice =
 		advice->judgement.problem == PROBLEM_FINDING && finding && !advice->remedy_count;
-	struct reason text =
-		terse && action != ACTION_RETURN ? (struct reason){""} : problem_text(lead);
+	bool one_limit = same_limit(group->rows, group->rows + group->count - 1);
+	/* The figures of a finding hold for its model. Other figures are each drive's own. */
+	bool speaks_for_all = group->count == 1 || finding ||
+			      advice->judgement.problem >= PROBLEM_INCOMPLETE ||
+			      advice->judgement.problem == PROBLEM_REMEDIED;
+	struct reason text = (terse && action != ACTION_RETURN) || !speaks_for_all
+				     ? (struct reason){""}
+				     : problem_text(lead);
 	const char *next = has_own_advice ? finding->advice : "";
 	struct reason action_words = action_text(lead);
 
-	for (unsigned i = 0; action == ACTION_LIMIT && i < advice->remedy_count; i++)
+	if (!one_limit && action == ACTION_LIMIT)
+		TEXT_ADD(text.text, "%sThe table has each drive's own limit.",
+			 *text.text ? " " : "");
+	for (unsigned i = 0; action == ACTION_LIMIT && one_limit && i < advice->remedy_count; i++)
 		TEXT_ADD(text.text, "%s%s.", *text.text ? " " : "", advice->remedies[i].what);
 	if (!*next && action != ACTION_LIMIT)
 		next = action_words.text;
 	if (action == ACTION_RETURN)
 		next = alert_advice[advice->judgement.cause];
+	else if (action == ACTION_LIMIT && is_wrong_data(advice->judgement.cause))
+		next = check_files;
 	TEXT_ADD(text.text, "%s%s%s", *text.text && *next ? " " : "", next,
 		 contrast_text(group, terse).text);
 	page_say(page, action == ACTION_RETURN ? TONE_WARNING : TONE_PLAIN, "%c%s %s: %s",
@@ -166,19 +183,27 @@ static void show_group(struct page *page, const struct shelf_group *group, bool 
 			show_finding(page, each);
 }
 
+/* Those of the first drive with each limit. */
 static void show_commands(struct page *page, const struct shelf_group *group, bool by_apply,
 			  bool terse)
 {
-	const struct result *lead = group->rows->result;
-	const struct recommendation *advice = &lead->recommendation;
+	const struct shelf_row *end = group->rows + group->count;
 
-	if (advice->judgement.action == ACTION_RETURN)
-		return;
-	for (const struct remedy *each = advice->remedies;
-	     each < advice->remedies + advice->remedy_count; each++)
-		if ((!by_apply || !is_set_by_apply(each, &lead->run)) &&
-		    (each->confirmed || !terse))
-			show_command(page, each, group);
+	for (struct shelf_group alike = {.rows = group->rows}; alike.rows < end;
+	     alike.rows += alike.count) {
+		const struct result *lead = alike.rows->result;
+		const struct recommendation *advice = &lead->recommendation;
+
+		for (alike.count = 1; alike.rows + alike.count < end &&
+				      same_limit(alike.rows, alike.rows + alike.count);)
+			alike.count++;
+		for (const struct remedy *each = advice->remedies;
+		     each < advice->remedies + advice->remedy_count; each++)
+			if (advice->judgement.action != ACTION_RETURN &&
+			    (!by_apply || !is_set_by_apply(each, &lead->run)) &&
+			    (each->confirmed || !terse))
+				show_command(page, each, &alike);
+	}
 }
 
 static bool next_problem(const struct shelf *shelf, struct shelf_group *group)

@@ -4,6 +4,14 @@
 #include "core/xalloc.h"
 #include "output/report/comparison.h"
 
+/* A drive with a fault is worse than twins without it. Only a loss that a cap leaves is news. */
+static bool is_remedied(const struct change *change, const struct recommendation *advice)
+{
+	return first_remedied(advice) &&
+	       (change->metric != METRIC_THROUGHPUT ||
+		(advice->decision.capped && change->first > advice->decision.depth));
+}
+
 void mark_odd_drives(const struct merge *merge, struct result *const *results)
 {
 	for (size_t i = 0; i < merge->model_count; i++) {
@@ -14,6 +22,8 @@ void mark_odd_drives(const struct merge *merge, struct result *const *results)
 			struct result *result = results[model->odd_drives[drive].run->index];
 			struct twin_gap *gap = &result->run.worse_than_twins;
 
+			if (is_remedied(change, &result->recommendation))
+				continue;
 			gap->loss = change->metric == METRIC_THROUGHPUT
 					    ? 1 - change->after / change->before
 					    : 0;
@@ -100,12 +110,17 @@ static struct phrase problem_name(const struct result *result)
 		return (struct phrase){"worse than its twins"};
 	case PROBLEM_INCOMPLETE:
 		return format_phrase("%s", was_not_opened(run) ? "not opened" : "ended early");
+	case PROBLEM_NCQ_OFF:
+		return (struct phrase){"libata has turned NCQ off"};
 	case PROBLEM_NO_ANSWER:
 		return (struct phrase){"no answer"};
 	case PROBLEM_NONE:
 		break;
 	}
-	return format_phrase("no fault found%s", count_stalls_in_reads(run) ? ", but 1 stall" : "");
+	struct phrase extent = extent_text(result);
+
+	return format_phrase("no fault%s%s", *extent.text ? extent.text : " found",
+			     count_stalls_in_reads(run) ? ", 1 stall" : "");
 }
 
 /* The problem that the action is for, and then the other findings. */
@@ -159,7 +174,7 @@ static void fit_widths(size_t widths[COLUMNS])
 	static const struct {
 		unsigned column;
 		size_t least;
-	} steps[] = {{NODE, 30},  {MODEL, 22}, {REASON, 27}, {NODE, 10},
+	} steps[] = {{NODE, 30},  {MODEL, 22}, {REASON, 28}, {NODE, 10},
 		     {MODEL, 14}, {RATE, 0},   {IOPS, 0}};
 
 	for (size_t step = 0; step < COUNT_OF(steps); step++) {
