@@ -51,8 +51,13 @@ const char *why_not_set(const struct target *disk, const struct rule_effect *eff
 static enum tristate ncq_state(const struct target *disk, const char *depth)
 {
 	struct error ignored;
+	char recoveries[24];
 
-	if (!disk->path.libata || !strcmp(depth, "1") || !sysfs_number(disk->sysfs, "iotmo_cnt"))
+	if (!disk->path.libata || !strcmp(depth, "1"))
+		return STATE_ON;
+	/* Before Linux 6.1 there is no such count, and any drive may have had errors. */
+	if (sysfs_text(disk->sysfs, "iotmo_cnt", recoveries, sizeof(recoveries)) &&
+	    !strtoull(recoveries, NULL, 0))
 		return STATE_ON;
 	struct device *device = device_open(disk->path.node, 0, false, &ignored);
 
@@ -75,7 +80,7 @@ static int choose(struct apply_plan *plan, const struct target *target, enum set
 		return fail(
 			error, ERROR_UNSAFE,
 			"%s: refusing to set %s, which would turn NCQ on if libata has turned it "
-			"off after this drive's errors. To find out, tagdepth needs the drive "
+			"off after errors. To find out, tagdepth needs the drive "
 			"awake and the sg module loaded",
 			target->name, name);
 	if (setting == SETTING_DURATION_LIMITS && target->suspended)

@@ -165,6 +165,27 @@ char *rule_file_join(const char *installed, const char *exported)
 	return text;
 }
 
+/* The comment on a limit starts with "# MODEL: LIMIT". */
+void rule_file_models(const char *text, char *list, size_t size)
+{
+	struct paragraphs all = {0};
+
+	*list = '\0';
+	add_paragraphs(&all, text);
+	for (size_t i = 0; i < all.count; i++) {
+		const char *title = all.items[i].text + strspn(all.items[i].text, "# ");
+		size_t whole = strcspn(title, "\n"), length = whole;
+		char model[200];
+
+		while (length && strncmp(title + length, ": ", 2) != 0)
+			length--;
+		text_escape(model, sizeof(model), title, length ? length : whole);
+		if (all.items[i].setting != SETTING_COUNT)
+			list_once(list, size, model);
+	}
+	free(all.items);
+}
+
 void read_installed_rules(struct rules *rules, bool with_applied)
 {
 	glob_t files;

@@ -18,6 +18,8 @@ int rule_file_read(char **text, struct error *error);
 bool rule_file_is_intact(const char *text);
 /* A file with the rules of `installed`, which may be NULL, and those of an export. */
 char *rule_file_join(const char *installed, const char *exported);
+/* Lists the models that the file limits. `text` may be NULL. */
+void rule_file_models(const char *text, char *list, size_t size);
 /* 0 for NULL. */
 uint64_t rule_file_digest(const char *text);
 /* Adds the rules of every installed file that tagdepth made, in the order in which udev runs

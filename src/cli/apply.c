@@ -126,6 +126,8 @@ static void show_remarks(struct page *page, const struct remarks *remarks)
 static void show_installed(struct page *page, const struct commit *commit,
 			   const struct rule_effect *asked)
 {
+	char earlier[LONGEST_TEXT / 2];
+
 	page_say(page, TONE_STRONG, "The settings were read back, and " RULE_FILE " keeps them.");
 	if (!commit->udev_reloaded)
 		page_say(page, TONE_WARNING,
@@ -145,6 +147,10 @@ static void show_installed(struct page *page, const struct commit *commit,
 				 later.text, setting_names[setting]);
 	}
 	page_say(page, TONE_PLAIN, "To go back: tagdepth apply --undo");
+	rule_file_models(commit->installed, earlier, sizeof(earlier));
+	if (*earlier)
+		page_say(page, TONE_WARNING,
+			 "That also lifts the limits of earlier applies, for %s.", earlier);
 }
 
 static int install_rules(struct page *page, const struct merge *merge, struct commit *commit,
@@ -180,6 +186,7 @@ static int remove_rules(struct page *page, struct commit *commit, struct apply_p
 			struct error *error)
 {
 	struct rules others = {0};
+	char models[LONGEST_TEXT / 2];
 
 	if (!commit->installed && !commit->record.count) {
 		page_say(page, TONE_PLAIN, "There is nothing to undo.");
@@ -191,6 +198,9 @@ static int remove_rules(struct page *page, struct commit *commit, struct apply_p
 	struct rule_effect *remaining = effects_on(&commit->targets, &others);
 	int status = plan_undo(plan, remaining, error);
 
+	rule_file_models(commit->installed, models, sizeof(models));
+	if (!status && *models)
+		page_say(page, TONE_STRONG, "Lifting the limits of %s.", models);
 	if (!status) {
 		show_remarks(page, &plan->remarks);
 		status = commit_change(commit, NULL, error);

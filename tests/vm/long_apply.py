@@ -56,6 +56,8 @@ class Applying(ApplyCase):
         self.assertEqual(depths(done.said["now"])[:3], [2, 2, 5])
         self.assertEqual(done.said["replugged"], done.said["now"])
         self.assertIn("an earlier apply limits queue_depth to 2", done.stdout)
+        self.assertEqual(done.stdout.count("also lifts the limits of earlier applies, for QEMU"), 3)
+        self.assertRegex(done.stdout, r"Lifting the limits of QEMU SAME \S+, QEMU OTHER \S+\.\n")
         self.assert_as_before(done)
 
     @steps(checked(f"""tagdepth apply stalls.json; tagdepth apply large.json; echo now={ALL}
@@ -299,8 +301,12 @@ class Libata(ApplyCase):
     @steps(Step(f"{READ}; sleep 2", abort_one_in=1),
            script(f"tagdepth apply three.json; echo now=$(values ONE); {UNDO}"),
            Step(f"for try in 1 2 3 4; do {READ}; done; sleep 2", abort_one_in=1),
-           script(f"tagdepth apply three.json; {UNDO}; {NCQ}"))
-    def test_ncq_that_libata_turned_off_stays_off(self, _, one_error, dropped, done):
+           script(f"tagdepth apply three.json; {UNDO}; {NCQ}"),
+           script(f"""mount --bind /dev/null $(sysfs 0)/iotmo_cnt
+                      tagdepth apply three.json; {UNDO}; {NCQ}"""))
+    def test_ncq_that_libata_turned_off_stays_off(self, _, one_error, dropped, done, uncounted):
+        """Before Linux 6.1 there is no count of libata's recoveries."""
+        self.assertEqual(uncounted.said["ncq"], "off")
         self.assertEqual(depths(one_error.said["now"]), [3])
         self.assertIn("NCQ disabled", dropped.log)
         self.assertIn("libata has turned NCQ off", done.stdout)
