@@ -48,8 +48,12 @@ static void compare_count(struct changes *changes, struct change change)
 static void compare_stalls(struct changes *changes, const struct run_figures *before,
 			   const struct run_figures *after)
 {
-	struct change count = counted_change(METRIC_STALLS, before->stalls, after->stalls,
-					     before->reading_seconds, after->reading_seconds);
+	/* No stall can begin during another, and each lasts over a second. Where both runs stalled,
+	 * that time is left in, as a margin for stalls that come in bursts. */
+	double stalled = before->stalls ? 0 : (double)after->stalls;
+	struct change count =
+		counted_change(METRIC_STALLS, before->stalls, after->stalls,
+			       before->reading_seconds, fmax(0, after->reading_seconds - stalled));
 	bool recorded = before->longest_stall > 0 && after->longest_stall > 0;
 	struct change length = {
 		.metric = METRIC_LONGEST_STALL,

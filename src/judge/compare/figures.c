@@ -229,8 +229,6 @@ static void take_faults(struct run_figures *figures, const struct measurement *r
 	}
 	/* Stalls also count in warm-ups and in trials that were repeated, which are not timed. */
 	figures->reading_seconds = timed > 0 ? fmax(run->seconds, timed) * reading / timed : 0;
-	/* No stall can begin during another, and each lasts over a second. */
-	figures->reading_seconds = fmax(0, figures->reading_seconds - (double)figures->stalls);
 }
 
 struct run_figures figures_of(const struct measurement *run)
