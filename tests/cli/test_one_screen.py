@@ -79,6 +79,11 @@ class Contents(Case):
     def test_a_note_that_limits_the_answer_is_printed(self):
         self.assertIn("The range is only", self.text("sweep", "sim:hdd", "--range=0:10%"))
 
+    def test_the_sense_of_a_failure_is_given_unless_a_finding_explains_it(self):
+        drive = "sim:hdd,error_above=4"
+        self.assertIn("Aborted Command", self.text("run", drive, "--depth=8", status=1))
+        self.assertNotIn("Aborted Command", self.text("sweep", drive, status=1))
+
     def test_a_drive_with_bad_media_gets_no_depth_and_is_not_called_clear(self):
         words = "sweep", "sim:hdd," + BAD_MEDIA
         self.assertNotRegex(self.text(*words, status=1), "helps:|recommended|Keep")

@@ -57,7 +57,7 @@ static void note_faults(struct session *session)
 {
 	struct measurement *run = session->run;
 	struct faults all = total_faults(run);
-	bool explained = run->failure.cause || run->reproducer.fault;
+
 	char cause[160];
 
 	reply_describe(&session->drive.last_failure, cause, sizeof(cause));
@@ -72,14 +72,13 @@ static void note_faults(struct session *session)
 				: "a time-out or a reset");
 	/* `ended` has the cause of a time-out or a reset. */
 	if (all.errors > all.fatal)
-		(explained || run->bad_read_count ? add_detail : add_note)(
-			run, "%s failed; the last with: %s.",
-			counted(all.errors - all.fatal, "command").text, cause);
+		add_detail(run, "%s failed; the last with: %s.",
+			   counted(all.errors - all.fatal, "command").text, cause);
 	if (all.recovered)
 		add_note(run, "%s succeeded with a recovered error.",
 			 counted(all.recovered, "command").text);
 	if (all.stalls)
-		(explained ? add_detail : add_note)(
+		(run->failure.cause || run->reproducer.fault ? add_detail : add_note)(
 			run,
 			"No command completed for over a second, %s. A speed leaves out such "
 			"trials, unless most of its trials were so.",

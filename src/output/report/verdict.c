@@ -29,10 +29,15 @@ void show_kernel_events(struct page *page, const struct measurement *run)
 
 void show_notes(struct page *page, const struct result *result)
 {
+	const struct judgement *judgement = &result->recommendation.judgement;
+	/* Where commands failed for no known cause, any detail may be the clue. */
+	bool all = !page->brief || judgement->problem == PROBLEM_FAILED_COMMANDS ||
+		   judgement->cause == CAUSE_ERRORS_UNQUEUED;
+
 	show_kernel_events(page, &result->run);
 	page_part(page);
 	for (unsigned i = 0; i < result->run.note_count; i++)
-		if (!page->brief || !result->run.note_is_detail[i])
+		if (all || !result->run.note_is_detail[i])
 			page_say(page, TONE_PLAIN, "Note: %s", result->run.notes[i].text);
 }
 
