@@ -183,9 +183,9 @@ static void print_shelf(const struct job_set *set, FILE *out)
 
 	list_results(set, results);
 	for (unsigned i = 0; i < set->job_count && set->options.verbose; i++) {
-		if (was_not_opened(&results[i]->run))
+		if (was_not_opened(&set->jobs[i].result->run))
 			continue;
-		report_text(out, results[i], isatty(fileno(out)));
+		report_text(out, set->jobs[i].result, isatty(fileno(out)));
 		fputc('\n', out);
 	}
 	report_shelf(out, &set->merge, results, saved_path(set));

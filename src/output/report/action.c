@@ -9,8 +9,7 @@ static const char *way_to_confirm(const struct measurement *run)
 		return "Take the disk out of use, and run 'tagdepth hunt --allow-resets 20' on it.";
 	if (run->reproducer.sequence && (!compares_depths(run) || run->conditions.resets_allowed))
 		return "Run 'tagdepth replay --shrink --allow-resets 50' with its sequence file.";
-	return "Run 'tagdepth hunt --allow-resets 20', which may reset it 20 times to find the "
-	       "cause.";
+	return "Run 'tagdepth hunt --allow-resets 20', which may reset it 20 times.";
 }
 
 static const char *retest_text(const struct result *result)
@@ -22,12 +21,12 @@ static const char *retest_text(const struct result *result)
 			"Too few commands failed to tell the cause: run 'tagdepth soak' on it.",
 		[PROBLEM_KERNEL_LOG] =
 			"'tagdepth diagnose' tells the likely cause of the kernel's errors.",
-		[PROBLEM_STALLS] = "The drive or its host stalled repeatedly: run 'tagdepth soak' "
-				   "on it, on an idle machine.",
+		[PROBLEM_STALLS] =
+			"The drive or its host stalls: run 'tagdepth soak' on an idle machine.",
 		[PROBLEM_POOR_HEALTH] =
 			"Keep a backup, run 'smartctl -t long' on it, and return it if that fails.",
-		[PROBLEM_TWINS] = "Swap it with a twin and test both at once; return it if it is "
-				  "still worse.",
+		[PROBLEM_TWINS] =
+			"Swap it with a twin, test both at once, and return it if still worse.",
 		[PROBLEM_INCOMPLETE] = "The run did not finish, so test it again.",
 		[PROBLEM_NCQ_OFF] =
 			"libata turns NCQ off after errors: 'tagdepth diagnose' tells their cause.",

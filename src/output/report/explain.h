@@ -8,6 +8,7 @@
 /* reason.c */
 /* Fills in the sentences and commands of a result that has been analysed. */
 void explain_result(struct result *result);
+
 struct reason {
 	char text[sizeof(((struct recommendation *)NULL)->reason)];
 };
@@ -16,6 +17,8 @@ struct reason {
 struct reason brief_reason(const struct result *result);
 /* The same without the gain, the depth and its price, which a table of several drives has. */
 struct reason worst_news(const struct result *result);
+
+/* decision_text.c */
 /* Of two firmwares of one model. */
 struct line firmware_text(const char *faulty, const char *clear, unsigned faulty_drives);
 /* Appends the verdict and its cause, with no word about any one host. */

@@ -90,11 +90,13 @@ void show_rates(struct page *page, const struct measurement *run);
 void show_coverage(struct page *page, const struct measurement *run);
 void show_reproducer(struct page *page, const struct measurement *run);
 
-/* findings.c */
+/* bad_blocks.c */
 void show_mismatches(struct page *page, const struct result *result);
 void show_bad_reads(struct page *page, const struct measurement *run);
 /* Of a drive to return. The verdict has its health. */
 void show_evidence_for_vendor(struct page *page, const struct result *result);
+
+/* findings.c */
 void show_finding(struct page *page, const struct finding *finding);
 void show_findings(struct page *page, const struct result *result, enum finding_verdict verdict);
 /* Those that are clear share a line, as do those that were not run or did not finish. */
