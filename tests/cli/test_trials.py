@@ -30,6 +30,13 @@ class TrialCase(Case):
 
 
 class Lengths(TrialCase):
+    def test_the_interval_of_streams_allows_for_what_all_short_trials_share(self):
+        words = "sim:hdd", "--workload=readers", "--depth=1"
+        [long] = self.result("run", *words, "--time=60")["points"]
+        for seed in range(1, 7):
+            short = point_of(self.result("sweep", *words, status=5, seed=seed), "readers", 1)
+            self.assertTrue(short["iops_low"] <= long["iops"] <= short["iops_high"], short)
+
     def test_random_reads_warm_up_for_two_queues_and_deep_ones_for_up_to_five(self):
         for drive, depth, queues in ((DISK, 16, 2), ("sim:ssd", 64, 5),
                                      (DISK + ",rpm=2000", 64, 3.6)):

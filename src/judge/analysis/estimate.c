@@ -5,6 +5,7 @@
 
 #include "judge/analysis/interval.h"
 #include "judge/analysis/thresholds.h"
+#include "load/workload/workload.h"
 
 double trial_rate(const struct trial *trial)
 {
@@ -68,6 +69,9 @@ void point_summarise(struct point *point)
 	squares = fmax(squares, count / 12.0);
 	double margin = count > 1 ? margin_of(squares, count, commands) : timed->margin;
 
+	if (!has_trait(&point->setup, TRAIT_RANDOM))
+		margin = fmax(margin, point->setup.streams > 1 ? LEAST_MARGIN_OF_TURNS
+							       : LEAST_MARGIN_OF_STREAM);
 	point->iops_low = point->iops * fmax(0, 1 - margin);
 	point->iops_high = point->iops * (1 + margin);
 }

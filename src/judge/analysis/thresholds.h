@@ -18,6 +18,10 @@
 #define LARGEST_RATIO 1e3
 /* Fewer rounds leave Student's t too wide to decide anything. */
 #define FEWEST_ROUNDS 3
+/* A stream's short trials all begin and end at like places in its read-ahead, or in the turns of
+ * several streams. So they agree with each other, and are up to this far from a long run. */
+#define LEAST_MARGIN_OF_STREAM 0.01
+#define LEAST_MARGIN_OF_TURNS 0.02
 /* From this depth, random reads take seconds to reach their steady state. */
 #define DEEP_QUEUE 64
 /* A queue that holds this much work is slow to fill and drain, and outlasts a host's delays. */
