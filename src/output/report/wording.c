@@ -92,8 +92,9 @@ double rate_of(const struct point *point)
 
 struct phrase measure_text(const struct page *page, const struct point *point, double figure)
 {
-	/* Rounded up, so that no interval looks narrower than it is. */
-	double percent = fmax(1, ceil(100 * point_margin(point)));
+	/* Rounded up, so that no interval looks narrower than it is, but not for an error of
+	 * floating point. */
+	double percent = fmax(1, ceil(100 * point_margin(point) - 1e-6));
 	struct phrase phrase = {"queue full"};
 
 	if (is_refused(point))
