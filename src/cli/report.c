@@ -49,16 +49,13 @@ static void print_kept(const struct reading *reading, const char *path)
 	if (merge.results)
 		merge_finish(&merge);
 	mark_odd_drives(&merge, results);
-	size_t drives = merge.unopened;
 
-	for (size_t i = 0; i < merge.model_count; i++)
-		drives += merge.models[i]->drive_count;
 	if (reading->format == FORMAT_HTML)
 		report_html(reading->out, reading->kept, reading->kept_count);
 	else
 		report_saved_text(reading->out, reading->kept, reading->kept_count,
 				  isatty(fileno(reading->out)));
-	if (reading->format == FORMAT_TEXT && drives > 1) {
+	if (reading->format == FORMAT_TEXT && merge_drive_count(&merge) > 1) {
 		fputc('\n', reading->out);
 		report_shelf(reading->out, &merge, results, path);
 	}

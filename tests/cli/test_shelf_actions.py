@@ -64,6 +64,8 @@ class Actions(ShelfCase):
             self.tagdepth("sweep", drive, *QUICK, "--keep-serials", "--output=all/", status=None)
         text = self.tagdepth("report", "all").stdout
         self.assertIn("4 drives of SIM HDD-7200 S001: 1 to return, 1 to retest, 2 to keep.", text)
+        self.tagdepth("sweep", *drives(A=""), *QUICK, "--seed=99", "--output=again.json")
+        self.assertIn("5 results for 4 drives", self.tagdepth("report", "all", "again.json").stdout)
         merged = self.tagdepth("recommend", "all").stdout
         self.assertRegex(merged, r"S001 +helps, 1 to return ")
         self.assertRegex(merged, r"Return .*\(BAD\)\n")
@@ -179,5 +181,6 @@ class OfferOfApply(SavedCase):
 
     def test_it_is_not_offered_if_its_rule_would_limit_a_drive_that_is_kept(self):
         text = self.text(sweep("read_cliff=4", *QUICK, id="a"), sweep("", *QUICK, id="b"))
-        self.assertNotIn("apply", text)
+        self.assertNotIn("  apply:", text)
         self.assertIn("  now:   echo 4 > ", text)
+        self.assertIn("last until a reboot", text)

@@ -39,4 +39,4 @@ class UnderLibata(Case):
                                  done.stdout).groups()
         self.assertEqual(int.from_bytes(bytes.fromhex(sense)[3:7], "big"), int(block))
         self.assertLessEqual(screen_lines(done), 30, done.stdout)
-        self.assertNotIn("tagdepth apply", done.stdout)
+        self.assertNotIn("  apply:", done.stdout)

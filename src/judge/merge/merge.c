@@ -190,6 +190,15 @@ void merge_finish(struct merge *merge)
 	for_each_group(merge, by_name, compare_families, compare_firmwares);
 }
 
+size_t merge_drive_count(const struct merge *merge)
+{
+	size_t drives = merge->unopened;
+
+	for (size_t i = 0; i < merge->model_count; i++)
+		drives += merge->models[i]->drive_count;
+	return drives;
+}
+
 static void free_model(void *item)
 {
 	struct model *model = item;

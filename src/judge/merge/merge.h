@@ -90,6 +90,8 @@ void merge_add(struct merge *merge, const struct result *result);
 void merge_finish(struct merge *merge);
 /* Orders drives by model, whatever their firmware. */
 int compare_families(const struct drive *a, const struct drive *b);
+/* After merge_finish. It counts those that could not be opened too. */
+size_t merge_drive_count(const struct merge *merge);
 bool was_not_opened(const struct measurement *run);
 void merge_free(struct merge *merge);
 

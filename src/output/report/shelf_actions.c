@@ -274,9 +274,12 @@ void report_shelf(FILE *out, const struct merge *merge, struct result *const *re
 	struct page page = plain_page(out);
 	bool terse = count_problems(&shelf) > MOST_IN_FULL,
 	     by_apply = path && may_apply(merge, results);
+	size_t drives = merge_drive_count(merge);
 
-	page_say(&page, TONE_STRONG, "%s%s%s: %s.", counted(shelf.count, "drive").text,
-		 *model.text ? " of " : "", model.text, shelf_tally(&shelf).text);
+	page_say(&page, TONE_STRONG, "%s%s%s%s: %s.",
+		 drives < shelf.count ? format_phrase("%u results for ", shelf.count).text : "",
+		 counted(drives, "drive").text, *model.text ? " of " : "", model.text,
+		 shelf_tally(&shelf).text);
 	page_gap(&page);
 	show_shelf(&page, &shelf);
 	page_gap(&page);
@@ -291,6 +294,10 @@ void report_shelf(FILE *out, const struct merge *merge, struct result *const *re
 			&page, TONE_PLAIN,
 			"To set the limits now, and install a rule for each model that needs one:");
 		show_apply_commands(&page, path);
+	} else if (merge->results && applicability_of_merge(merge) == APPLY_ACCEPTED) {
+		page_say(&page, TONE_QUIET,
+			 "Those last until a reboot. 'tagdepth apply RESULT' installs a rule for "
+			 "the whole model.");
 	}
 	free(shelf.rows);
 }
