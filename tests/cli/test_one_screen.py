@@ -19,8 +19,8 @@ class Screen(Case):
             self.assertEqual(re.findall(r"^Action: (\w+)\.", done.stdout, re.M), [action])
             self.assertEqual(advice["action"], action)
             for remedy in advice["remedies"] if action != "return" else []:
-                self.assertIn(f"  now:   {remedy['apply']}\n  undo:  {remedy['undo']}\n",
-                              done.stdout)
+                undo = "# a reboot" if "usb" in remedy["setting"] else remedy["undo"]
+                self.assertIn(f"  now:   {remedy['apply']}\n  undo:  {undo}", done.stdout)
 
     def test_a_sweep_takes_at_most_24_lines(self):
         for action, *words in (

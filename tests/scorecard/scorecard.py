@@ -79,6 +79,8 @@ class Card:
     def enter_healthy(self, drive: Drive, advice: dict[str, Any], found: bool) -> list[str]:
         # A drive that the noise freezes is rightly said to freeze.
         blamed = bool(advice["remedies"] or set(advice["alerts"]) - {"freezes"})
+        has_stalls = "stall_every_s" in drive.keys
+        blamed |= advice["action"] != "keep" and not has_stalls and advice["depth"] is not None
         has_verdict = advice["verdict"] != "inconclusive"
         self.kinds[drive.kind].update(Drives=1, Accused=found or blamed, Verdict=has_verdict)
         if has_verdict and not blamed:

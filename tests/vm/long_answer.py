@@ -7,7 +7,7 @@ from harness import Case, Drive, Step, steps
 
 
 def printed(label):
-    return f"$(sed -n 's/^  {label}: *//p' answer)"
+    return f"""eval "$(sed -n 's/^  {label}: *//p' answer)" """
 
 
 class OneCommand(Case):

@@ -77,12 +77,13 @@ static void note_faults(struct session *session)
 	if (all.recovered)
 		add_note(run, "%s succeeded with a recovered error.",
 			 counted(all.recovered, "command").text);
-	if (all.stalls)
+	if (all.stalls) {
 		(run->failure.cause || run->reproducer.fault ? add_detail : add_note)(
-			run,
-			"No command completed for over a second, %s. A speed leaves out such "
-			"trials, unless most of its trials were so.",
+			run, "No command completed for over a second, %s.",
 			counted(all.stalls, "time").text);
+		add_detail(run, "A speed leaves out trials with a stall, unless most of its trials "
+				"had one.");
+	}
 	if (all.foreign)
 		add_detail(run, "Other users sent %s during the trials.",
 			   counted(all.foreign, "command").text);

@@ -97,7 +97,10 @@ static struct reason remedy_text(const struct remedy *remedy)
 static void show_commands(struct page *page, const struct remedy *remedy)
 {
 	page->ops->command(page, "now", remedy->apply);
-	page->ops->command(page, "undo", remedy->undo);
+	page->ops->command(page, "undo",
+			   page->brief && remedy->setting == SETTING_USB_QUIRK
+				   ? "# a reboot undoes it; --verbose has the command"
+				   : remedy->undo);
 }
 
 void show_remedy(struct page *page, const struct remedy *remedy)

@@ -52,9 +52,14 @@ static struct line estimate_text(enum test_figure figure, const struct estimate 
 		return format_line("%.0f", estimate->value);
 	if (estimate->cut_off)
 		return format_line("over %s", value_text(figure, estimate->value).text);
-	return format_line("%s (%s to %s)", value_text(figure, estimate->value).text,
-			   value_text(figure, estimate->low).text,
-			   value_text(figure, estimate->high).text);
+	struct phrase low = value_text(figure, estimate->low),
+		      high = value_text(figure, estimate->high);
+	char *unit = strchr(low.text, ' ');
+
+	if (unit && strchr(high.text, ' ') && !strcmp(unit, strchr(high.text, ' ')))
+		*unit = '\0';
+	return format_line("%s (%s to %s)", value_text(figure, estimate->value).text, low.text,
+			   high.text);
 }
 
 static struct phrase change_text(const struct estimate *ratio)

@@ -13,12 +13,17 @@ static bool bears_on_a_finding(const struct result *result, const struct setup *
 	return limited->kind == setup->kind;
 }
 
+/* Beside the load that needs a cap, only the random reads matter: they give its price. */
 static bool has_column(const struct result *result, const struct setup *setup)
 {
-	const struct measurement *run = &result->run;
+	const struct constraint *limit = &result->recommendation.decision.limit;
+	bool is_beside_cap = limit->confirmed && limit->setup.kind &&
+			     (limit->setup.kind->traits & TRAIT_PUBLIC) &&
+			     setup->kind != &workload_randread;
+	bool counts = (setup->kind->traits & TRAIT_SPEED_COUNTS) && !is_beside_cap;
 
 	return has_trait(setup, TRAIT_PUBLIC) &&
-	       ((setup->kind->traits & TRAIT_SPEED_COUNTS) || run->conditions.plan.workload_count ||
+	       (counts || result->run.conditions.plan.workload_count ||
 		bears_on_a_finding(result, setup) ||
 		(has_bystander(setup) && asks_about_waits(result)));
 }
