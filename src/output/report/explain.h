@@ -71,5 +71,7 @@ struct line known_quirk_text(const struct known_quirk *quirk);
 struct line bound_text(uint64_t clean_commands);
 /* Vendor, model and firmware: the one name of a drive, in reports and exports alike. */
 struct line drive_title(const struct drive *drive);
+/* A probe's load of queries or flushes is named after them, and its size is that of its reads. */
+struct line load_text(const struct setup *setup);
 /* With commas between. */
 struct line workload_names(const struct workload_set *workloads);

@@ -80,7 +80,7 @@ static struct line value_of(const char *name, char form, const struct finding *f
 		return list;
 	/* The cause may come from a file, without the load that its sentence names. */
 	if (!strcmp(name, "load"))
-		return setup->kind ? setup_title(setup) : (struct line){"an unknown load"};
+		return setup->kind ? load_text(setup) : (struct line){"an unknown load"};
 	if (!strcmp(name, "kind"))
 		return format_line("%s", setup->kind ? setup->kind->title : "an unknown load");
 	if (!strcmp(name, "related"))

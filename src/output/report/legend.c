@@ -32,14 +32,6 @@ static void explain_flag(struct page *page, const struct result *result, unsigne
 			 flag_explanation(flag));
 }
 
-/* A probe's load of queries or flushes is named after them, and its size is that of its reads. */
-static struct line load_text(const struct setup *setup)
-{
-	if (has_trait(setup, TRAIT_PUBLIC) || operation_kind(setup->kind->operation)->has_range)
-		return setup_title(setup);
-	return format_line("the load with %s", setup->kind->title);
-}
-
 static void explain_faults(struct page *page, const struct series *series)
 {
 	struct faults sum = {0};

@@ -6,6 +6,13 @@
 #include "judge/analysis/interval.h"
 #include "output/report/sections.h"
 
+struct line load_text(const struct setup *setup)
+{
+	if (has_trait(setup, TRAIT_PUBLIC) || operation_kind(setup->kind->operation)->has_range)
+		return setup_title(setup);
+	return format_line("the load with %s", setup->kind->title);
+}
+
 struct line drive_title(const struct drive *drive)
 {
 	/* "ATA" is a translator's filler, and not the maker. */
