@@ -42,7 +42,8 @@ class Actions(ShelfCase):
             self.assertEqual([table[serial][0] for serial in "ABC"], ["keep"] * 3)
             self.assertIn("140 MB/s, against 200 MB/s", text)
         saved = [json.loads(path.read_text()) for path in self.folder.glob("folder/*")]
-        together = [json.loads(line) for line in (self.folder / "all.json").open()]
+        together = [json.loads(line) for line in
+                    (self.folder / "all.json").read_text().splitlines()]
         for results in saved, together:
             self.assertEqual({each["serial"]: each["recommendation"]["action"] for each in results},
                              dict(SLOW="retest", A="keep", B="keep", C="keep"))
