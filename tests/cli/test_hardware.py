@@ -229,6 +229,15 @@ class Shingles(Case):
                              "--destroy-data=SIM0001", status=1)
         self.assertEqual(result["findings"][-1]["cause"], "media-cache-full")
 
+    def test_slow_flushes_from_a_full_media_cache_are_no_fault(self):
+        """A scattered write takes a quarter of a second, so a flush after a few takes seconds."""
+        for probe, seeds, words in ("mixed-commands", 3, ["--time=30m"]), ("patterns", 24, []):
+            for seed in range(seeds):
+                with self.subTest(probe=probe, seed=seed):
+                    result = self.result("hunt", "sim:hdd,rpm=5400,smr_mib=1", "--probe", probe,
+                                         WRITES, *words, seed=seed)
+                    self.assertFalse(found(result) or result.get("reproducer"))
+
 
 class Health(Case):
     def test_a_failing_mounted_sata_disk_gets_no_load(self):

@@ -212,9 +212,11 @@ TEST(a_command_that_stalls_an_idle_queue_too_is_no_mixed_fault)
 {
 	add_trials(start_mixed(100), 8, 50, (struct faults){.stalls = 2});
 	add_steady_point(&workload_unmixed, 16, 200);
+	expect(mixed_commands, UNCONFIRMED);
+	struct point *idle = add_steady_point(&workload_with_smart, 1, 50);
+
 	expect(mixed_commands, MIXED_STALLS);
-	add_trials(add_empty_point(&workload_with_smart, 1, 0), 8, 50,
-		   (struct faults){.stalls = 4});
+	add_trials(idle, 8, 50, (struct faults){.stalls = 4});
 	expect(mixed_commands, NO_MIXED_FAULT);
 }
 
@@ -287,6 +289,7 @@ TEST(errors_at_a_depth_that_fails_anyway_are_no_mixed_fault)
 {
 	add_trials(start_mixed(100), 8, 50, (struct faults){.errors = 10});
 	add_steady_point(&workload_unmixed, 8, 200);
+	add_steady_point(&workload_with_smart, 1, 50);
 	expect(mixed_commands, MIXED_ERRORS);
 	add_curve(&workload_randread, rising);
 	add_faults(&workload_randread, 9, (struct faults){.errors = 10});

@@ -17,12 +17,26 @@ struct mix_counts {
 	uint64_t unqueued;
 };
 
-/* Adds up every depth that was run, because the deepest safe one can change during a hunt. */
+static unsigned count_idle_trials(const struct measurement *run, const struct workload_kind *kind)
+{
+	unsigned count = 0;
+
+	for (unsigned i = 0; i < run->point_count; i++)
+		if (run->points[i]->setup.kind == kind && run->points[i]->setup.depth == 1)
+			count += run->points[i]->trial_count;
+	return count;
+}
+
+/*
+ * Adds up every depth that was run, because the deepest safe one can change during a hunt. The two
+ * controls count in pairs, or the plain load that was run for another kind would stand for both.
+ */
 static struct mix_counts counts_of(const struct evidence *evidence,
 				   const struct workload_kind *kind)
 {
 	struct sample samples[MIXED + 1] = {{.events_elsewhere = 0}};
 	struct mix_counts counts = {0};
+	unsigned plain_trials_left = count_idle_trials(evidence->run, kind);
 
 	for (unsigned i = 0; i < evidence->run->point_count; i++) {
 		const struct point *point = evidence->run->points[i];
@@ -33,7 +47,13 @@ static struct mix_counts counts_of(const struct evidence *evidence,
 			continue;
 		if (mixed && point->setup.depth > counts.setup.depth)
 			counts.setup = point->setup;
-		for (unsigned t = 0; t < point->trial_count; t++) {
+		unsigned trials = point->trial_count;
+
+		if (point->setup.kind == &workload_unmixed) {
+			trials = MIN(trials, plain_trials_left);
+			plain_trials_left -= trials;
+		}
+		for (unsigned t = 0; t < trials; t++) {
 			const struct trial *trial = &point->trials[t];
 			uint64_t events = fault_events(CHECK_ERRORS, trial) + trial->faults.wrong +
 					  unexplained_stalls(&trial->faults);

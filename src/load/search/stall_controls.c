@@ -28,18 +28,23 @@ static bool is_far_above(struct tally stalls, struct tally control)
 	return find_onset(samples, 0, 1).state == ONSET_SHOWN;
 }
 
-/* A healthy shingled disk whose log is full takes seconds to write out a few scattered writes. */
-static struct tally count_slow_flushes(struct shrinker *shrinker, double seconds)
+/*
+ * A healthy shingled disk whose log is full takes seconds to write out a few scattered writes. The
+ * writes of this control then wait for room in the cache, so it has few stalls for its time even if
+ * every flush stalls. Its flushes are therefore counted too.
+ */
+static bool slow_flushes_explain(struct shrinker *shrinker, struct tally stalls, double seconds)
 {
-	enum { WRITES = 64, MOST_OTHER_STALLS = 100 };
+	enum { WRITES = 64, FEWEST_FLUSHES = 3, MOST_OTHER_STALLS = 100 };
 	struct step steps[] = {plain_step(OP_WRITE, shrinker->volume),
 			       {.operation = OP_FLUSH, .number = 1}};
 	struct candidate control = {{.steps = steps, .count = COUNT_OF(steps)}, 1};
 	struct tally sum = {0};
+	unsigned flushes = 0, others = 0;
 
 	steps[0].number = WRITES;
-	for (unsigned others = 0;
-	     others < MOST_OTHER_STALLS && sum.faults < STALLS_COMPARED && sum.seconds < seconds;) {
+	while (others < MOST_OTHER_STALLS && sum.faults < STALLS_COMPARED &&
+	       (sum.seconds < seconds || flushes + others < FEWEST_FLUSHES)) {
 		struct tally more =
 			provoke(shrinker, &control, (struct tally){WRITES + 1, INFINITY, 1});
 
@@ -49,10 +54,12 @@ static struct tally count_slow_flushes(struct shrinker *shrinker, double seconds
 		    shrinker->session->history->failed.request.operation != OP_FLUSH) {
 			more.faults = 0;
 			others++;
+		} else if (more.commands > WRITES) {
+			flushes++;
 		}
 		add_tally(&sum, 1, more);
 	}
-	return sum;
+	return 2 * sum.faults > flushes || !is_far_above(stalls, sum);
 }
 
 /* A drive or its host may stall now and then whatever is sent, and any drive may under writes. So
@@ -82,5 +89,5 @@ bool stalls_more_than_controls(struct shrinker *shrinker)
 
 	return (is_far_above(fresh, provoke(shrinker, &controls[0], most)) ||
 		is_far_above(fresh, provoke(shrinker, &controls[1], most))) &&
-	       (!writes || is_far_above(fresh, count_slow_flushes(shrinker, most.seconds)));
+	       !(writes && slow_flushes_explain(shrinker, fresh, most.seconds));
 }

@@ -65,22 +65,30 @@ const struct workload_kind workload_clients = {
 	.finished = release_stream,
 };
 
-/* Random reads, a quarter of them writes if that is allowed, and now and then one
- * unqueued command. */
+/*
+ * Random reads, a quarter of them writes if that is allowed, and now and then one unqueued command.
+ * A flush takes longer the more writes it follows: seconds, on a shingled disk whose log is full.
+ * So its control at depth 1 only writes, and has more writes to a flush than a busy queue has.
+ */
 static bool next_with_unqueued(struct workload *workload, unsigned tag, struct request *request)
 {
+	enum { SPACING_OF_IDLE_FLUSHES = 13 };
 	enum operation unqueued = workload->setup.kind->operation;
+	bool is_flush_control = unqueued == OP_FLUSH && workload->setup.depth == 1;
+	unsigned spacing =
+		is_flush_control ? SPACING_OF_IDLE_FLUSHES : unqueued_spacing(&workload->setup);
 
 	(void)tag;
 	if (unqueued != OP_READ && !workload->unqueued_in_flight &&
-	    workload->issued >= workload->last_unqueued + unqueued_spacing(&workload->setup)) {
+	    workload->issued >= workload->last_unqueued + spacing) {
 		workload->unqueued_in_flight = true;
 		workload->last_unqueued = workload->issued;
 		return make_unqueued(request, unqueued);
 	}
-	return make_request(workload, request,
-			    workload->source.writes && !draw(workload, 4) ? OP_WRITE : OP_READ,
-			    random_lba(workload), 0);
+	bool writes = workload->source.writes && (is_flush_control || !draw(workload, 4));
+
+	return make_request(workload, request, writes ? OP_WRITE : OP_READ, random_lba(workload),
+			    0);
 }
 
 static void unqueued_finished(struct workload *workload, const struct request *request,
