@@ -77,6 +77,9 @@ void show_header(struct page *page, const struct measurement *run)
 		page_say(page, TONE_PLAIN,
 			 "The writes went to a scratch file of %s, through the block layer",
 			 size_text(conditions->scratch_bytes).text);
+	/* It is there only after --keep-serials. */
+	if (*run->serial && !page->brief)
+		page_say(page, TONE_PLAIN, "Serial number %s", run->serial);
 	for (unsigned i = 0; i < run->sibling_count && !page->brief; i++)
 		page_say(page, TONE_QUIET, "Measured beside %s", run->siblings[i].text);
 	show_known_quirks(page, &run->device, "Known quirk");
