@@ -116,6 +116,32 @@ class Contents(Case):
         self.assertIn("Action: retest. Test each drive of the stripe alone", text)
         self.assertNotIn("GOOD\n", text)
 
+    def test_a_load_below_the_depth_in_force_does_not_clear_it(self):
+        (self.folder / "s.seq").write_text("depth 8\nread random 8 x500\n")
+        drive = "sim:sata,hang_above=10"
+        self.assertIn("says nothing of other loads", self.text("replay", "s.seq", drive))
+        for words in ("soak", drive, "--depth=8", "--time=1m"), ("sweep", drive, "--depths=1,4,8"):
+            self.assertIn("up to depth 8, which says nothing of the depth in force",
+                          unwrapped(self.text(*words)))
+        for keys in "", ",queue_depth=254,can_queue=100", ",bus=usb":
+            self.assertIn("no setting needs", self.text("soak", "sim:hdd" + keys, "--time=1m"))
+
+    def test_the_retest_that_a_time_out_calls_for_confirms_a_limit(self):
+        drive = "sim:sata,hang_above=4,fault_rate=0.1"
+        text = self.text("hunt", drive, "--probe=queued-errors", status=4)
+        [file] = self.folder.glob("*.seq")
+        words = re.search("Run 'tagdepth (.*?)'", text)[1].split()
+        result = self.result(*({"FILE.seq": file, "DISK": drive}.get(word, word) for word in words),
+                             status=1)
+        self.assertEqual((words[0], result["recommendation"]["action"]), ("replay", "limit"))
+
+    def test_the_page_for_the_vendor_has_the_serial_number_only_if_it_was_kept(self):
+        for words in [], ["--keep-serials"]:
+            self.text("sweep", "sim:hdd,serial=ZA1234," + BAD_MEDIA, "--output=r.json", *words,
+                      status=1)
+            self.assertEqual("ZA1234" in self.text("report", "r.json", "--format=html"),
+                             bool(words))
+
     def test_the_page_says_ncq_off_and_has_the_action(self):
         self.text("sweep", "sim:sata,garble_above=2", CONSENT, "--output=r.json", status=1)
         page = self.text("report", "r.json", "--format=html")

@@ -1,14 +1,17 @@
 /* Says what to do with a drive: keep, limit, return or retest it, and how. */
 #include <limits.h>
 
+#include "judge/analysis/clean.h"
 #include "output/report/sections.h"
 
 static const char *way_to_confirm(const struct measurement *run)
 {
 	if (run->conditions.in_use)
 		return "Take the disk out of use, and run 'tagdepth hunt --allow-resets 20' on it.";
-	if (run->reproducer.sequence && (!compares_depths(run) || run->conditions.resets_allowed))
-		return "Run 'tagdepth replay --shrink --allow-resets 50' with its sequence file.";
+	/* A hunt often has too little time to show that a depth is clean of time-outs. */
+	if (run->reproducer.sequence)
+		return "Run 'tagdepth replay FILE.seq DISK --shrink --allow-resets 50', which may "
+		       "reset it 50 times.";
 	return "Run 'tagdepth hunt --allow-resets 20', which may reset it 20 times.";
 }
 
@@ -51,17 +54,30 @@ static const char *retest_text(const struct result *result)
 	return texts[judgement->problem];
 }
 
+/* The deepest queue of a run that stopped short of the depth in force, or 0. */
+static unsigned shallow_depth(const struct result *result)
+{
+	const struct measurement *run = &result->run;
+	uint64_t commands;
+
+	if (compares_depths(run))
+		return result->recommendation.decision.step == DEPTH_KEEP_UNMEASURED
+			       ? result->curves.deepest
+			       : 0;
+	unsigned deepest = deepest_loaded(run, CHECK_ERRORS, MAX_DEPTH, &commands);
+
+	return deepest < MIN(run->device.queue_depth, run->path.depth_limit) ? deepest : 0;
+}
+
 struct phrase extent_text(const struct result *result)
 {
-	unsigned out_of_time = 0;
+	unsigned out_of_time = 0, depth = shallow_depth(result);
 
 	for (unsigned i = 0; i < result->finding_count; i++)
 		out_of_time += result->findings[i].cause == CAUSE_OUT_OF_TIME;
-	if (out_of_time)
-		return (struct phrase){" in the time allowed"};
-	if (result->recommendation.decision.step == DEPTH_KEEP_UNMEASURED)
-		return format_phrase(" up to depth %u", result->curves.deepest);
-	return (struct phrase){""};
+	if (depth)
+		return format_phrase(" up to depth %u", depth);
+	return format_phrase("%s", out_of_time ? " in the time allowed" : "");
 }
 
 struct reason action_text(const struct result *result)
@@ -76,10 +92,14 @@ struct reason action_text(const struct result *result)
 		TEXT_SET(text.text, "%s", retest_text(result));
 	else if (judgement->problem == PROBLEM_FINDING)
 		TEXT_SET(text.text, "No change of setting is advised for that finding.");
+	else if (judgement->action == ACTION_KEEP && !strcmp(result->run.command, "replay"))
+		TEXT_SET(text.text,
+			 "The sequence provoked no fault, which says nothing of other loads.");
 	else if (judgement->action == ACTION_KEEP)
-		TEXT_SET(text.text, "No fault was found%s%s, and no setting needs to change.",
-			 result->run.conditions.writes ? "" : " in reads",
-			 extent_text(result).text);
+		TEXT_SET(text.text, "No fault was found%s%s, %s.",
+			 result->run.conditions.writes ? "" : " in reads", extent_text(result).text,
+			 shallow_depth(result) ? "which says nothing of the depth in force"
+					       : "and no setting needs to change");
 	return text;
 }
 
