@@ -135,6 +135,11 @@ class Contents(Case):
                              status=1)
         self.assertEqual((words[0], result["recommendation"]["action"]), ("replay", "limit"))
 
+    def test_a_replay_that_times_out_is_retested_with_its_own_sequence(self):
+        (self.folder / "s.seq").write_text("depth 16\nread random 8 x50000\n")
+        text = self.text("replay", "s.seq", "sim:sata,hang_above=4,fault_rate=0.1", status=1)
+        self.assertIn("Action: retest. Run 'tagdepth replay FILE.seq DISK --shrink", text)
+
     def test_the_page_for_the_vendor_has_the_serial_number_only_if_it_was_kept(self):
         for words in [], ["--keep-serials"]:
             self.text("sweep", "sim:hdd,serial=ZA1234," + BAD_MEDIA, "--output=r.json", *words,

@@ -9,7 +9,7 @@ static const char *way_to_confirm(const struct measurement *run)
 	if (run->conditions.in_use)
 		return "Take the disk out of use, and run 'tagdepth hunt --allow-resets 20' on it.";
 	/* A hunt often has too little time to show that a depth is clean of time-outs. */
-	if (run->reproducer.sequence)
+	if (run->reproducer.sequence || !strcmp(run->command, "replay"))
 		return "Run 'tagdepth replay FILE.seq DISK --shrink --allow-resets 50', which may "
 		       "reset it 50 times.";
 	return "Run 'tagdepth hunt --allow-resets 20', which may reset it 20 times.";
