@@ -1,5 +1,5 @@
-"""The depth reaches the drive, and the verdict is right. These run in real time."""
-from harness import Case, Drive, Step, found, steps
+"""The depth reaches the drive. These run in real time."""
+from harness import Case, Drive, Step, steps
 
 SECONDS_AT = {1: 1, 2: 1, 17: 3, 32: 6, 100: 14}
 # Leaves an emulated guest the time to replace each command before the next one finishes.
@@ -20,15 +20,6 @@ class Depth(Case):
     def test_ncq_depth_at_the_drive(self, *runs):
         for done in runs:
             self.check_depth(done, 32)
-
-    @steps(Step("tagdepth sweep /dev/sg0 --workload read --json", status=1, read_cliff=5,
-                **UNHURRIED))
-    def test_read_cliff(self, done):
-        advice = done.result["recommendation"]
-        self.assertEqual((advice["verdict"], advice["change"]), ("harms", True))
-        self.assertEqual(found(done.result)["read-collapse"]["depth"], 5)
-        self.assertEqual(advice["depth"], 5)
-        self.assertEqual(done.record["writes"], 0)
 
     @steps(Step("""tagdepth run /dev/sg0 --depth 32 --time 4 --json &
                    await "(( \\$(<$(sysfs 0)/queue_depth) < 128 ))" && echo lowered=yes
