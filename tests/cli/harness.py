@@ -12,6 +12,8 @@ SOURCE = pathlib.Path(__file__).resolve().parents[2]
 PROGRAM = os.path.abspath(os.environ.get("TAGDEPTH", SOURCE / "tagdepth"))
 # The tests hold for any seed. SEED_OFFSET=1000 runs them with other ones.
 SEED_OFFSET = int(os.environ.get("SEED_OFFSET", 0))
+# SKIP_SLOW=1 is for a build with the sanitizers, which runs several times slower.
+slow = unittest.skipIf(os.environ.get("SKIP_SLOW"), "SKIP_SLOW is set")
 
 
 class Case(unittest.TestCase):

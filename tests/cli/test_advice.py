@@ -1,7 +1,7 @@
 """Drives whose advice is easy to get wrong, with the right answer as cause codes and numbers."""
 import json
 
-from harness import finding_of, found, point_of, remedies
+from harness import finding_of, found, point_of, remedies, slow
 from saved import CONSENT, SavedCase, active, real
 
 
@@ -38,6 +38,7 @@ class Advice(SavedCase):
                         cause="wrong-data-cause-unknown")
         self.assert_has(self.row(real(*words)), limits=[])
 
+    @slow
     def test_siblings_do_not_hide_a_write_cliff(self):
         drives = ["sim:sata,bus=hba,shared=1,write_cliff=4"] * 3
         for result in self.results("hunt", *drives, CONSENT, "--probe=write-collapse", status=1):
@@ -106,12 +107,14 @@ class Advice(SavedCase):
         self.assertEqual((found(self.last), self.last["mismatches"]), ({}, []))
         self.assert_has(self.row(self.last), change=False)
 
+    @slow
     def test_a_write_cliff_behind_a_large_cache_has_its_true_size(self):
         drive = "sim:hdd,cache_kib=131072,write_cliff=4,cliff_ratio=0.7,cliff_when_full=1"
         self.assert_has(self.advice("sweep", drive, CONSENT, status=1), verdict="harms", depth=4)
         self.assertAlmostEqual(finding_of(self.last, "write-collapse")["figures"]["ratio"], 0.7,
                                delta=0.025)
 
+    @slow
     def test_a_cache_that_empties_during_a_trial_does_not_deepen_a_loss(self):
         drive = ("sim:hdd,rpm=5400,queue_depth=128,media_mb_s=111,cache_kib=16384,"
                  "cache_segments=64,drift=0.18,write_cliff=1,cliff_span=7,cliff_ratio=0.843")

@@ -4,7 +4,7 @@ import random
 import re
 import subprocess
 
-from harness import PROGRAM, found, remedies
+from harness import PROGRAM, found, remedies, slow
 from saved import CONSENT, FORMATS, SavedCase, active
 
 FAULTS = ["", "read_cliff={n}", "write_cliff={n}", "read_cliff=1,cliff_span=5,cliff_ratio={r}",
@@ -32,6 +32,7 @@ def draw(seed):
     return [command, drive, *dice.choice(OPTIONS[command]), *consent, f"--seed={seed}"]
 
 
+@slow
 class Agreement(SavedCase):
     def outputs(self, result):
         """Every report and export of a result."""

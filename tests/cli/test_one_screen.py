@@ -3,13 +3,14 @@ import json
 import re
 
 from documents import screen_lines
-from harness import Case
+from harness import Case, slow
 from pages import row, unwrapped
 
 CONSENT = "--destroy-data=SIM0001"
 BAD_MEDIA = "bad_from=0.4,bad_to=0.42"
 
 
+@slow
 class Screen(Case):
     def check(self, most, action, *words):
         with self.subTest(" ".join(words)):

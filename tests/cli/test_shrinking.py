@@ -3,7 +3,7 @@ import csv
 import json
 import re
 
-from harness import Case, finding_of, found, remedies
+from harness import Case, finding_of, found, remedies, slow
 
 CONSENT = "--destroy-data=SIM0001"
 DISK = "sim:hdd,media_mb_s=60,trigger_rate=0.5,"
@@ -166,6 +166,7 @@ class Rates(Case):
                          ({"queue_depth": 8}, True))
         self.assertRegex(self.tagdepth(*words, status=1).stdout, r"\n +8 +\d+ +0 +fewer than 1 in")
 
+    @slow
     def test_no_cap_is_confirmed_below_a_depth_that_had_no_fault(self):
         result = self.result("soak", "sim:sata,error_above=8,fault_rate=0.0002", "--depths=8,32",
                              status=1)
