@@ -119,3 +119,15 @@ class Features(Case):
               echo busy=$(<$(sysfs 2)/device_busy); wait""")
     def test_one_actuator_does_not_wait_for_the_other(self, done):
         self.assertEqual(done.said, {"ranges": "0 1048576", "busy": "1"})
+
+
+class FailingAddress(Case):
+    disks = [Drive("libata", bad_block=0x41988D8, **BRISK)]
+
+    @steps(*(Step(f"""echo {depth} >$(sysfs 0)/queue_depth
+                      sg_raw -r 512 /dev/sg0 28 0 04 19 88 d8 0 0 1 0 2>&1; :""")
+             for depth in (32, 1)))
+    def test_queued_and_28_bit_reads_report_all_of_it(self, queued, unqueued):
+        for done, opcode in ((queued, "60"), (unqueued, "c8")):
+            self.assertIn(opcode, done.record["opcodes"])
+            self.assertIn("Info fld=0x41988d8", done.stdout)

@@ -47,6 +47,8 @@ class Firmware:
         sense = error.sense if self.drive.spec.reports_sense else (0, 0, 0)
         reply = Reply(b"", READY | ERR * bool(error.register) | SENSE_AVAILABLE * any(sense),
                       error.register, lba)
+        if request.lba28:
+            reply.lba, reply.device = lba & 0xFFFFFF, reply.device | lba >> 24 & 0xF
         if error is Error.MEDIUM:
             self.state.pending_sectors.add(lba)
         if error is Error.CRC:
@@ -96,6 +98,7 @@ class Firmware:
                            **fields, **self.limit(kind, request.features & 7))
 
     def transfer_28(self, request: Request, kind: Kind, **fields) -> Result:
+        request.lba28 = True
         lba = request.lba & 0xFFFFFF | (request.device & 0xF) << 24
         return self.submit(request, kind, lba=lba, blocks=request.count & 0xFF or 2**8, **fields)
 

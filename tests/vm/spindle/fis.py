@@ -16,6 +16,7 @@ class Request:
         self.lba = int.from_bytes(fis[4:7] + fis[8:11], "little")
         self.auxiliary = int.from_bytes(fis[16:20], "little")
         self.queued, self.tag = self.opcode in QUEUED, fis[12] >> 3
+        self.lba28 = False  # bits 27:24 of the address are in DEVICE, in the reply too
 
 
 @dataclass
@@ -26,8 +27,9 @@ class Reply:
     lba: int = 0
     count: int = 0
     serror: int = 0  # what the host adapter finds wrong with the transfer
+    device: int = 0x40
 
     def fis(self) -> bytes:
         lba = self.lba.to_bytes(6, "little")
-        return (bytes([0x34, 0x40, self.status, self.error]) + lba[:3] + b"\x40" + lba[3:] + b"\0" +
+        return (bytes([0x34, 0x40, self.status, self.error, *lba[:3], self.device, *lba[3:], 0]) +
                 self.count.to_bytes(8, "little"))
