@@ -1,5 +1,5 @@
 """Each fault ends in bounded time, in words, with settings restored and the result saved."""
-from harness import BRISK, Case, Drive, Step, steps
+from harness import BRISK, HERE, Case, Drive, Step, steps
 
 KNOBS = "/sys/bus/pseudo/drivers/scsi_debug"
 MEDIUM, TIME_OUT, RECOVERED, TRANSPORT, SHORT = 0x2, 0x80, 0x8, 0x10, 0x100
@@ -74,6 +74,15 @@ class Faults(Case):
     @steps(on_scsi_debug(f"ulimit -v 50000; {SWEEP} --size 512k", 4))
     def test_little_memory(self, done):
         self.check(done, "out of memory", False)
+
+    @steps(f"cc -D_GNU_SOURCE -shared -fPIC -o /run/limit.so {HERE}/mapping_limit.c",
+           on_scsi_debug(f"LD_PRELOAD=/run/limit.so {SWEEP}", 4),
+           on_scsi_debug("LD_PRELOAD=/run/limit.so tagdepth run /dev/sg2 /dev/sg3 "
+                         "--stripe 32 --depth 4 --output /run/result", 4))
+    def test_buffer_that_fills_the_address_space(self, _, sweep, stripe):
+        self.check(sweep, "out of memory", False)
+        self.assertIn("out of memory", stripe.stderr)
+        self.assertFalse(stripe.result["complete"])
 
     @steps(on_scsi_debug(
         """mkdir /run/small /run/spare; mount -t tmpfs -o size=64k none /run/small

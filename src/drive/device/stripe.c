@@ -24,14 +24,15 @@ static void stripe_release(struct volume *volume)
 
 static int stripe_reserve(struct volume *volume, unsigned tags, uint32_t bytes, struct error *error)
 {
+	/* Allocated first, because the buffers may take the last of the address space. */
+	if (tags && !volume->striped)
+		volume->striped = xcalloc(MAX_DEPTH, sizeof(*volume->striped));
 	if (pass_through_transport.reserve(volume, tags, bytes, error))
 		return -1;
 	if (!tags) {
 		stripe_release(volume);
 		return 0;
 	}
-	if (!volume->striped)
-		volume->striped = xcalloc(MAX_DEPTH, sizeof(*volume->striped));
 	for (struct striped_request *each = volume->striped; each < volume->striped + tags;
 	     each++) {
 		each->ungathered = false;

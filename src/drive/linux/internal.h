@@ -38,7 +38,7 @@ struct sg_device {
 	int poller, ticker;
 	struct sg_device *leader;
 	unsigned member;
-	struct slot *slots[MAX_DEPTH];
+	struct slot *slots; /* one for each tag up to MAX_DEPTH */
 	struct discard_slot *discards; /* NULL until the first discard */
 	struct error_ring *ring; /* NULL unless libata has one for this drive */
 	unsigned in_flight;

@@ -43,7 +43,7 @@ struct slot {
 	struct cdb cdb;
 	uint8_t sense[SENSE_SIZE];
 	uint8_t *buffer;
-	uint32_t size;
+	uint32_t size; /* of the buffer; 0 while the slot is closed */
 };
 
 /* Every discard of a drive is collected through this one slot. */
@@ -131,16 +131,15 @@ static int sg_execute(struct backend *backend, const struct command *command, ui
 
 static void close_slot(struct sg_device *device, unsigned tag)
 {
-	struct slot *slot = device->slots[tag];
+	struct slot *slot = &device->slots[tag];
 
-	if (!slot)
+	if (!slot->size)
 		return;
 	if (slot->buffer != MAP_FAILED)
 		munmap(slot->buffer, slot->size);
 	if (slot->fd >= 0)
 		close(slot->fd);
-	free(slot);
-	device->slots[tag] = NULL;
+	slot->size = 0;
 }
 
 static int map_slot(struct slot *slot, int poller)
@@ -168,7 +167,7 @@ static int map_slot(struct slot *slot, int poller)
 
 static int open_slot(struct sg_device *device, unsigned tag, uint32_t size, struct error *error)
 {
-	struct slot *slot = device->slots[tag] = xcalloc(1, sizeof(*slot));
+	struct slot *slot = &device->slots[tag];
 
 	*slot = (struct slot){
 		.fd = open(device->view.path.node, O_RDWR | O_NONBLOCK | O_CLOEXEC),
@@ -195,7 +194,7 @@ static int sg_reserve(struct backend *backend, unsigned tags, uint32_t bytes, st
 	for (unsigned tag = 0; !tags && tag < MAX_DEPTH; tag++)
 		close_slot(device, tag);
 	for (unsigned tag = 0; tag < tags; tag++) {
-		if (device->slots[tag] && device->slots[tag]->size >= size)
+		if (device->slots[tag].size >= size)
 			continue;
 		/* A mapped buffer cannot grow. */
 		close_slot(device, tag);
@@ -207,7 +206,7 @@ static int sg_reserve(struct backend *backend, unsigned tags, uint32_t bytes, st
 
 static uint8_t *sg_buffer(struct backend *backend, unsigned tag)
 {
-	return sg_device(backend)->slots[tag]->buffer;
+	return sg_device(backend)->slots[tag].buffer;
 }
 
 static int open_discards(struct sg_device *device)
@@ -242,7 +241,7 @@ static int sg_send(struct backend *backend, unsigned tag, const struct command *
 		   struct error *error)
 {
 	struct sg_device *device = sg_device(backend);
-	struct slot *slot = device->slots[tag];
+	struct slot *slot = &device->slots[tag];
 
 	if (command->cdb.bytes[0] == SCSI_WRITE_SAME_16)
 		return send_discard(device, tag, &command->cdb, error);
@@ -302,8 +301,7 @@ static void examine_libata_failure(struct slot *slot, struct reply *reply)
 	unsigned emask = error_ring_news(device->ring) & ~(unsigned)EMASK_DEVICE;
 
 	for (unsigned tag = 0; emask && tag < MAX_DEPTH; tag++)
-		if (device->slots[tag])
-			device->slots[tag]->met_reset = true;
+		device->slots[tag].met_reset = true;
 	if (emask & EMASK_LINK)
 		reply->host_status = HOST_LINK_ERROR;
 	if (!emask)
@@ -364,6 +362,8 @@ int sg_start(struct sg_device *device, struct error *error)
 	struct itimerspec tick = {{0, COLLECT_TICK}, {0, COLLECT_TICK}};
 	struct epoll_event event = {EPOLLIN, {.ptr = NULL}};
 
+	/* Allocated now, because the buffers may take the last of the address space. */
+	device->slots = xcalloc(MAX_DEPTH, sizeof(*device->slots));
 	device->leader = device;
 	device->ring = error_ring_open(device->sysfs);
 	device->poller = epoll_create1(EPOLL_CLOEXEC);
@@ -377,8 +377,9 @@ int sg_start(struct sg_device *device, struct error *error)
 
 void sg_stop(struct sg_device *device)
 {
-	for (unsigned tag = 0; tag < MAX_DEPTH; tag++)
+	for (unsigned tag = 0; device->slots && tag < MAX_DEPTH; tag++)
 		close_slot(device, tag);
+	free(device->slots);
 	if (device->discards)
 		discarder_close(&device->discards->discarder);
 	free(device->discards);
