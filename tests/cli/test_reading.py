@@ -186,6 +186,12 @@ class Reading(SavedCase):
         self.assertIn("echo 2 > /sys/block/sdX/device/queue_depth", text)
         self.assertNotIn("evil", text)
 
+    def test_a_remedy_point_without_trials_opens(self):
+        result = sweep("", "--max-latency=250ms")
+        verdict = self.row(result)["verdict"]
+        del result["remedy_points"][0]["trials"]
+        self.assert_has(self.row(result), verdict=verdict)
+
     def test_stored_advice_does_not_outweigh_wrong_data(self):
         row = self.row({**BARE, "findings": [{"probe": "wrong-data", "verdict": "found"}]})
         self.assert_has(row, depth=1, limits=[{"depth": 1, "scope": "model"}])

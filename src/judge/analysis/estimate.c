@@ -41,6 +41,8 @@ static bool sets_speed(const struct trial *trial, bool only_steady)
 
 void point_summarise(struct point *point)
 {
+	if (!point->trial_count)
+		return;
 	double commands = 0, bytes = 0, seconds = 0, squares = 0;
 	const struct trial *end = point->trials + point->trial_count, *timed = NULL;
 	bool only_steady = has_steady_speed(point);

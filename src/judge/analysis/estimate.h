@@ -18,7 +18,7 @@ bool trial_is_steady(const struct trial *trial);
 bool has_steady_speed(const struct point *point);
 /*
  * Sets the fields of a point that follow from its trials. Each trial is one observation; a lone
- * trial has the margin of its own batches.
+ * trial has the margin of its own batches. A point that was saved without trials keeps its figures.
  */
 void point_summarise(struct point *point);
 /* Half the relative 95% interval. */

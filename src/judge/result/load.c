@@ -145,9 +145,8 @@ static int decode_result(json_object *document, struct result *result, struct er
 	for (unsigned i = 0; i < run->point_count; i++) {
 		struct point *point = run->points[i];
 
-		if (point->trial_count)
-			point_summarise(point);
-		else if (point->bytes_per_second == 0)
+		point_summarise(point);
+		if (!point->trial_count && point->bytes_per_second == 0)
 			point->bytes_per_second = point->iops * point->setup.size;
 	}
 	for (unsigned i = 0; i < run->remedy_point_count; i++)

@@ -68,8 +68,7 @@ static void migrate_mismatches(struct measurement *run)
 				trial->faults.foreign ? trial->faults.wrong : 0;
 			trial->faults.wrong = trial->faults.foreign ? 0 : trial->faults.wrong;
 		}
-		if (point->trial_count)
-			point_summarise(point);
+		point_summarise(point);
 	}
 }
 
