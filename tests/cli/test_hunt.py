@@ -186,6 +186,11 @@ class NotQueuing(Case):
                 self.assertIn(says, finding["summary"])
                 self.assertFalse(result["recommendation"]["change"])
 
+    def test_a_link_that_fails_at_depth_1_is_bad_though_deep_queues_fail_more(self):
+        result = self.result("hunt", "sim:hdd,link_error_rate=0.005,error_above=1,fault_rate=0.2",
+                             "--probe=queued-errors", "--time=60", status=1)
+        self.assertEqual((result["recommendation"]["cause"], found(result)), ("bad-link", {}))
+
 
 class TimeOuts(Case):
     def test_a_time_out_or_reset_is_never_provoked_again(self):

@@ -58,6 +58,12 @@ static bool failed_by_sectors_found(const struct measurement *run)
 	       !health_has(after, REASON_PREFAILURE_ATTRIBUTE);
 }
 
+bool had_link_errors(const struct measurement *run)
+{
+	return count_rose(run->health_before.crc_errors, run->health_after.crc_errors) ||
+	       run->kernel_counts.of[EVENT_LINK_ERROR];
+}
+
 unsigned find_alerts(const struct evidence *evidence, const struct finding *findings,
 		     unsigned count)
 {
@@ -82,9 +88,7 @@ unsigned find_alerts(const struct evidence *evidence, const struct finding *find
 	    count_rose(before->bad_sectors, after->bad_sectors))
 		alerts |= CAUSE_BIT(CAUSE_BAD_MEDIA);
 	/* Some drives and adapters count CRC errors for a fault of queuing or of size. */
-	if ((count_rose(before->crc_errors, after->crc_errors) ||
-	     run->kernel_counts.of[EVENT_LINK_ERROR]) &&
-	    !errors_explained)
+	if (had_link_errors(run) && !errors_explained)
 		alerts |= CAUSE_BIT(CAUSE_BAD_LINK);
 	if (errors_explained || (alerts & CAUSE_BIT(CAUSE_BAD_LINK)))
 		alerts &= ~CAUSE_BIT(CAUSE_ERRORS_UNQUEUED);

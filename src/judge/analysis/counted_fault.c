@@ -133,6 +133,12 @@ void find_counted_fault(const struct measurement *run, enum check check, unsigne
 		if (series.points[i]->setup.depth > 1 && has_long_wait(series.points[i]))
 			samples[series.points[i]->setup.depth].events_elsewhere++;
 	fault->onset = find_onset(samples, 1, MAX_DEPTH);
+	/* A link that fails at depth 1 is bad, however its errors fell among the depths. */
+	if (check == CHECK_ERRORS && fault->onset.state == ONSET_SHOWN &&
+	    fault->onset.control.all.events && had_link_errors(run)) {
+		fault->onset.state = ONSET_EVERYWHERE;
+		fault->onset.wanted = 0;
+	}
 	if (fault->onset.wanted)
 		request_trials(requests, &fault->setup, fault->onset.wanted, 1);
 }

@@ -77,6 +77,9 @@ uint64_t unexplained_stalls(const struct faults *faults);
 void find_counted_fault(const struct measurement *, enum check, unsigned below,
 			struct counted_fault *, struct trial_requests *);
 
+/* alerts.c */
+bool had_link_errors(const struct measurement *);
+
 /* loss.c */
 void find_loss(const struct measurement *, bool of_writes, unsigned below, struct loss *,
 	       struct trial_requests *);
